@@ -1,0 +1,1 @@
+"""The graph protocol on Neo4j and on NetworkX."""

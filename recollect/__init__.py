@@ -1,0 +1,1 @@
+"""Self-hosted, graph-backed memory for AI agents and their teams."""
