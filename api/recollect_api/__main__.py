@@ -1,0 +1,3 @@
+from recollect_api.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line. Client commands import little, so that they start quickly."""

@@ -1,0 +1,51 @@
+"""The `recollect` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from recollect import __version__
+from recollect.errors import RecollectError
+from recollect_api.cli import memory_commands, output, server_commands
+
+app = typer.Typer(
+    help="Self-hosted, graph-backed memory for AI agents and their teams.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(memory_commands.commands)
+app.add_typer(server_commands.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        output.line(f"recollect {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="recollect")
+    except RecollectError as error:
+        output.complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        output.complain(f"{place}{error.strerror or error}")
+        sys.exit(1)

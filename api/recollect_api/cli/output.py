@@ -1,0 +1,94 @@
+"""What commands print. Stored text is made printable first, so it cannot drive the terminal."""
+
+import json
+import os
+import shutil
+import sys
+import textwrap
+from typing import Any
+
+import typer
+
+from recollect.text.cleaning import one_line, printable
+
+Json = dict[str, Any]
+
+_HOPS = {
+    "mentions": "{seed} mentions {entity}",
+    "mentioned_by": "this mentions {seed}",
+    "shares_name": "{seed} also names {entity}",
+    "named_in_query": "the query names {entity}",
+}
+
+
+def warn(message: str) -> None:
+    print(f"warning: {one_line(message, 1000)}", file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    print(f"error: {one_line(message, 1000)}", file=sys.stderr)
+
+
+def show_json(answer: Json) -> None:
+    """Escaped to ASCII, which keeps control characters off the terminal too."""
+    print(json.dumps(answer, indent=2))
+
+
+def line(text: str = "", **style: Any) -> None:
+    typer.secho(text, **({} if os.environ.get("NO_COLOR") else style))
+
+
+def quote(text: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 100) - 6 if sys.stdout.isatty() else 10**6
+    for paragraph in printable(text).splitlines():
+        for part in textwrap.wrap(paragraph, width, break_on_hyphens=False) or [""]:
+            line(f"    │ {part}".rstrip())
+
+
+def show_recall(answer: Json) -> None:
+    numbers: dict[str, int] = {}
+    for number, item in enumerate(answer["items"], 1):
+        numbers.setdefault(item["source_id"], number)
+    for number, item in enumerate(answer["items"], 1):
+        _show_item(number, item, numbers)
+    if not answer["items"]:
+        line("Nothing relevant was found.")
+    for route, report in answer["diagnosis"]["routes"].items():
+        if report["state"] in ("partial", "unavailable"):
+            warn(f"the {route} route is {report['state']}: {report['reason']}")
+    for warning in answer["diagnosis"]["warnings"]:
+        warn(warning)
+
+
+def _show_item(number: int, item: Json, numbers: dict[str, int]) -> None:
+    steps = dict.fromkeys(filter(None, [item["title"], *item["heading"].split(" › ")]))
+    author = f" by {item['author']}" if item["author"] else ""
+    heading = " › ".join(steps) or item["kind"].capitalize()
+    status = "" if item["status"] == "current" else f" ({item['status'].replace('_', ' ')})"
+    line(one_line(f"[{number}] {heading}{author}") + status, bold=True)
+    quote(item["text"])
+    for hop in item["path"]:
+        cited = f"[{numbers[hop['source_id']]}] " if hop["source_id"] in numbers else ""
+        seed = cited + (hop["title"] or "a note")
+        step = _HOPS[hop["relation"]].format(seed=seed, entity=hop["entity"])
+        line(f"    path: {one_line(step)}", fg="cyan")
+    date = (item["occurred_at"] or item["recorded_at"])[:10]
+    origin = one_line(item["key"] or f"source {item['source_id']}", 300)
+    line(f"    {origin} · {date} · {', '.join(item['routes'])} · {item['score']:.2f}", dim=True)
+    line()
+
+
+def show_status(status: Json) -> None:
+    jobs = status["jobs"]
+    line(f"Brain {status['brain']}, graph in {status['graph']}", bold=True)
+    line("  " + ", ".join(f"{name}: {count:,}" for name, count in status["counts"].items()))
+    line(f"  jobs: {jobs['pending']} pending, {jobs['retrying']} retrying, {jobs['failed']} failed")
+    for error in jobs["errors"]:
+        line(f"    {one_line(error)}")
+    for route, coverage in status["coverage"].items():
+        reason = f" ({one_line(coverage['reason'])})" if coverage["reason"] else ""
+        indexed = f"{coverage['indexed']:,} of {coverage['total']:,}"
+        line(f"  {route:<9}{coverage['state']}, {indexed}{reason}")
+    for usage in status["usage"]:
+        done = f"{usage['passages']:,} passages, {usage['tokens']:,} tokens"
+        line(f"  model: {one_line(usage['model'])} ({usage['provider']}), {done}")

@@ -1,0 +1,1 @@
+"""The HTTP door. A handler parses, calls one core function and returns."""

@@ -1,0 +1,75 @@
+"""Sources, recall and background work, inside one Brain."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+
+from recollect import admin, sources, status
+from recollect.gate.write import write_sources
+from recollect.models.access import AuditEvent
+from recollect.models.base import Page, PageQuery
+from recollect.models.recall import RecallRequest, RecallResponse
+from recollect.models.sources import (
+    Source,
+    SourceQuery,
+    SourceSummary,
+    VersionQuery,
+    WriteRequest,
+    WriteResponse,
+)
+from recollect.models.status import BrainStatus, JobInfo, Retried, Settled, SettleRequest
+from recollect.recall.service import recall as run_recall
+from recollect_api.http.dependencies import Admin, Core, Reader, Writer
+
+router = APIRouter(prefix="/v1/brains/{name}")
+Paging = Annotated[PageQuery, Query()]
+
+
+@router.post("/sources", status_code=202)
+def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteResponse:
+    return WriteResponse(results=write_sources(runtime, access, request.sources))
+
+
+@router.get("/sources")
+def list_sources(
+    runtime: Core, access: Reader, query: Annotated[SourceQuery, Query()]
+) -> Page[SourceSummary]:
+    return sources.list_sources(runtime, access, query)
+
+
+@router.get("/sources/{source_id}")
+def read_source(
+    runtime: Core, access: Reader, source_id: UUID, query: Annotated[VersionQuery, Query()]
+) -> Source:
+    return sources.read_source(runtime, access, source_id, query.version)
+
+
+@router.post("/recall")
+def recall(runtime: Core, access: Reader, request: RecallRequest) -> RecallResponse:
+    return run_recall(runtime, access, request)
+
+
+@router.post("/settle")
+async def settle(runtime: Core, access: Reader, request: SettleRequest | None = None) -> Settled:
+    return await status.settle(runtime, access, request or SettleRequest())
+
+
+@router.get("/status")
+def read_status(runtime: Core, access: Reader) -> BrainStatus:
+    return status.brain_status(runtime, access)
+
+
+@router.get("/jobs")
+def list_jobs(runtime: Core, access: Reader, query: Paging) -> Page[JobInfo]:
+    return status.list_jobs(runtime, access, query)
+
+
+@router.post("/jobs/retry")
+def retry_jobs(runtime: Core, access: Writer) -> Retried:
+    return status.retry_jobs(runtime, access)
+
+
+@router.get("/audit")
+def list_audit(runtime: Core, access: Admin, query: Paging) -> Page[AuditEvent]:
+    return admin.list_audit(runtime, access, query)

@@ -1,0 +1,62 @@
+"""What every request passes before a route sees it: the key check and the size limit."""
+
+import logging
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from recollect.access import identify
+from recollect.errors import RecollectError, safe_summary
+from recollect.gate.screening import too_large
+from recollect.runtime import Runtime
+from recollect_api.http.problems import from_error
+
+log = logging.getLogger("recollect.http")
+
+OPEN_PATHS = frozenset({"/healthz"})
+
+
+class Guard:
+    """A new route needs a key without having to ask, and a stranger's body is never read."""
+
+    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
+        self._app = app
+        self._runtime = runtime
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        try:
+            headers = Headers(scope=scope)
+            if scope["path"] not in OPEN_PATHS:
+                scheme, _, key = headers.get("authorization", "").partition(" ")
+                key = key.strip() if scheme.lower() == "bearer" else ""
+                scope["state"]["caller"] = await run_in_threadpool(identify, self._runtime, key)
+                receive = await self._buffered(headers, receive)
+            await self._app(scope, receive, send)
+        except RecollectError as error:
+            await from_error(error)(scope, receive, send)
+        except Exception as error:
+            # A traceback could quote stored text, so the log gets the error's type and place.
+            log.error("a request failed: %s", safe_summary(error))
+            unexpected = RecollectError("the server failed; its log has the cause")
+            await from_error(unexpected)(scope, receive, send)
+
+    async def _buffered(self, headers: Headers, receive: Receive) -> Receive:
+        """Read the body, stopping as soon as it is known to be too large."""
+        settings = self._runtime.settings
+        declared, size = int(headers.get("content-length", 0)), 0
+        messages: list[Message] = []
+        while not messages or messages[-1].get("more_body"):
+            if max(declared, size) <= settings.max_request_bytes:
+                messages.append(await receive())
+                size += len(messages[-1].get("body", b""))
+            if max(declared, size) > settings.max_request_bytes:
+                raise too_large("the request", "bytes", settings, "max_request_bytes")
+
+        async def replay() -> Message:
+            return messages.pop(0) if messages else await receive()
+
+        return replay

@@ -1,0 +1,62 @@
+"""Every error as an RFC 9457 problem document with a stable `code`."""
+
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from recollect.errors import InvalidInput, RecollectError
+from recollect.models.base import describe_errors
+from recollect.text.cleaning import storable
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str
+
+
+def problem(status: int, code: str, detail: str) -> JSONResponse:
+    body = Problem(
+        title=HTTPStatus(status).phrase, status=status, detail=storable(detail), code=code
+    )
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
+    return JSONResponse(body.model_dump(), status, headers, "application/problem+json")
+
+
+def from_error(error: RecollectError) -> JSONResponse:
+    return problem(error.status, error.code, str(error))
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(RecollectError)
+    async def ours(request: Request, error: RecollectError) -> JSONResponse:
+        return from_error(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def refused(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            detail = f"the body is not JSON: {first['ctx']['error']} at character {first['loc'][1]}"
+            return from_error(InvalidInput(detail, code="invalid_json"))
+        if isinstance(error.body, bytes):
+            detail = "send the body with `Content-Type: application/json`"
+            return from_error(InvalidInput(detail, code="invalid_json"))
+        # The first step of a location only says whether it is in the body, path or query.
+        errors = [{**one, "loc": one["loc"][1:]} for one in error.errors()]
+        return from_error(InvalidInput(describe_errors(errors)))
+
+    @app.exception_handler(HTTPException)
+    async def framework(request: Request, error: HTTPException) -> JSONResponse:
+        if error.status_code == HTTPStatus.BAD_REQUEST:
+            detail = "the body is not JSON in UTF-8, or is nested too deeply"
+            return from_error(InvalidInput(detail, code="invalid_json"))
+        code = HTTPStatus(error.status_code).name.lower()
+        response = problem(error.status_code, code, error.detail)
+        response.headers.update(error.headers or {})
+        return response

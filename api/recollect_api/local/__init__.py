@@ -1,0 +1,1 @@
+"""The home folder, and the servers that Recollect runs in it."""

@@ -1,0 +1,54 @@
+"""Finding the home's server, and starting it in the background if there is none."""
+
+import sys
+import time
+
+import httpx
+
+from recollect.errors import SetupError
+from recollect_api.local import registry
+from recollect_api.local.home import Home, locked
+
+_START_S = 300
+
+
+def server_url(home: Home) -> str:
+    # Whoever starts the server holds this lock until it is ready, so others wait here.
+    with locked(home.lock("start")):
+        return _running_url(home) or _start(home)
+
+
+def _running_url(home: Home) -> str | None:
+    for entry in registry.running(home):
+        if entry.url:
+            if difference := entry.mismatch():
+                raise SetupError(f"the local server runs with {difference}; run `recollect stop`")
+            return entry.url
+    return None
+
+
+def _start(home: Home) -> str:
+    from recollect.settings import load_settings
+    from recollect_api.local import processes
+    from recollect_api.local.servers import Servers
+
+    Servers(home, load_settings()).install()
+    print("Starting the local server", file=sys.stderr)
+    log = home.log("server")
+    # -P keeps a folder named `recollect` in the working directory from being imported.
+    child = processes.spawn([sys.executable, "-P", "-m", "recollect_api", "serve", "--port=0"], log)
+    deadline = time.monotonic() + _START_S
+    while child.poll() is None and time.monotonic() < deadline:
+        url = _running_url(home)
+        if url and _is_healthy(url):
+            return url
+        time.sleep(0.05)
+    child.terminate()
+    raise processes.failure("the local server did not start", log)
+
+
+def _is_healthy(url: str) -> bool:
+    try:
+        return httpx.get(f"{url}/healthz", trust_env=False, verify=False, timeout=5).is_success
+    except httpx.TransportError:
+        return False

@@ -1,0 +1,88 @@
+"""Where local data and downloaded programs live. Light to import: every command loads it."""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from recollect.errors import SetupError
+
+_SHORTEST_OWNER_KEY = 8
+
+
+def cache_folder() -> Path:
+    """Shared between homes."""
+    return platformdirs.user_cache_path("recollect")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for a lock that the system releases when its holder dies, so none is ever stale."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def write_private(path: Path, text: str) -> None:
+    """Write a file whole or not at all, readable by its owner alone."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        given = os.environ.get("RECOLLECT_HOME")
+        path = Path(given).expanduser() if given else platformdirs.user_data_path("recollect")
+        return cls(path.resolve())
+
+    def folder(self, name: str) -> Path:
+        """A private folder in the home. The mode of a home that exists is left as it is."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.path / name).mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"RECOLLECT_HOME {self.path} is unusable: {error.strerror}") from None
+        return self.path / name
+
+    def lock(self, name: str) -> Path:
+        return self.folder("run") / f"{name}.lock"
+
+    def log(self, name: str) -> Path:
+        return self.folder("logs") / f"{name}.log"
+
+    def secret(self, name: str, prefix: str = "") -> str:
+        """A random value that is made on first use and kept."""
+        path = self.path / name
+        if not path.exists():
+            with locked(self.lock("secrets")):
+                if not path.exists():
+                    write_private(path, prefix + secrets.token_hex(24) + "\n")
+        return path.read_text().strip()
+
+    def owner_key(self) -> str:
+        key = os.environ.get("RECOLLECT_OWNER_KEY") or self.secret("owner.key", "rk_")
+        if len(key) < _SHORTEST_OWNER_KEY or not is_sendable(key):
+            raise SetupError(
+                f"RECOLLECT_OWNER_KEY must be at least {_SHORTEST_OWNER_KEY} ASCII characters "
+                "with no spaces"
+            )
+        return key
+
+
+def is_sendable(key: str) -> bool:
+    """Whether a key can stand in an HTTP header."""
+    return key.isascii() and key.isprintable() and " " not in key

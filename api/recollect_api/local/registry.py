@@ -1,0 +1,73 @@
+"""The Recollect processes that run in a home.
+
+Each holds a lock on a file that describes it. A file without a lock was left by a process that
+died, so neither its id nor its port is trusted.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from recollect import __version__
+from recollect_api.local.home import Home, locked
+
+# A command that sets one of these must not be answered by a server that was started otherwise.
+_DECISIVE = ("RECOLLECT_GRAPH", "RECOLLECT_DATABASE_URL", "RECOLLECT_NEO4J_URL")
+
+
+@dataclass(frozen=True)
+class Entry:
+    pid: int
+    url: str | None
+    """None for a worker."""
+    version: str
+    setup: dict[str, str]
+
+    def mismatch(self) -> str | None:
+        """How this process differs from what the environment asks for."""
+        if self.version != __version__:
+            return "another version of Recollect"
+        for name in _DECISIVE:
+            if os.environ.get(name) and self.setup.get(name) != _digest(os.environ[name]):
+                return f"another {name}"
+        return None
+
+
+def _digest(value: str) -> str:
+    return hashlib.sha256(value.encode(errors="replace")).hexdigest()
+
+
+@contextmanager
+def registered(home: Home, url: str | None, graph: str) -> Iterator[None]:
+    values = {name: os.environ.get(name, "") for name in _DECISIVE} | {"RECOLLECT_GRAPH": graph}
+    entry = Entry(os.getpid(), url, __version__, {k: _digest(v) for k, v in values.items()})
+    path = home.folder("run") / f"{entry.pid}.json"
+    with locked(home.lock("registry")):
+        file = path.open("w")
+        fcntl.flock(file, fcntl.LOCK_EX)
+        json.dump(asdict(entry), file)
+        file.flush()
+    with file:
+        try:
+            yield
+        finally:
+            with locked(home.lock("registry")):
+                path.unlink(missing_ok=True)
+
+
+def running(home: Home) -> list[Entry]:
+    entries = []
+    with locked(home.lock("registry")):
+        for path in sorted(home.folder("run").glob("*.json")):
+            with path.open() as file:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    entries.append(Entry(**json.load(file)))
+                else:
+                    path.unlink()
+    return entries

@@ -1,0 +1,1 @@
+"""Evaluations that drive a real server through its HTTP API."""

@@ -1,0 +1,107 @@
+"""All Cypher. Every node carries `brain`: the installation's id and the Brain's, joined."""
+
+# Without the constraints, concurrent MERGEs would make duplicate nodes.
+SCHEMA = (
+    "CREATE CONSTRAINT recollect_mark IF NOT EXISTS FOR (n:Mark) REQUIRE n.brain IS UNIQUE",
+    "CREATE CONSTRAINT recollect_passage IF NOT EXISTS"
+    " FOR (n:Passage) REQUIRE (n.brain, n.id) IS UNIQUE",
+    "CREATE CONSTRAINT recollect_entity IF NOT EXISTS"
+    " FOR (n:Entity) REQUIRE (n.brain, n.id) IS UNIQUE",
+    "CREATE INDEX recollect_passage_brain IF NOT EXISTS FOR (n:Passage) ON (n.brain)",
+    "CREATE INDEX recollect_entity_brain IF NOT EXISTS FOR (n:Entity) ON (n.brain)",
+    "CALL db.awaitIndexes(60)",
+)
+
+_VISIBLE = "($history OR p.live) AND ($scopes IS NULL OR p.scope IN $scopes)"
+
+
+def _seek(node: str, label: str, id_: str) -> str:
+    # The hint holds for plans that were cached while the store was still empty.
+    return (
+        f"MATCH ({node}:{label} {{brain: $brain, id: {id_}}})"
+        f" USING INDEX SEEK {node}:{label}(brain, id)"
+    )
+
+
+def _unless_hub(relation: str, name: str) -> str:
+    return f"""
+        CALL (e) {{
+            MATCH (e)<-[:{relation}]-(p) WHERE {_VISIBLE}
+            WITH p.id AS id LIMIT $past_hub
+            WITH collect(id) AS ids
+            RETURN CASE WHEN size(ids) < $past_hub THEN ids ELSE [] END AS {name}
+        }}
+    """
+
+
+MARK = "MATCH (m:Mark {brain: $brain}) RETURN m.seq AS seq, m.stamp AS stamp"
+
+MARKS = """
+    MATCH (m:Mark) WHERE m.brain STARTS WITH $prefix AND m.seq <> 0
+    RETURN m.brain AS brain, m.seq AS seq, m.stamp AS stamp
+"""
+
+# Writing a property takes the node's lock, which serialises the writers of one Brain.
+LOCK_MARK = """
+    MERGE (m:Mark {brain: $brain}) ON CREATE SET m.seq = 0, m.stamp = ''
+    SET m.locked = true REMOVE m.locked
+    RETURN m.seq AS seq, m.stamp AS stamp
+"""
+
+SET_MARK = "MATCH (m:Mark {brain: $brain}) SET m.seq = $seq, m.stamp = $stamp"
+
+DELETE_MARK = "MATCH (m:Mark {brain: $brain}) DELETE m"
+
+REMOVE_PASSAGES = f"""
+    UNWIND $ids AS id {_seek("p", "Passage", "id")}
+    OPTIONAL MATCH (p)-[:MENTIONS|ABOUT]->(e)
+    WITH collect(DISTINCT p) AS passages, collect(DISTINCT e) AS entities
+    FOREACH (p IN passages | DETACH DELETE p)
+    WITH entities UNWIND entities AS e
+    WITH e WHERE NOT EXISTS {{ (e)--() }}
+    DELETE e
+"""
+
+ADD_ENTITIES = f"""
+    UNWIND $ids AS id OPTIONAL {_seek("e", "Entity", "id")}
+    WITH id, e WHERE e IS NULL
+    CREATE (:Entity {{brain: $brain, id: id}})
+"""
+
+ADD_PASSAGES = f"""
+    UNWIND $passages AS row
+    CREATE (p:Passage {{brain: $brain, id: row.id, scope: row.scope, live: row.live}})
+    WITH p, row
+    CALL (p, row) {{
+        UNWIND row.about AS id {_seek("e", "Entity", "id")} CREATE (p)-[:ABOUT]->(e)
+    }}
+    CALL (p, row) {{
+        UNWIND row.mentions AS id {_seek("e", "Entity", "id")} CREATE (p)-[:MENTIONS]->(e)
+    }}
+"""
+
+SOME_PASSAGES = "MATCH (p:Passage {brain: $brain}) RETURN p.id AS id LIMIT 1000"
+
+AROUND = f"""
+    CALL () {{
+        CALL () {{
+            UNWIND $passages AS id {_seek("p", "Passage", "id")} WHERE {_VISIBLE}
+            MATCH (p)-[:MENTIONS|ABOUT]->(e) RETURN e
+            UNION
+            UNWIND $entities AS id {_seek("e", "Entity", "id")} RETURN e
+        }}
+        {_unless_hub("ABOUT", "about")}
+        {_unless_hub("MENTIONS", "mentions")}
+        WITH * WHERE size(about) + size(mentions) > 0
+        RETURN collect([e.id, about, mentions]) AS hoods
+    }}
+    OPTIONAL MATCH (m:Mark {{brain: $brain}})
+    RETURN hoods, m.seq AS seq, m.stamp AS stamp
+"""
+
+SIZE = f"""
+    RETURN COUNT {{ MATCH (p:Passage {{brain: $brain}}) WHERE {_VISIBLE} }} AS passages,
+           COUNT {{ MATCH (e:Entity {{brain: $brain}}) }} AS entities
+"""
+
+SET_PASSWORD = "ALTER CURRENT USER SET PASSWORD FROM $old TO $new"

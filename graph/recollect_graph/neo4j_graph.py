@@ -1,0 +1,148 @@
+"""The graph in a Neo4j server, which several processes and installations may share."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+
+from recollect.errors import Unavailable
+from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, View
+from recollect_graph import cypher
+from recollect_graph.neo4j_driver import connect, translated
+
+# A server that hangs, unlike one that is gone, trips none of the driver's timeouts in time.
+_TRAVERSAL_DEADLINE_S = 0.7
+_READ_DEADLINE_S = 5.0
+# A mark that no log knows, so that a clear which was cut short starts again.
+_CLEARING = Mark(-1, "clearing")
+
+
+class Neo4jGraph:
+    name = "neo4j"
+    shared = True
+
+    def __init__(self, url: str, installation: str) -> None:
+        self._driver, self._database = connect(url)
+        self._installation = installation
+        self._readers = ThreadPoolExecutor(16, thread_name_prefix="neo4j")
+        self._preparing = threading.Lock()
+        self._prepared = False
+        self._rest_until = 0.0
+
+    def prepare(self) -> None:
+        """Create the constraints and have the traversal planned, which is slow the first time.
+
+        Done again after any failure, since the server may have restarted or been wiped.
+        """
+        with self._preparing:
+            if self._prepared:
+                return
+            with self._session() as session:
+                for statement in cypher.SCHEMA:
+                    session.run(statement).consume()
+                session.run(cypher.AROUND, self._around(View(0), [0], [0], 1)).consume()
+            self._prepared = True
+
+    def mark(self, brain: int) -> Mark:
+        return _mark(self._read(cypher.MARK, {"brain": self._key(brain)}, _READ_DEADLINE_S))
+
+    def marks(self) -> dict[int, Mark]:
+        prefix = f"{self._installation}/"
+        records = self._read(cypher.MARKS, {"prefix": prefix}, _READ_DEADLINE_S)
+        return {int(record["brain"].removeprefix(prefix)): _mark([record]) for record in records}
+
+    def apply(self, brain: int, change: Change) -> bool:
+        ids = [node.id for node in change.passages]
+        entities = {entity for node in change.passages for entity in (*node.about, *node.mentions)}
+        key = self._key(brain)
+        with self._locked(key) as (transaction, mark):
+            if mark != change.since:
+                return False
+            transaction.run(cypher.REMOVE_PASSAGES, brain=key, ids=[*change.removed, *ids])
+            transaction.run(cypher.ADD_ENTITIES, brain=key, ids=list(entities))
+            transaction.run(cypher.ADD_PASSAGES, brain=key, passages=[*map(vars, change.passages)])
+            transaction.run(cypher.SET_MARK, change.until._asdict(), brain=key)
+        return True
+
+    def clear(self, brain: int) -> None:
+        key = self._key(brain)
+        while True:
+            with self._locked(key) as (transaction, _):
+                ids = transaction.run(cypher.SOME_PASSAGES, brain=key).value()
+                if not ids:
+                    transaction.run(cypher.DELETE_MARK, brain=key)
+                    return
+                transaction.run(cypher.REMOVE_PASSAGES, brain=key, ids=ids)
+                transaction.run(cypher.SET_MARK, _CLEARING._asdict(), brain=key)
+
+    def around(
+        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
+    ) -> Neighbourhood:
+        params = self._around(view, passages, entities, hub)
+        (record,) = self._read(cypher.AROUND, params, _TRAVERSAL_DEADLINE_S)
+        hoods = [Hood(id_, sorted(about), sorted(rest)) for id_, about, rest in record["hoods"]]
+        return Neighbourhood(_mark([record]), sorted(hoods, key=lambda hood: hood.entity))
+
+    def size(self, view: View) -> Size:
+        (record,) = self._read(cypher.SIZE, self._view(view), _READ_DEADLINE_S)
+        return Size(*record)
+
+    def close(self) -> None:
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        self._driver.close()
+
+    def _key(self, brain: int) -> str:
+        return f"{self._installation}/{brain}"
+
+    def _view(self, view: View) -> dict[str, Any]:
+        return {"brain": self._key(view.brain), "scopes": view.scopes, "history": view.history}
+
+    def _around(
+        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
+    ) -> dict[str, Any]:
+        starts = {"passages": list(passages), "entities": list(entities)}
+        return {**self._view(view), **starts, "past_hub": hub + 1}
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        try:
+            with translated(), self._driver.session(database=self._database) as session:
+                yield session
+        except Unavailable:
+            self._prepared = False
+            raise
+
+    @contextmanager
+    def _locked(self, key: str) -> Iterator[tuple[neo4j.Transaction, Mark]]:
+        self.prepare()
+        with self._session() as session, session.begin_transaction(timeout=60) as transaction:
+            yield transaction, _mark(list(transaction.run(cypher.LOCK_MARK, brain=key)))
+
+    def _read(self, query: str, params: dict[str, Any], deadline_s: float) -> list[neo4j.Record]:
+        def run() -> list[neo4j.Record]:
+            self.prepare()
+            with self._session() as session:
+                return list(session.run(query, params))
+
+        late = Unavailable("Neo4j did not answer in time", code="graph_down")
+        if time.monotonic() < self._rest_until:
+            raise late
+        answer = self._readers.submit(run)
+        try:
+            return answer.result(deadline_s)
+        except TimeoutError:
+            # Let the next reads fail at once, until this one ends or a little time has passed.
+            self._rest_until = time.monotonic() + 2
+            if not answer.cancel():
+                answer.add_done_callback(lambda _: setattr(self, "_rest_until", 0.0))
+            raise late from None
+
+
+def _mark(records: Sequence[neo4j.Record]) -> Mark:
+    if not records or records[0]["seq"] is None:
+        return START
+    return Mark(records[0]["seq"], records[0]["stamp"])

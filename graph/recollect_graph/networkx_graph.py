@@ -1,0 +1,109 @@
+"""The graph in this process's memory. It is rebuilt from the change log at every start."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import networkx as nx
+
+from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, View
+
+# A passage is the node `(id,)` and an entity the node `id`. An edge from a passage is MENTIONS and
+# an edge to it is ABOUT, so edges need no attributes and each kind has its own adjacency.
+_Node = int | tuple[int]
+
+
+@dataclass
+class _BrainGraph:
+    mark: Mark = START
+    graph: "nx.DiGraph[_Node]" = field(default_factory=nx.DiGraph)
+
+    def touched(self, passages: Iterable[_Node]) -> set[int]:
+        present = (passage for passage in passages if passage in self.graph)
+        around = (node for passage in present for node in nx.all_neighbors(self.graph, passage))
+        return {node for node in around if isinstance(node, int)}
+
+    def visible(self, view: View, nodes: Iterable[_Node]) -> Iterable[int]:
+        scopes = None if view.scopes is None else frozenset(view.scopes)
+        attributes = self.graph.nodes
+        for node in nodes:
+            if isinstance(node, tuple):
+                found = attributes[node]
+                if (view.history or found["live"]) and (scopes is None or found["scope"] in scopes):
+                    yield node[0]
+
+    def unless_hub(self, view: View, nodes: Iterable[_Node], hub: int) -> list[int]:
+        found = sorted(islice(self.visible(view, nodes), hub + 1))
+        return found if len(found) <= hub else []
+
+
+class NetworkXGraph:
+    name = "networkx"
+    shared = False
+
+    def __init__(self) -> None:
+        self._brains: dict[int, _BrainGraph] = {}
+        self._lock = threading.Lock()
+
+    def _of(self, brain: int) -> _BrainGraph:
+        return self._brains.get(brain) or _BrainGraph()
+
+    def mark(self, brain: int) -> Mark:
+        with self._lock:
+            return self._of(brain).mark
+
+    def marks(self) -> dict[int, Mark]:
+        with self._lock:
+            return {brain: held.mark for brain, held in self._brains.items()}
+
+    def apply(self, brain: int, change: Change) -> bool:
+        with self._lock:
+            held = self._of(brain)
+            if held.mark != change.since:
+                return False
+            graph = held.graph
+            old = [(id_,) for id_ in (*change.removed, *(node.id for node in change.passages))]
+            loosened = held.touched(old)
+            graph.remove_nodes_from(old)
+            for node in change.passages:
+                passage = (node.id,)
+                graph.add_node(passage, scope=node.scope, live=node.live)
+                graph.add_edges_from((passage, entity) for entity in node.mentions)
+                graph.add_edges_from((entity, passage) for entity in node.about)
+            graph.remove_nodes_from([node for node in loosened if nx.is_isolate(graph, node)])
+            held.mark = change.until
+            self._brains[brain] = held
+            return True
+
+    def clear(self, brain: int) -> None:
+        with self._lock:
+            self._brains.pop(brain, None)
+
+    def around(
+        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
+    ) -> Neighbourhood:
+        with self._lock:
+            held = self._of(view.brain)
+            graph = held.graph
+            starts = held.visible(view, ((id_,) for id_ in passages if (id_,) in graph))
+            reached = held.touched((id_,) for id_ in starts) | {e for e in entities if e in graph}
+            hoods = (
+                Hood(
+                    entity,
+                    about=held.unless_hub(view, graph.successors(entity), hub),
+                    mentions=held.unless_hub(view, graph.predecessors(entity), hub),
+                )
+                for entity in sorted(reached)
+            )
+            return Neighbourhood(held.mark, [hood for hood in hoods if hood.about or hood.mentions])
+
+    def size(self, view: View) -> Size:
+        with self._lock:
+            held = self._of(view.brain)
+            passages = sum(1 for _ in held.visible(view, held.graph))
+            return Size(passages, sum(isinstance(node, int) for node in held.graph))
+
+    def close(self) -> None:
+        with self._lock:
+            self._brains.clear()

@@ -1,0 +1,98 @@
+"""Who is asking, and what they may do in a Brain."""
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from recollect.errors import Forbidden, NotFound, Unauthorized
+from recollect.models.access import Grant, Role
+from recollect.models.base import is_label
+from recollect.runtime import Runtime
+from recollect.store import brains, keys
+from recollect.store.brains import Brain
+from recollect.store.database import Connection
+from recollect.store.eligibility import Visible
+from recollect.text.cleaning import one_line
+
+OWNER = "owner"
+_RANK: dict[Role, int] = {"reader": 1, "writer": 2, "admin": 3}
+
+
+@dataclass(frozen=True)
+class Caller:
+    member: str
+    grants: Mapping[str, Grant] | None
+    """By Brain name. None for the owner, who may do everything."""
+
+    def grant(self, brain: str) -> Grant | None:
+        if self.grants is None:
+            return Grant.model_construct(brain=brain, role="admin", scopes=None)
+        return self.grants.get(brain)
+
+    def require_owner(self, action: str) -> None:
+        if self.grants is not None:
+            raise Forbidden(f"only the owner's key can {action}", code="role_too_low")
+
+
+@dataclass(frozen=True)
+class Access:
+    """A caller's checked way into one Brain."""
+
+    member: str
+    brain: Brain
+    scopes: list[str] | None
+
+    def require_scopes(self, scopes: Sequence[str], place: str = "") -> None:
+        for scope in scopes:
+            if self.scopes is not None and scope not in self.scopes:
+                message = f"{place}this key may not use the scope {scope!r}"
+                raise Forbidden(message, code="scope_forbidden")
+
+    def scope_ids(
+        self, connection: Connection, wanted: Sequence[str] | None = None
+    ) -> dict[str, int] | None:
+        """The scopes to read that exist, or None for all."""
+        self.require_scopes(wanted or ())
+        names = self.scopes if wanted is None else wanted
+        return None if names is None else brains.scope_ids(connection, self.brain.id, names)
+
+    def visible(self, connection: Connection, wanted: Sequence[str] | None = None) -> Visible:
+        scopes = self.scope_ids(connection, wanted)
+        return Visible(self.brain.id, None if scopes is None else list(scopes.values()))
+
+
+def new_key() -> str:
+    return "rk_" + secrets.token_hex(24)
+
+
+def key_digest(key: str) -> bytes:
+    """Keys are long and random, so a fast hash is enough."""
+    return hashlib.sha256(key.encode(errors="replace")).digest()
+
+
+def identify(runtime: Runtime, key: str | None) -> Caller:
+    if not key:
+        raise Unauthorized("send a key as `Authorization: Bearer KEY`")
+    digest = key_digest(key)
+    if hmac.compare_digest(digest, key_digest(runtime.owner_key)):
+        return Caller(OWNER, None)
+    with runtime.database.connection() as connection:
+        found = keys.active(connection, digest)
+    if found is None:
+        raise Unauthorized("the key is unknown or revoked")
+    return Caller(found.member, {grant.brain: grant for grant in found.grants})
+
+
+def enter(runtime: Runtime, caller: Caller, name: str, role: Role) -> Access:
+    """Check that the caller holds `role` in a Brain. One that they cannot see does not exist."""
+    grant, brain = caller.grant(name), None
+    if grant and is_label(name):
+        with runtime.database.connection() as connection:
+            brain = brains.by_name(connection, name)
+    if grant is None or brain is None:
+        raise NotFound(f"there is no Brain named {one_line(name, 64)!r}", code="brain_not_found")
+    if _RANK[grant.role] < _RANK[role]:
+        raise Forbidden(f"this needs the {role} role, not {grant.role}", code="role_too_low")
+    return Access(caller.member, brain, grant.scopes)

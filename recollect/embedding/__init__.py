@@ -1,0 +1,1 @@
+"""Embedders, and the vector space that each one defines."""

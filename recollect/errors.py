@@ -1,0 +1,92 @@
+"""The one error tree. A message is one line that names the cause and holds no stored text."""
+
+from typing import ClassVar
+
+
+class RecollectError(Exception):
+    """The root of every error that Recollect raises. `code` is stable; the message is not."""
+
+    status: ClassVar[int] = 500
+    code: str = "internal_error"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        if code is not None:
+            self.code = code
+
+
+class Unauthorized(RecollectError):
+    """No key, or one that is unknown or revoked."""
+
+    status = 401
+    code = "unauthorized"
+
+
+class Forbidden(RecollectError):
+    """The key's role or scopes do not allow this."""
+
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(RecollectError):
+    """There is no such thing, or the key may not see it."""
+
+    status = 404
+    code = "not_found"
+
+
+class Conflict(RecollectError):
+    """The request disagrees with what is stored."""
+
+    status = 409
+    code = "conflict"
+
+
+class TooLarge(RecollectError):
+    """The input is past a size limit."""
+
+    status = 413
+    code = "too_large"
+
+
+class InvalidInput(RecollectError):
+    """The input was refused, and nothing was written."""
+
+    status = 422
+    code = "invalid_input"
+
+
+class Unavailable(RecollectError):
+    """A server or model cannot be reached just now. Trying again may work."""
+
+    status = 503
+    code = "unavailable"
+
+
+class SetupError(RecollectError):
+    """The settings or the machine cannot work as they are."""
+
+    code = "setup_error"
+
+
+def error_for(status: int, message: str, code: str | None) -> RecollectError:
+    """The error that an HTTP status stands for."""
+    kinds = (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, InvalidInput, Unavailable)
+    return next((k for k in kinds if k.status == status), RecollectError)(message, code=code)
+
+
+def safe_summary(error: BaseException) -> str:
+    """Describe an error for a log or a job row.
+
+    Other libraries quote their input in messages, so only their type and place are kept.
+    """
+    if isinstance(error, RecollectError):
+        return str(error)
+    place, trace = "", error.__traceback__
+    while trace is not None:
+        module = str(trace.tb_frame.f_globals.get("__name__"))
+        if module.startswith("recollect"):
+            place = f" in {module}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return type(error).__name__ + place

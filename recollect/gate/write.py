@@ -1,0 +1,87 @@
+"""Storing sources: versions, their jobs and the audit event, in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from uuid import UUID
+
+from recollect.access import Access
+from recollect.gate.screening import screen, too_large
+from recollect.gate.versioning import Shelf, Verdict, digests
+from recollect.models.sources import SourceInput, WriteResult
+from recollect.runtime import Runtime
+from recollect.store import audit, brains, jobs
+from recollect.store import sources as stored
+from recollect.store.database import Connection
+from recollect.text.splitting import PART_CHARS, count_parts
+
+# A write that is larger than this gives way in the queue to those that are not.
+_SMALL_WRITE_CHARS = 16_000
+
+
+def write_sources(
+    runtime: Runtime, access: Access, sources: Sequence[SourceInput]
+) -> list[WriteResult]:
+    """Store all of the sources or none. The results are in the same order."""
+    if len(sources) > runtime.settings.max_request_sources:
+        raise too_large("sources", "items", runtime.settings, "max_request_sources")
+    clean, warnings = [], []
+    for index, source in enumerate(sources):
+        screened, notes = screen(source, runtime.settings, f"sources[{index}]")
+        access.require_scopes([source.scope], f"sources[{index}].scope: ")
+        clean.append(screened)
+        warnings.append(notes)
+    with runtime.database.transaction() as connection:
+        verdicts = _store(connection, access, clean)
+    return [
+        WriteResult(
+            id=verdict.head.id,
+            key=verdict.head.key,
+            version=verdict.head.version,
+            outcome=verdict.outcome,
+            warnings=[*notes, verdict.warning] if verdict.warning else notes,
+        )
+        for verdict, notes in zip(verdicts, warnings, strict=True)
+    ]
+
+
+def _store(connection: Connection, access: Access, sources: list[SourceInput]) -> list[Verdict]:
+    brain = access.brain
+    prints = [digests(source, access.member, brain.secret) for source in sources]
+    brains.lock(connection, brain.id)
+    scopes = brains.ensure_scopes(connection, brain.id, {source.scope for source in sources})
+    keys = [new.key for new in prints if new.key]
+    contents = [new.content for new in prints if not new.key]
+    shelf = Shelf(stored.heads(connection, brain.id, keys, contents))
+    verdicts = [shelf.put(source, new) for source, new in zip(sources, prints, strict=True)]
+
+    versions = []
+    pins: dict[UUID, bool] = {}
+    events: dict[tuple[int, str], list[UUID]] = defaultdict(list)
+    for source, verdict in zip(sources, verdicts, strict=True):
+        head = verdict.head
+        if verdict.new_version:
+            versions.append(stored.NewVersion(head, scopes[source.scope], source))
+            pins.pop(head.id, None)
+        elif verdict.outcome == "updated":
+            pins[head.id] = head.pinned
+        if verdict.outcome != "unchanged":
+            events[scopes[source.scope], verdict.outcome].append(head.id)
+    if versions:
+        arrivals = stored.add_versions(connection, brain.id, access.member, versions)
+        jobs.enqueue(connection, brain.id, _index_jobs(arrivals, versions))
+    for source_id, pinned in pins.items():
+        stored.set_pinned(connection, brain.id, source_id, pinned)
+    for (scope, outcome), ids in events.items():
+        audit.record(connection, brain.id, access.member, f"source.{outcome}", ids, scope)
+    return verdicts
+
+
+def _index_jobs(arrivals: list[int], versions: list[stored.NewVersion]) -> list[jobs.NewJob]:
+    bulk = sum(len(new.source.text) for new in versions) > _SMALL_WRITE_CHARS
+    return [
+        jobs.NewJob(
+            "index", arrival, new.scope_id, bulk, min(len(new.source.text), PART_CHARS), part
+        )
+        for arrival, new in zip(arrivals, versions, strict=True)
+        for part in range(count_parts(new.source.text))
+    ]

@@ -1,0 +1,98 @@
+"""The protocol that a graph store follows.
+
+A graph store holds opaque ids only: `(Passage)-[:MENTIONS|ABOUT]->(Entity)`. It follows each
+Brain's change log in Postgres and keeps a mark of how far it got, so it can be wiped, swapped or
+left behind at any time. Every method raises `Unavailable` when the store cannot be reached.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+
+class Mark(NamedTuple):
+    seq: int
+    stamp: str
+
+
+START = Mark(0, "")
+
+
+@dataclass(frozen=True)
+class PassageNode:
+    id: int
+    scope: int
+    live: bool
+    about: list[int]
+    mentions: list[int]
+
+
+@dataclass(frozen=True)
+class Change:
+    since: Mark
+    until: Mark
+    passages: Sequence[PassageNode]
+    """Each replaces the node with its id, edges included."""
+    removed: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    """The passages that a traversal may see."""
+
+    brain: int
+    scopes: list[int] | None = None
+    history: bool = False
+
+
+@dataclass(frozen=True)
+class Hood:
+    """The visible passages around one entity, in ascending order of id."""
+
+    entity: int
+    about: list[int]
+    mentions: list[int]
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    mark: Mark
+    hoods: list[Hood]
+
+
+class Size(NamedTuple):
+    passages: int
+    entities: int
+
+
+class Graph(Protocol):
+    name: str
+    shared: bool
+    """Whether other processes see this store's content."""
+
+    def mark(self, brain: int) -> Mark: ...
+
+    def marks(self) -> dict[int, Mark]:
+        """The mark of every Brain that is past the start."""
+
+    def apply(self, brain: int, change: Change) -> bool:
+        """Apply a change whole, and drop the entities that it orphans.
+
+        Does nothing and returns False unless the Brain's mark is `change.since`.
+        """
+
+    def clear(self, brain: int) -> None:
+        """Remove a Brain's nodes and reset its mark."""
+
+    def around(
+        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
+    ) -> Neighbourhood:
+        """The hoods of these entities, and of every entity that these passages touch.
+
+        A list of more than `hub` passages says nothing about any one of them, and comes back
+        empty. A hood with two empty lists is left out. Hoods are in ascending order of entity.
+        """
+
+    def size(self, view: View) -> Size: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""The shapes of requests and responses, shared by every door."""

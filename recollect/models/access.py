@@ -1,0 +1,60 @@
+"""Brains, keys and audit events."""
+
+from datetime import datetime
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import BaseModel, Field, model_validator
+
+from recollect.models.base import BrainName, Label, Request
+
+Role = Literal["reader", "writer", "admin"]
+
+
+class BrainRequest(Request):
+    name: BrainName
+
+
+class BrainInfo(BaseModel):
+    name: str
+    created_at: datetime
+
+
+class Grant(Request):
+    brain: BrainName
+    role: Role
+    scopes: list[Label] | None = Field(default=None, description="Every scope when not given.")
+
+
+class KeyRequest(Request):
+    name: Label
+    member: Label | None = Field(default=None, description="Outlives the key; `name` by default.")
+    grants: list[Grant] = Field(min_length=1, max_length=1000)
+
+    @model_validator(mode="after")
+    def _one_grant_per_brain(self) -> Self:
+        if len({grant.brain for grant in self.grants}) < len(self.grants):
+            raise ValueError("grants name the same Brain twice")
+        return self
+
+
+class NewKey(BaseModel):
+    id: UUID
+    key: str = Field(description="Shown this once; only its hash is stored.")
+
+
+class KeyInfo(BaseModel):
+    id: UUID
+    name: str
+    member: str
+    grants: list[Grant]
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+class AuditEvent(BaseModel):
+    id: int
+    at: datetime
+    actor: str
+    action: str
+    ids: list[UUID]

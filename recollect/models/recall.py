@@ -1,0 +1,82 @@
+"""A recall request and its answer."""
+
+from datetime import datetime
+from typing import Any, Literal, get_args
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from recollect.models.base import Label, Lookup, Request, Time
+from recollect.models.filters import Filter
+from recollect.models.sources import Kind, Status, TurnRole
+
+Route = Literal["exact", "lexical", "semantic", "graph"]
+ROUTES: tuple[Route, ...] = get_args(Route)
+RouteState = Literal["ok", "off", "empty", "partial", "unavailable"]
+Relation = Literal["mentions", "mentioned_by", "shares_name", "named_in_query"]
+
+
+class RecallRequest(Request):
+    query: Lookup
+    limit: int = Field(default=10, ge=1)
+    max_bytes: int = Field(default=16384, ge=1)
+    routes: list[Route] = Field(default=list(ROUTES), min_length=1)
+    scopes: list[Label] | None = Field(default=None, description="An empty list searches nothing.")
+    filter: Filter | None = None
+    mode: Literal["current", "history"] = "current"
+    valid_at: Time | None = Field(default=None, description="What was true at this time.")
+    known_at: Time | None = Field(default=None, description="What was recorded by this time.")
+    min_score: float = 0
+    effort: Literal["fast", "deep"] = "fast"
+
+
+class Hop(BaseModel):
+    """One step to an item: from a source (none when from the query), through an entity."""
+
+    source_id: UUID | None
+    title: str | None
+    relation: Relation
+    entity: str
+
+
+class Item(BaseModel):
+    source_id: UUID
+    key: str | None
+    version: int
+    title: str | None
+    heading: str
+    text: str
+    start: int = Field(description="Where `text` starts in the source, in code points.")
+    end: int
+    score: float
+    routes: list[Route]
+    status: Status
+    path: list[Hop]
+    kind: Kind
+    scope: str
+    author: str | None
+    role: TurnRole | None
+    thread: str | None
+    occurred_at: datetime | None
+    recorded_at: datetime
+    tags: list[str]
+    metadata: dict[str, Any]
+
+
+class RouteReport(BaseModel):
+    state: RouteState
+    reason: str | None = None
+    ms: float = 0
+    hits: int = 0
+
+
+class Diagnosis(BaseModel):
+    routes: dict[Route, RouteReport]
+    warnings: list[str]
+    ms: float
+
+
+class RecallResponse(BaseModel):
+    items: list[Item]
+    context: str
+    diagnosis: Diagnosis

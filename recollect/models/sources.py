@@ -1,0 +1,88 @@
+"""Sources as they are written and read."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+from uuid import UUID
+
+from pydantic import BaseModel, Field, model_validator
+
+from recollect.models.base import Label, Lookup, PageQuery, Request, Time
+
+Kind = Literal["document", "note", "turn"]
+TurnRole = Literal["user", "assistant", "tool"]
+Status = Literal["current", "partly_superseded", "superseded", "retracted", "disputed", "erased"]
+Lifecycle = Literal["active", "archived", "deleted"]
+Outcome = Literal["created", "updated", "unchanged"]
+
+
+class SourceInput(Request):
+    text: str
+    title: str | None = None
+    key: str | None = Field(default=None, description="A known key makes a new version.")
+    kind: Kind = "document"
+    scope: Label = "default"
+    author: str | None = None
+    role: TurnRole | None = Field(default=None, description="Of a turn; `user` by default.")
+    thread: str | None = None
+    occurred_at: Time | None = None
+    tags: list[str] = Field(default=[])
+    metadata: dict[str, Any] = Field(default={})
+    pinned: bool | None = Field(default=None, description="Left as it is when not given.")
+
+    @model_validator(mode="after")
+    def _role_is_for_turns(self) -> Self:
+        if self.kind == "turn":
+            self.role = self.role or "user"
+        elif self.role is not None:
+            raise ValueError("only a source of kind `turn` has a role")
+        return self
+
+
+class WriteRequest(Request):
+    sources: list[SourceInput]
+
+
+class WriteResult(BaseModel):
+    id: UUID
+    key: str | None
+    version: int
+    outcome: Outcome
+    warnings: list[str]
+
+
+class WriteResponse(BaseModel):
+    results: list[WriteResult]
+
+
+class VersionQuery(Request):
+    version: int | None = Field(default=None, ge=1, lt=2**31, description="The newest by default.")
+
+
+class SourceQuery(PageQuery):
+    scope: Label | None = None
+    kind: Kind | None = None
+    key: Lookup | None = None
+
+
+class SourceSummary(BaseModel):
+    id: UUID
+    key: str | None
+    version: int
+    title: str | None
+    kind: Kind
+    scope: str
+    author: str | None
+    role: TurnRole | None
+    thread: str | None
+    written_by: str
+    occurred_at: datetime | None
+    recorded_at: datetime
+    tags: list[str]
+    metadata: dict[str, Any]
+    pinned: bool
+    status: Status
+    lifecycle: Lifecycle
+
+
+class Source(SourceSummary):
+    text: str

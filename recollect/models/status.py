@@ -1,0 +1,76 @@
+"""How far the derived stores of a Brain have caught up."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from recollect.models.base import Request
+from recollect.models.recall import Route, RouteState
+
+JobKind = Literal["index", "embed"]
+
+
+class SettleRequest(Request):
+    timeout_s: float = Field(default=60, ge=0, le=3600)
+    source_ids: list[UUID] | None = Field(default=None, description="Wait for these alone.")
+
+
+class Settled(BaseModel):
+    pending: int = Field(description="Jobs and graph updates that are still to be done.")
+    failed: int
+    stalled: int = Field(description="The part of `pending` that waits for an unavailable route.")
+    unavailable: dict[Route, str]
+
+
+class Counts(BaseModel):
+    sources: int
+    versions: int
+    passages: int
+    entities: int
+    scopes: int
+
+
+class JobCounts(BaseModel):
+    pending: int
+    retrying: int = Field(description="The part of `pending` that has failed before.")
+    failed: int
+    errors: list[str] = Field(description="The commonest causes of failure.")
+
+
+class Coverage(BaseModel):
+    state: RouteState
+    reason: str | None
+    indexed: int
+    total: int
+
+
+class Usage(BaseModel):
+    model: str
+    provider: str
+    passages: int
+    tokens: int
+
+
+class BrainStatus(BaseModel):
+    brain: str
+    graph: str
+    counts: Counts
+    jobs: JobCounts
+    coverage: dict[Route, Coverage]
+    usage: list[Usage]
+
+
+class JobInfo(BaseModel):
+    id: int
+    kind: JobKind
+    source_id: UUID
+    state: Literal["pending", "retrying", "failed"]
+    attempts: int
+    error: str | None
+    created_at: datetime
+
+
+class Retried(BaseModel):
+    retried: int

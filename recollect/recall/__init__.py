@@ -1,0 +1,1 @@
+"""Recall: four routes, fused into cited context within a budget."""

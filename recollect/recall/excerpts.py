@@ -1,0 +1,80 @@
+"""Choosing the part of a passage that holds the most evidence and fits a budget."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from recollect.text.sentences import Span, sentences, trimmed
+from recollect.text.words import terms, words
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What counts as evidence."""
+
+    terms: Mapping[str, int]
+    """With their weights."""
+    patterns: Sequence[str] = ()
+    """A match outweighs all terms."""
+    bridges: Sequence[str] = ()
+    """A match weighs less than any term, so it decides only between equal excerpts."""
+
+
+@dataclass(frozen=True, order=True)
+class _Mark:
+    start: int
+    end: int
+    clue: str
+    weight: int
+
+
+def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
+    """The span to show. `costs` gives what each character takes of the budget."""
+    spent = [0, *accumulate(costs)]
+
+    def fits(start: int, end: int) -> bool:
+        return spent[end] - spent[start] <= budget
+
+    if fits(0, len(text)):
+        return 0, len(text)
+    marks = sorted(_marks(text, clues))
+    start = end = best = 0
+    for index, first in enumerate(marks):
+        within: dict[str, int] = {}
+        for last in marks[index:]:
+            if not fits(first.start, last.end):
+                break
+            within[last.clue] = last.weight
+            if sum(within.values()) > best:
+                start, end, best = first.start, max(first.end, last.end), sum(within.values())
+
+    # Grow by whole sentences, or by words if not even the evidence's own sentence fits.
+    for units in (list(sentences(text)), [m.span() for m in re.finditer(r"\S{1,30}", text)]):
+        first_unit = max(bisect_right(units, start, key=lambda unit: unit[0]) - 1, 0)
+        last_unit = max(bisect_left(units, end, key=lambda unit: unit[1]), first_unit)
+        if not fits(units[first_unit][0], units[last_unit][1]):
+            continue
+        while True:
+            before = first_unit, last_unit
+            if last_unit + 1 < len(units) and fits(units[first_unit][0], units[last_unit + 1][1]):
+                last_unit += 1
+            if first_unit > 0 and fits(units[first_unit - 1][0], units[last_unit][1]):
+                first_unit -= 1
+            if before == (first_unit, last_unit):
+                return units[first_unit][0], units[last_unit][1]
+    return trimmed(text, start, bisect_right(spent, spent[start] + budget) - 1)
+
+
+def _marks(text: str, clues: Clues) -> Iterator[_Mark]:
+    decisive = sum(clues.terms.values()) + 100
+    weights = dict.fromkeys(clues.bridges, 1) | dict.fromkeys(clues.patterns, decisive)
+    for pattern, weight in weights.items():
+        for match in re.finditer(pattern, text):
+            yield _Mark(*match.span(), f"/{pattern}", weight)
+    for word in words(text):
+        for term in clues.terms.keys() & terms(word.text, indexing=True):
+            at = word.text.find(term) if word.unspaced else -1
+            span = (word.start + at, word.start + at + len(term)) if at >= 0 else word[2:4]
+            yield _Mark(*span, term, clues.terms[term])

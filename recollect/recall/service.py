@@ -1,0 +1,73 @@
+"""Recall, from a request to its answer."""
+
+import re
+import time
+
+from recollect.access import Access
+from recollect.errors import InvalidInput
+from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse
+from recollect.recall.context import assemble
+from recollect.recall.excerpts import Clues
+from recollect.recall.query import Query
+from recollect.recall.retrieval import Retrieval
+from recollect.runtime import Runtime
+from recollect.settings import Settings
+from recollect.store.eligibility import Eligibility, Visible
+from recollect.store.search import Search
+
+
+def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallResponse:
+    started = time.perf_counter()
+    _check(request, runtime.settings)
+    with runtime.database.connection() as connection:
+        scopes = access.scope_ids(connection, request.scopes)
+        eligible = Eligibility(
+            Visible(access.brain.id, None if scopes is None else list(scopes.values())),
+            where=request.filter,
+            history=request.mode == "history",
+            valid_at=request.valid_at,
+            known_at=request.known_at,
+        )
+        search = Search(connection, eligible)
+        retrieval = Retrieval(runtime, access.brain, search, request.query, request.routes)
+        found = retrieval.run(request.limit, request.min_score)
+
+    down = [route for route, report in retrieval.reports.items() if report.state == "unavailable"]
+    items, context = assemble(
+        found, lambda item: _clues(retrieval.query, item, found), down, request.max_bytes
+    )
+    unknown = [scope for scope in request.scopes or () if scope not in (scopes or ())]
+    warnings = [f"nothing has been written to the scope {scope!r}" for scope in unknown]
+    if len(items) < len(found):
+        warnings.append(f"{len(found) - len(items)} more items did not fit in max_bytes")
+    ms = round((time.perf_counter() - started) * 1000, 2)
+    diagnosis = Diagnosis(routes=retrieval.reports, warnings=warnings, ms=ms)
+    return RecallResponse(items=items, context=context, diagnosis=diagnosis)
+
+
+def _check(request: RecallRequest, settings: Settings) -> None:
+    if not request.query.strip():
+        raise InvalidInput("query: is empty", code="empty_query")
+    if len(request.query) > settings.max_query_chars:
+        raise InvalidInput(
+            f"query: more than {settings.max_query_chars:,} characters (RECOLLECT_MAX_QUERY_CHARS)",
+            code="query_too_long",
+        )
+    if request.limit > settings.max_recall_limit:
+        raise InvalidInput(
+            f"limit: more than {settings.max_recall_limit} (RECOLLECT_MAX_RECALL_LIMIT)"
+        )
+    if request.effort == "deep":
+        raise InvalidInput(
+            "effort: `deep` needs a reranker, and none is set up", code="no_reranker"
+        )
+
+
+def _clues(query: Query, item: Item, others: list[Item]) -> Clues:
+    """An excerpt keeps the query's words, and the name by which the item leads to another."""
+    bridges = [hop.entity for one in others for hop in one.path if hop.source_id == item.source_id]
+    return Clues(
+        terms=query.idf,
+        patterns=[literal.pattern for literal in query.literals],
+        bridges=[re.escape(name) for name in bridges + [hop.entity for hop in item.path]],
+    )

@@ -1,0 +1,43 @@
+"""The server's settings, each read from the environment as RECOLLECT_<NAME>."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PositiveInt, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from recollect.errors import SetupError
+
+MIB = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RECOLLECT_", env_ignore_empty=True)
+
+    graph: Literal["networkx", "neo4j"] = "networkx"
+    database_url: SecretStr | None = None
+    neo4j_url: SecretStr | None = None
+    model_dir: Path | None = None
+    job_attempts: PositiveInt = Field(default=5, le=20)
+
+    max_source_bytes: PositiveInt = 10 * MIB
+    max_request_bytes: PositiveInt = 32 * MIB
+    max_request_sources: PositiveInt = 1000
+    max_metadata_bytes: PositiveInt = 16 * 1024
+    max_metadata_depth: PositiveInt = Field(default=8, le=64)
+    max_query_chars: PositiveInt = 8000
+    max_recall_limit: PositiveInt = 100
+
+    @model_validator(mode="after")
+    def _url_implies_neo4j(self) -> Self:
+        if self.neo4j_url and "graph" not in self.model_fields_set:
+            self.graph = "neo4j"
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SetupError(f"RECOLLECT_{str(first['loc'][0]).upper()}: {first['msg']}") from None

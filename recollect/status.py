@@ -1,0 +1,111 @@
+"""Reporting on background work, waiting for it, and retrying it."""
+
+import asyncio
+import time
+from uuid import UUID
+
+from recollect.access import Access
+from recollect.errors import Unavailable
+from recollect.graph import View
+from recollect.models.base import Page, PageQuery
+from recollect.models.recall import ROUTES, Route, RouteState
+from recollect.models.status import BrainStatus, Coverage, JobInfo, Retried, Settled, SettleRequest
+from recollect.paging import paged, position
+from recollect.runtime import Runtime
+from recollect.store import audit, jobs, progress
+from recollect.store.progress import Progress
+
+
+def route_state(route: Route, done: Progress, graph_seq: int) -> tuple[RouteState, str | None]:
+    """The state of a route that can be reached."""
+    if done.indexing:
+        return "partial", "some sources are not indexed yet"
+    if not done.passages:
+        return "empty", "nothing is indexed"
+    if route == "semantic" and done.embedding:
+        return "partial", "some passages have no vector yet"
+    if route == "graph" and graph_seq < done.graph_seq:
+        return "partial", "the graph is catching up"
+    return "ok", None
+
+
+def brain_status(runtime: Runtime, access: Access) -> BrainStatus:
+    brain = access.brain
+    with runtime.database.connection() as connection:
+        visible = access.visible(connection)
+        done = progress.progress(connection, visible)
+        counts = progress.counts(connection, visible)
+        indexed = dict.fromkeys(ROUTES, counts.passages)
+        indexed["semantic"] = progress.embedded(connection, visible, brain.space_id)
+        job_counts = progress.job_counts(connection, visible)
+        usage = progress.usage(connection, visible)
+
+    problems: dict[Route, str | None] = {"semantic": runtime.embedder_problem(brain)}
+    graph_seq = 0
+    try:
+        graph_seq = runtime.graph.mark(brain.id).seq
+        indexed["graph"] = runtime.graph.size(View(brain.id, visible.scopes)).passages
+    except Unavailable as error:
+        problems["graph"], indexed["graph"] = str(error), 0
+
+    def coverage(route: Route) -> Coverage:
+        state, reason = route_state(route, done, graph_seq)
+        if problem := problems.get(route):
+            state, reason = "unavailable", problem
+        return Coverage(state=state, reason=reason, indexed=indexed[route], total=counts.passages)
+
+    return BrainStatus(
+        brain=brain.name,
+        graph=runtime.graph.name,
+        counts=counts,
+        jobs=job_counts,
+        coverage={route: coverage(route) for route in ROUTES},
+        usage=usage,
+    )
+
+
+async def settle(runtime: Runtime, access: Access, request: SettleRequest) -> Settled:
+    """Wait, holding no thread, until every derived store has caught up or the time is up."""
+    started = time.monotonic()
+    while True:
+        state = await asyncio.to_thread(_outstanding, runtime, access, request.source_ids)
+        waited = time.monotonic() - started
+        if not state.pending or waited >= request.timeout_s:
+            return state
+        await asyncio.sleep(min(0.003 + waited / 10, 0.25, request.timeout_s - waited))
+
+
+def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -> Settled:
+    with runtime.database.connection() as connection:
+        backlog = progress.backlog(connection, access.visible(connection), sources)
+    unavailable: dict[Route, str] = {}
+    stalled = 0
+    if problem := runtime.embedder_problem(access.brain):
+        unavailable["semantic"] = problem
+        stalled += backlog.to_embed
+    try:
+        graph_lag = abs(backlog.graph_seq - runtime.graph.mark(access.brain.id).seq)
+    except Unavailable as error:
+        unavailable["graph"] = str(error)
+        graph_lag = min(backlog.graph_seq, 1)
+        stalled += graph_lag
+    return Settled(
+        pending=backlog.pending + graph_lag,
+        failed=backlog.failed,
+        stalled=stalled,
+        unavailable=unavailable,
+    )
+
+
+def list_jobs(runtime: Runtime, access: Access, query: PageQuery) -> Page[JobInfo]:
+    with runtime.database.connection() as connection:
+        visible = access.visible(connection)
+        return paged(jobs.listing(connection, visible, position(query.cursor), query.limit))
+
+
+def retry_jobs(runtime: Runtime, access: Access) -> Retried:
+    with runtime.database.transaction() as connection:
+        retried = jobs.retry(connection, access.visible(connection))
+        if retried:
+            audit.record(connection, access.brain.id, access.member, "jobs.retried")
+    return Retried(retried=retried)

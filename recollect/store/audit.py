@@ -1,0 +1,33 @@
+"""Audit events: who did what to which ids, and when."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from recollect.models.access import AuditEvent
+from recollect.store.database import Connection, page
+from recollect.store.eligibility import Visible, in_scope
+
+
+def record(
+    connection: Connection,
+    brain: int,
+    actor: str,
+    action: str,
+    ids: Sequence[UUID] = (),
+    scope: int | None = None,
+) -> None:
+    connection.execute(
+        "INSERT INTO audit_events (brain_id, actor, action, ids, scope_id)"
+        " VALUES (%s, %s, %s, %s, %s)",
+        (brain, actor, action, list(ids), scope),
+    )
+
+
+def listing(
+    connection: Connection, visible: Visible, after: int, limit: int
+) -> tuple[list[AuditEvent], int | None]:
+    query = f"""
+        SELECT id AS position, id, at, actor, action, ids FROM audit_events e
+        WHERE {in_scope("e")} AND id > %(after)s ORDER BY id
+    """
+    return page(connection, AuditEvent, query, {**visible.params, "after": after, "limit": limit})

@@ -1,0 +1,88 @@
+"""Brains, their scopes and their vector spaces."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from recollect.embedding.space import Space
+from recollect.errors import NotFound
+from recollect.models.access import BrainInfo
+from recollect.store.database import Connection, page, rows, value
+
+_COLUMNS = "id, name, secret, space_id"
+
+
+@dataclass(frozen=True)
+class Brain:
+    id: int
+    name: str
+    secret: bytes = field(repr=False)
+    space_id: int
+
+
+def installation_id(connection: Connection) -> str:
+    return str(value(connection, "SELECT id FROM installation"))
+
+
+def register_space(connection: Connection, space: Space) -> int:
+    query = """
+        INSERT INTO spaces (fingerprint, width, model)
+        VALUES (%(fingerprint)s, %(width)s, %(model)s)
+        ON CONFLICT (fingerprint, width) DO UPDATE SET model = excluded.model RETURNING id
+    """
+    return int(value(connection, query, vars(space)))
+
+
+def create(connection: Connection, name: str, secret: bytes, space_id: int) -> Brain | None:
+    """None when the name is taken."""
+    query = f"""
+        INSERT INTO brains (name, secret, space_id) VALUES (%(name)s, %(secret)s, %(space)s)
+        ON CONFLICT (name) DO NOTHING RETURNING {_COLUMNS}
+    """
+    found = rows(connection, Brain, query, {"name": name, "secret": secret, "space": space_id})
+    return found[0] if found else None
+
+
+def by_name(connection: Connection, name: str) -> Brain | None:
+    query = f"SELECT {_COLUMNS} FROM brains WHERE name = %(name)s"
+    return next(iter(rows(connection, Brain, query, {"name": name})), None)
+
+
+def by_id(connection: Connection, brain: int) -> Brain | None:
+    query = f"SELECT {_COLUMNS} FROM brains WHERE id = %(brain)s"
+    return next(iter(rows(connection, Brain, query, {"brain": brain})), None)
+
+
+def listing(
+    connection: Connection, names: list[str] | None, after: int, limit: int
+) -> tuple[list[BrainInfo], int | None]:
+    query = """
+        SELECT id AS position, name, created_at FROM brains
+        WHERE id > %(after)s AND (%(names)s::text[] IS NULL OR name = ANY(%(names)s)) ORDER BY id
+    """
+    return page(connection, BrainInfo, query, {"names": names, "after": after, "limit": limit})
+
+
+def lock(connection: Connection, brain: int) -> None:
+    """Take the Brain's write lock until the transaction ends.
+
+    Whatever changes a Brain takes this first, so writers cannot deadlock or race each other.
+    """
+    query = "SELECT id FROM brains WHERE id = %(brain)s FOR NO KEY UPDATE"
+    if value(connection, query, {"brain": brain}) is None:
+        raise NotFound("the Brain no longer exists", code="brain_not_found")
+
+
+def scope_ids(connection: Connection, brain: int, names: Collection[str]) -> dict[str, int]:
+    query = "SELECT name, id FROM scopes WHERE brain_id = %s AND name = ANY(%s)"
+    return dict(connection.execute(query, (brain, list(names))).fetchall())
+
+
+def ensure_scopes(connection: Connection, brain: int, names: Collection[str]) -> dict[str, int]:
+    """Needs the Brain's lock."""
+    known = scope_ids(connection, brain, names)
+    if missing := sorted(set(names) - known.keys()):
+        query = (
+            "INSERT INTO scopes (brain_id, name) SELECT %s, unnest(%s::text[]) RETURNING name, id"
+        )
+        known.update(connection.execute(query, (brain, missing)).fetchall())
+    return known

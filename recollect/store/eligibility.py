@@ -1,0 +1,129 @@
+"""The one rule that decides which passages a read may return.
+
+Every search joins its hits to `Eligibility.passage` before it cuts them, and text is loaded
+through the same join. An index that lags can therefore miss, but cannot leak.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from recollect.models.filters import Condition, Filter, TimeRange
+
+_COMPARISONS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
+
+
+@dataclass(frozen=True)
+class Visible:
+    """A Brain, and the ids of the scopes to be seen in it. None stands for all of them."""
+
+    brain: int
+    scopes: list[int] | None = None
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"brain": self.brain, "scopes": self.scopes}
+
+
+def in_scope(table: str) -> str:
+    """The condition that a row of `table` is visible. It takes `Visible.params`."""
+    return (
+        f"{table}.brain_id = %(brain)s"
+        f" AND (%(scopes)s::int[] IS NULL OR {table}.scope_id = ANY(%(scopes)s))"
+    )
+
+
+class Eligibility:
+    """SQL over a passage `p`, its version `v` and its source `s`, with the values to bind."""
+
+    def __init__(
+        self,
+        visible: Visible,
+        *,
+        where: Filter | None = None,
+        history: bool = False,
+        valid_at: datetime | None = None,
+        known_at: datetime | None = None,
+    ) -> None:
+        self.visible = visible
+        self.looks_back = history or valid_at is not None or known_at is not None
+        self.params = {**visible.params, "valid_at": valid_at, "known_at": known_at}
+
+        replaced = "v.replaced_at IS NOT NULL"
+        conditions = [in_scope("p")]
+        if known_at:
+            conditions.append("v.recorded_at <= %(known_at)s")
+            replaced += " AND v.replaced_at <= %(known_at)s"
+        if valid_at:
+            conditions.append("v.said_at <= %(valid_at)s")
+            replaced += " AND v.valid_until <= %(valid_at)s"
+        if not history:
+            conditions += [f"NOT ({replaced})", "s.lifecycle = 'active'"]
+        if where:
+            conditions += self._filter(where)
+        self.status = f"CASE WHEN {replaced} THEN 'superseded' ELSE 'current' END"
+        self._conditions = " AND ".join(conditions)
+
+    def passage(self, passage_id: str, columns: str, also: str = "true") -> str:
+        """A lateral subquery with one row if that passage is eligible, and none if it is not.
+
+        `OFFSET 0` keeps the planner from merging the subqueries, so each is one index probe, made
+        only for as many hits as the outer LIMIT needs.
+        """
+        return f"""LATERAL (
+            SELECT {columns}
+            FROM (SELECT * FROM passages
+                  WHERE brain_id = %(brain)s AND id = {passage_id} OFFSET 0) p,
+            LATERAL (SELECT * FROM versions
+                     WHERE brain_id = p.brain_id AND id = p.version_id OFFSET 0) v,
+            LATERAL (SELECT * FROM sources
+                     WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0) s
+            WHERE {self._conditions} AND {also} OFFSET 0
+        )"""
+
+    def _bind(self, value: object) -> str:
+        name = f"filter_{len(self.params)}"
+        self.params[name] = value
+        return f"%({name})s"
+
+    def _filter(self, where: Filter) -> Iterator[str]:
+        for name in ("kind", "role", "author", "thread"):
+            if (values := getattr(where, name)) is not None:
+                yield f"v.{name} = ANY({self._bind(values)}::text[])"
+        if where.tags and where.tags.all is not None:
+            yield f"v.tags @> {self._bind(where.tags.all)}::text[]"
+        if where.tags and where.tags.any is not None:
+            yield f"v.tags && {self._bind(where.tags.any)}::text[]"
+        for column, span in (("said_at", where.occurred_at), ("recorded_at", where.recorded_at)):
+            for operator, bound in _bounds(span):
+                yield f"v.{column} {operator} {self._bind(bound)}"
+        for name, condition in where.metadata.items():
+            yield from self._metadata(name, condition)
+
+    def _metadata(self, name: str, condition: Condition) -> Iterator[str]:
+        field = (
+            f"coalesce(v.metadata -> {self._bind(name)}::text,"
+            f" v.metadata #> {self._bind(name.split('.'))}::text[])"
+        )
+        # Containment matches a scalar that is equal, and a list that holds it.
+        if condition.eq is not None:
+            yield f"{field} @> {self._bind(Jsonb(condition.eq))}"
+        if condition.one_of is not None:
+            options = [Jsonb(option) for option in condition.one_of]
+            yield f"{field} @> ANY({self._bind(options)}::jsonb[])"
+        for operator, bound in _bounds(condition):
+            if isinstance(bound, str):
+                text = f"({field} #>> '{{}}') COLLATE \"C\""
+                yield f"jsonb_typeof({field}) = 'string' AND {text} {operator} {self._bind(bound)}"
+            else:
+                number = self._bind(Jsonb(bound))
+                yield f"jsonb_typeof({field}) = 'number' AND {field} {operator} {number}"
+
+
+def _bounds(span: TimeRange | Condition | None) -> Iterator[tuple[str, object]]:
+    for name, operator in _COMPARISONS.items():
+        if (bound := getattr(span, name, None)) is not None:
+            yield operator, bound

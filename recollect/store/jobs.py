@@ -1,0 +1,133 @@
+"""The job queue: a table claimed in batches under a lease."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID, uuid4
+
+from recollect.models.status import JobInfo, JobKind
+from recollect.store.database import Connection, announce, column, page, rows, value
+from recollect.store.eligibility import Visible, in_scope
+
+_BATCH = 64
+_ABANDONED = "a worker stopped while it was running this job"
+
+
+@dataclass(frozen=True)
+class NewJob:
+    kind: JobKind
+    version_id: int
+    scope_id: int
+    bulk: bool
+    cost: int
+    part: int = 0
+    passage_ids: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    brain_id: int
+    version_id: int
+    scope_id: int
+    part: int
+    passage_ids: list[int]
+    bulk: bool
+    attempts: int
+    lease: UUID
+
+
+def enqueue(connection: Connection, brain: int, jobs: Sequence[NewJob]) -> None:
+    connection.cursor().executemany(
+        """
+        INSERT INTO jobs (brain_id, kind, version_id, scope_id, bulk, cost, part, passage_ids)
+        VALUES (%(brain)s, %(kind)s, %(version_id)s, %(scope_id)s, %(bulk)s, %(cost)s, %(part)s,
+                %(passage_ids)s)
+        """,
+        [{**vars(job), "brain": brain} for job in jobs],
+    )
+    announce(connection, brain)
+
+
+def claim(connection: Connection, kind: JobKind, budget: int, lease_s: float) -> list[Job]:
+    """Lease the next due jobs, all of one Brain, up to a cost of `budget`.
+
+    Small writes come before bulk. A job whose last worker died goes alone, so that if it was
+    the cause it cannot take its batch mates down again.
+    """
+    query = f"""
+        WITH due AS MATERIALIZED (
+            SELECT brain_id, id, bulk, cost, lease IS NOT NULL AS abandoned FROM jobs
+            WHERE kind = %(kind)s AND run_at <= now()
+            ORDER BY bulk, id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
+        ), head AS (
+            SELECT * FROM due ORDER BY bulk, id LIMIT 1
+        ), batch AS MATERIALIZED (
+            SELECT d.brain_id, d.id, sum(d.cost) OVER (ORDER BY d.id) - d.cost AS spent
+            FROM due d JOIN head h ON (d.brain_id, d.bulk) = (h.brain_id, h.bulk)
+            WHERE d.id = h.id OR NOT (d.abandoned OR h.abandoned)
+        )
+        UPDATE jobs SET
+            error = CASE WHEN lease IS NULL THEN error ELSE %(abandoned)s END,
+            lease = %(lease)s, attempts = attempts + 1,
+            run_at = now() + make_interval(secs => %(lease_s)s)
+        WHERE brain_id = (SELECT brain_id FROM head)
+            AND id = ANY(ARRAY(SELECT id FROM batch WHERE spent < %(budget)s))
+        RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease
+    """
+    params = {
+        "kind": kind,
+        "budget": budget,
+        "lease": uuid4(),
+        "lease_s": lease_s,
+        "abandoned": _ABANDONED,
+    }
+    return sorted(rows(connection, Job, query, params), key=lambda job: job.id)
+
+
+def finish(connection: Connection, jobs: Sequence[Job]) -> set[int]:
+    """Delete the jobs of one batch whose lease still holds. Only those may be published."""
+    query = """
+        DELETE FROM jobs WHERE brain_id = %(brain)s AND id = ANY(%(ids)s) AND lease = %(lease)s
+        RETURNING id
+    """
+    params = {"brain": jobs[0].brain_id, "ids": [job.id for job in jobs], "lease": jobs[0].lease}
+    return set(column(connection, query, params))
+
+
+def fail(connection: Connection, job: Job, error: str | None, retry_in_s: float | None) -> None:
+    """Give a job back with the cause. With no delay it stays failed until someone retries it."""
+    connection.execute(
+        """
+        UPDATE jobs SET lease = NULL, error = coalesce(%s, error),
+            run_at = now() + make_interval(secs => %s::float8)
+        WHERE brain_id = %s AND id = %s AND lease = %s
+        """,
+        (error, retry_in_s, job.brain_id, job.id, job.lease),
+    )
+
+
+def retry(connection: Connection, visible: Visible) -> int:
+    """Make every job that has failed due now, with all its attempts before it."""
+    query = f"""
+        WITH retried AS (
+            UPDATE jobs j SET run_at = now(), attempts = 0
+            WHERE {in_scope("j")} AND error IS NOT NULL AND lease IS NULL RETURNING 1
+        )
+        SELECT count(*) FROM retried
+    """
+    count = int(value(connection, query, visible.params))
+    announce(connection, visible.brain)
+    return count
+
+
+def listing(
+    connection: Connection, visible: Visible, after: int, limit: int
+) -> tuple[list[JobInfo], int | None]:
+    query = f"""
+        SELECT j.id AS position, j.id, j.kind, v.source_id, j.attempts, j.error, j.created_at,
+            CASE WHEN j.run_at IS NULL THEN 'failed'
+                 WHEN j.error IS NULL THEN 'pending' ELSE 'retrying' END AS state
+        FROM jobs j JOIN versions v ON (v.brain_id, v.id) = (j.brain_id, j.version_id)
+        WHERE {in_scope("j")} AND j.id > %(after)s ORDER BY j.id
+    """
+    return page(connection, JobInfo, query, {**visible.params, "after": after, "limit": limit})

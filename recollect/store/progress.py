@@ -1,0 +1,99 @@
+"""Counts that tell how far indexing has got."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from recollect.models.status import Counts, JobCounts, Usage
+from recollect.store.database import Connection, rows, value
+from recollect.store.eligibility import Visible, in_scope
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Cheap enough to read for every recall."""
+
+    passages: int
+    indexing: bool
+    embedding: bool
+    graph_seq: int
+
+
+@dataclass(frozen=True)
+class Backlog:
+    pending: int
+    failed: int
+    to_embed: int
+    graph_seq: int
+
+
+def progress(connection: Connection, visible: Visible) -> Progress:
+    query = f"""
+        SELECT graph_seq, (
+            SELECT coalesce(sum(live_passages), 0)::bigint FROM scopes
+            WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
+        ) AS passages,
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'embed') AS embedding
+        FROM brains WHERE id = %(brain)s
+    """
+    return rows(connection, Progress, query, visible.params)[0]
+
+
+def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None) -> Backlog:
+    """One statement, so that no work slips between a job and what the job leaves to do."""
+    query = f"""
+        SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
+            count(run_at) FILTER (WHERE kind = 'embed') AS to_embed,
+            (SELECT graph_seq FROM brains WHERE id = %(brain)s) AS graph_seq
+        FROM jobs j
+        WHERE {in_scope("j")} AND (%(sources)s::uuid[] IS NULL OR version_id IN (
+            SELECT id FROM versions WHERE brain_id = %(brain)s AND source_id = ANY(%(sources)s)
+        ))
+    """
+    return rows(connection, Backlog, query, {**visible.params, "sources": sources})[0]
+
+
+def counts(connection: Connection, visible: Visible) -> Counts:
+    query = f"""
+        SELECT count(*) AS sources, count(DISTINCT scope_id) AS scopes, (
+            SELECT count(*) FROM versions v
+            JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id) WHERE {in_scope("s")}
+        ) AS versions,
+        (SELECT count(*) FROM passages p WHERE {in_scope("p")} AND live) AS passages,
+        (SELECT count(DISTINCT id) FROM entities e WHERE {in_scope("e")}) AS entities
+        FROM sources s WHERE {in_scope("s")}
+    """
+    return rows(connection, Counts, query, visible.params)[0]
+
+
+def embedded(connection: Connection, visible: Visible, space: int) -> int:
+    """Live passages that have a vector in this space."""
+    query = f"""
+        SELECT count(*) FROM vectors e
+        JOIN passages p ON (p.brain_id, p.id) = (e.brain_id, e.passage_id)
+        WHERE {in_scope("e")} AND e.space_id = %(space)s AND p.live
+    """
+    return int(value(connection, query, {**visible.params, "space": space}))
+
+
+def job_counts(connection: Connection, visible: Visible) -> JobCounts:
+    query = f"""
+        SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
+            count(run_at) FILTER (WHERE error IS NOT NULL) AS retrying,
+            ARRAY(
+                SELECT error FROM jobs j WHERE {in_scope("j")} AND error IS NOT NULL
+                GROUP BY error ORDER BY count(*) DESC, error LIMIT 3
+            ) AS errors
+        FROM jobs j WHERE {in_scope("j")}
+    """
+    return rows(connection, JobCounts, query, visible.params)[0]
+
+
+def usage(connection: Connection, visible: Visible) -> list[Usage]:
+    query = f"""
+        SELECT s.model, s.provider, sum(u.passages)::bigint AS passages,
+            sum(u.tokens)::bigint AS tokens
+        FROM model_usage u JOIN spaces s ON s.id = u.space_id
+        WHERE {in_scope("u")} GROUP BY s.id ORDER BY s.id
+    """
+    return rows(connection, Usage, query, visible.params)

@@ -1,0 +1,158 @@
+"""Sources and their versions: the canonical record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
+
+from recollect.models.sources import Source, SourceInput, SourceQuery, SourceSummary
+from recollect.store.database import Connection, next_ids, page, rows, value
+from recollect.store.eligibility import Visible, in_scope
+
+_JOINED = """
+    sources s
+    JOIN versions v ON (v.brain_id, v.source_id) = (s.brain_id, s.id)
+    JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
+"""
+_SUMMARY = """
+    s.id, s.key, v.version, v.title, v.kind, c.name AS scope, v.author, v.role, v.thread,
+    v.written_by, v.occurred_at, v.recorded_at, v.tags, v.metadata, s.pinned, s.lifecycle,
+    CASE WHEN v.replaced_at IS NULL THEN 'current' ELSE 'superseded' END AS status
+"""
+
+
+@dataclass
+class Head:
+    """What the write gate needs to know of a source's newest version."""
+
+    id: UUID
+    version: int
+    pinned: bool
+    key: str | None
+    key_digest: bytes | None
+    content_digest: bytes
+    details_digest: bytes
+
+
+@dataclass(frozen=True)
+class NewVersion:
+    head: Head
+    scope_id: int
+    source: SourceInput
+
+
+def heads(
+    connection: Connection, brain: int, keys: list[bytes], contents: list[bytes]
+) -> list[Head]:
+    """The sources that have one of these keys or contents, oldest first."""
+    columns = (
+        "s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest,"
+        " v.id AS arrival"
+    )
+    query = f"""
+        SELECT id, version, pinned, key, key_digest, content_digest, details_digest FROM (
+            SELECT found.* FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
+                SELECT {columns} FROM {_JOINED}
+                WHERE s.brain_id = %(brain)s AND s.key_digest = wanted AND v.replaced_at IS NULL
+                OFFSET 0
+            ) found
+            UNION
+            SELECT found.* FROM unnest(%(contents)s::bytea[]) wanted, LATERAL (
+                SELECT {columns} FROM {_JOINED}
+                WHERE v.brain_id = %(brain)s AND v.content_digest = wanted
+                    AND v.replaced_at IS NULL AND s.lifecycle = 'active'
+                OFFSET 0
+            ) found
+        ) heads ORDER BY arrival
+    """
+    return rows(connection, Head, query, {"brain": brain, "keys": keys, "contents": contents})
+
+
+def add_versions(
+    connection: Connection, brain: int, writer: str, versions: Sequence[NewVersion]
+) -> list[int]:
+    """Store versions in order and return their arrival numbers. Needs the Brain's lock."""
+    arrivals = next_ids(connection, "versions", len(versions))
+    # Read under the lock, so that recorded time runs in the order of arrival.
+    now: datetime = value(connection, "SELECT clock_timestamp()")
+    params = [
+        {
+            **vars(new.source),
+            **vars(new.head),
+            "brain": brain,
+            "scope_id": new.scope_id,
+            "arrival": arrival,
+            "metadata": Jsonb(new.source.metadata),
+            "writer": writer,
+            "now": now,
+        }
+        for arrival, new in zip(arrivals, versions, strict=True)
+    ]
+    cursor = connection.cursor()
+    cursor.executemany(
+        """
+        INSERT INTO sources (brain_id, id, scope_id, key, key_digest, pinned)
+        VALUES (%(brain)s, %(id)s, %(scope_id)s, %(key)s, %(key_digest)s, %(pinned)s)
+        ON CONFLICT (brain_id, id) DO UPDATE SET pinned = excluded.pinned, lifecycle = 'active'
+        """,
+        params,
+    )
+    cursor.executemany(
+        """
+        INSERT INTO versions (
+            brain_id, id, source_id, version, kind, title, text, author, role, thread, tags,
+            metadata, written_by, occurred_at, recorded_at, content_digest, details_digest
+        ) VALUES (
+            %(brain)s, %(arrival)s, %(id)s, %(version)s, %(kind)s, %(title)s, %(text)s, %(author)s,
+            %(role)s, %(thread)s, %(tags)s, %(metadata)s, %(writer)s, %(occurred_at)s, %(now)s,
+            %(content_digest)s, %(details_digest)s
+        )
+        """,
+        params,
+    )
+    cursor.executemany(
+        """
+        UPDATE versions
+        SET replaced_at = %(now)s, valid_until = coalesce(%(occurred_at)s::timestamptz, %(now)s)
+        WHERE brain_id = %(brain)s AND source_id = %(id)s AND version = %(version)s - 1
+        """,
+        [row for row in params if row["version"] > 1],
+    )
+    return arrivals
+
+
+def set_pinned(connection: Connection, brain: int, source: UUID, pinned: bool) -> None:
+    connection.execute(
+        "UPDATE sources SET pinned = %s WHERE brain_id = %s AND id = %s", (pinned, brain, source)
+    )
+
+
+def read(
+    connection: Connection, visible: Visible, source: UUID, version: int | None
+) -> Source | None:
+    """One version of a source; the newest unless one is named."""
+    query = f"""
+        SELECT {_SUMMARY}, v.text FROM {_JOINED}
+        WHERE {in_scope("s")} AND s.id = %(source)s
+            AND coalesce(v.version = %(version)s::bigint, v.replaced_at IS NULL)
+    """
+    params = {**visible.params, "source": source, "version": version}
+    return next(iter(rows(connection, Source, query, params)), None)
+
+
+def listing(
+    connection: Connection, visible: Visible, wanted: SourceQuery, after: int
+) -> tuple[list[SourceSummary], int | None]:
+    query = f"""
+        SELECT v.id AS position, {_SUMMARY} FROM {_JOINED}
+        WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.id > %(after)s
+            AND v.replaced_at IS NULL
+            AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)
+            AND (%(key)s::text IS NULL OR s.key = %(key)s)
+        ORDER BY v.id
+    """
+    return page(
+        connection, SourceSummary, query, {**vars(wanted), **visible.params, "after": after}
+    )

@@ -1,0 +1,77 @@
+"""Writing vectors, and counting what the model did."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pgvector import HalfVector
+
+from recollect.embedding.space import Embedding
+from recollect.store.database import Connection, rows
+
+
+@dataclass(frozen=True)
+class Unembedded:
+    id: int
+    scope_id: int
+    title: str | None
+    author: str | None
+    heading: str
+    text: str
+    earlier: HalfVector | None
+    """The vector of the same passage in the source's previous version."""
+
+
+@dataclass(frozen=True)
+class NewVector:
+    passage: Unembedded
+    embedding: Embedding | None
+    """None to reuse the earlier vector."""
+
+
+def unembedded(
+    connection: Connection, brain: int, space: int, ids: list[int]
+) -> dict[int, Unembedded]:
+    query = """
+        SELECT p.id, p.scope_id, v.title, v.author, p.heading, p.text, (
+            SELECT e.embedding FROM versions old
+            JOIN passages twin ON (twin.brain_id, twin.version_id) = (old.brain_id, old.id)
+            JOIN vectors e ON (e.brain_id, e.passage_id) = (twin.brain_id, twin.id)
+            WHERE (old.brain_id, old.source_id) = (v.brain_id, v.source_id)
+                AND old.version = v.version - 1 AND twin.digest = p.digest AND e.space_id = %(space)s
+            LIMIT 1
+        ) AS earlier
+        FROM passages p, LATERAL (
+            SELECT * FROM versions WHERE brain_id = p.brain_id AND id = p.version_id OFFSET 0
+        ) v
+        WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
+    """
+    found = rows(connection, Unembedded, query, {"brain": brain, "space": space, "ids": ids})
+    return {passage.id: passage for passage in found}
+
+
+def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVector]) -> None:
+    """Needs the Brain's lock."""
+    values = []
+    passages, tokens = Counter[int](), Counter[int]()
+    for new in vectors:
+        scope = new.passage.scope_id
+        vector = HalfVector(new.embedding.vector) if new.embedding else new.passage.earlier
+        values.append((brain, space, new.passage.id, scope, vector))
+        if new.embedding:
+            passages[scope] += 1
+            tokens[scope] += new.embedding.tokens
+    cursor = connection.cursor()
+    cursor.executemany(
+        "INSERT INTO vectors (brain_id, space_id, passage_id, scope_id, embedding)"
+        " VALUES (%s, %s, %s, %s, %b)",
+        values,
+    )
+    cursor.executemany(
+        """
+        INSERT INTO model_usage AS u (brain_id, space_id, scope_id, passages, tokens)
+        VALUES (%s, %s, %s, %s, %s) ON CONFLICT (brain_id, space_id, scope_id)
+        DO UPDATE SET passages = u.passages + excluded.passages, tokens = u.tokens + excluded.tokens
+        """,
+        [(brain, space, scope, count, tokens[scope]) for scope, count in passages.items()],
+    )

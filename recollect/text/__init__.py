@@ -1,0 +1,1 @@
+"""Pure functions on text: cleaning, splitting, terms, names and secrets."""

@@ -1,0 +1,35 @@
+"""BM25, split in two so that nothing stored depends on the rest of the corpus.
+
+The term-frequency part is stored, against a fixed reference length. IDF is applied at query
+time. Both are whole thousandths, so a sum is the same in whatever order it is taken.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+SCALE = 1000
+_K1, _B = 1.2, 0.75
+_REFERENCE_TERMS = 60
+
+
+def term_weights(terms: Sequence[str]) -> dict[str, int]:
+    norm = _K1 * (1 - _B + _B * len(terms) / _REFERENCE_TERMS)
+    return {term: round(SCALE * n * (_K1 + 1) / (n + norm)) for term, n in Counter(terms).items()}
+
+
+def idf(passages: int, holders: int) -> int:
+    """Never 0, so that a word which every passage holds still matches."""
+    rest = max(passages - holders, 0)
+    return max(1, round(SCALE * math.log(1 + (rest + 0.5) / (holders + 0.5))))
+
+
+def indexed_text(title: str | None, author: str | None, heading: str, text: str) -> str:
+    """What is searched and embedded for a passage: its text, behind what it would be cited as."""
+    own_heading = heading.rpartition(" › ")[2]
+    if own_heading and own_heading in text[:200] and text.startswith("#"):
+        heading = heading.removesuffix(own_heading).removesuffix(" › ")
+    if title and heading.startswith(title):
+        title = None
+    front = " › ".join(part for part in (author, title, heading) if part)
+    return f"{front}: {text}" if front else text

@@ -1,0 +1,126 @@
+"""Words, their folded forms and the terms that the lexical route indexes.
+
+Stored postings and entity ids depend on this module: changing its output needs a re-index.
+"""
+
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+import Stemmer
+
+# Scripts written without spaces, or (Korean) with particles joined on, are indexed by n-grams.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
+_WORD = rf"{_LETTER}+(?:(?:\+\+|#)(?!{_LETTER}))?"
+_CLITIC = rf"['’](?i:s|d|m|t|ll|re|ve)(?!{_LETTER})"
+_WORDS = regex.compile(rf"(?V1)([{UNSPACED}]+)|({_WORD})({_CLITIC})?")
+_COMPOUND = regex.compile(
+    rf"(?V1)(?<!{_LETTER}){_LETTER}++(?:[\-_./\\:@=+]{{1,3}}{_LETTER}++)*+(?:\+\+|#)?"
+)
+_HUMPS = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{Mn}{0,4})\p{Mn}")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_CODE_LIKE = regex.compile(r"\p{L}-?\d|\d\p{L}{3}|\p{Ll}{2}\p{Lu}|[_/\\@=+#]|\w\w[.:]\w|\d\.\d+\.")
+_LONGEST_WORD = 100
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being between
+    both but by can could did do does doing during each for from had has have having he her here
+    hers herself him himself his how i if in into is it its itself just me more most my myself no
+    nor not of on once only or other our ours ourselves out over same shall she should so some
+    such than that the their theirs them themselves then there these they this those through to
+    too under until up us very was we were what when where which while who whom whose why with
+    would you your yours yourself
+    """.split()  # noqa: SIM905
+)
+
+_local = threading.local()
+
+
+class Word(NamedTuple):
+    text: str
+    folded: str
+    start: int
+    end: int
+    unspaced: bool
+    stop: bool
+
+
+def fold(text: str) -> str:
+    """Remove differences of case, width and Latin or Greek accents."""
+    if text.isascii():
+        return text.lower()
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
+
+
+def words(text: str) -> Iterator[Word]:
+    """The words of a text, without clitics such as 's. An unspaced run is one word."""
+    for match in _WORDS.finditer(text):
+        run, word, clitic = match.groups()
+        if run:
+            yield Word(run, fold(run), *match.span(), unspaced=True, stop=False)
+            continue
+        folded = fold(word)
+        negation = clitic is not None and clitic[1:] in "tT"
+        acronym = len(word) > 1 and word.isupper()
+        stop = negation or (folded in STOP_WORDS and not acronym)
+        yield Word(word, folded, *match.span(2), unspaced=False, stop=stop)
+
+
+def compounds(text: str) -> Iterator[tuple[int, int]]:
+    """Spans of identifiers, paths, addresses and hyphenated words."""
+    for match in _COMPOUND.finditer(text):
+        found = match[0]
+        plain = found.isalpha() and (found[1:].islower() or found.isupper())
+        if not plain and ("-" in found or is_identifier(found)):
+            yield match.span()
+
+
+def is_identifier(compound: str) -> bool:
+    """Whether a compound looks like a code, path or address rather than hyphenated prose."""
+    return _CODE_LIKE.search(compound) is not None
+
+
+def word_terms(word: Word, *, indexing: bool = False) -> list[str]:
+    """The terms of one word. An index also holds single characters, for one-character queries."""
+    if word.stop:
+        return []
+    if word.unspaced:
+        run = word.folded
+        pairs = [run[i : i + 2] for i in range(len(run) - 1)]
+        return [*pairs, *run] if indexing or not pairs else pairs
+    return [_stem(word.folded[:_LONGEST_WORD])]
+
+
+def terms(text: str, *, indexing: bool = False) -> list[str]:
+    """Every term of a text, with repeats. Identifiers count both whole and in parts."""
+    found = []
+    for word in words(text):
+        found += word_terms(word, indexing=indexing)
+        if not word.unspaced and not word.text[1:].islower():
+            humps = _HUMPS.split(word.text)
+            if len(humps) > 1:
+                found += [_stem(part) for part in map(fold, humps) if part not in STOP_WORDS]
+    for start, end in compounds(text):
+        whole = text[start:end]
+        if is_identifier(whole) and not whole.rstrip("+#").isalnum():
+            found.append(fold(whole))
+    return found
+
+
+def _stem(folded: str) -> str:
+    return _cached_stem(folded) if folded.isalpha() else folded
+
+
+@lru_cache(maxsize=50_000)
+def _cached_stem(folded: str) -> str:
+    # A Snowball stemmer may not be shared between threads.
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return str(_local.stemmer.stemWord(folded))

@@ -1,0 +1,91 @@
+"""Running one kind of job: lease a batch, work outside any transaction, then publish."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Generic, Protocol, TypeVar
+
+from recollect.errors import Unavailable, safe_summary
+from recollect.models.status import JobKind
+from recollect.runtime import Runtime
+from recollect.store import brains, jobs
+from recollect.store.brains import Brain
+from recollect.store.database import Connection
+from recollect.store.jobs import Job
+
+log = logging.getLogger("recollect.worker")
+R = TypeVar("R")
+
+# A batch is about a second of work. A worker that overruns its lease can still publish, unless
+# another has taken the jobs meanwhile.
+LEASE_S = 15.0
+_FIRST_RETRY_S = 0.5
+
+
+class Task(Protocol[R]):
+    kind: JobKind
+    budget: int
+    """How many characters make a batch."""
+
+    def get_ready(self) -> None:
+        """Raises `Unavailable` while jobs would be sure to fail, so that they wait instead."""
+
+    def load(
+        self, connection: Connection, brain: Brain, batch: Sequence[Job]
+    ) -> Callable[[Job], R]:
+        """Read what a batch needs, and return the work to do for each of its jobs."""
+
+    def publish(self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, R]]) -> None:
+        """Store the results. Runs under the Brain's lock, for jobs whose lease still holds."""
+
+
+class Lane(Generic[R]):
+    def __init__(self, runtime: Runtime, task: Task[R]) -> None:
+        self._database = runtime.database
+        self._attempts = runtime.settings.job_attempts
+        self._task = task
+
+    def step(self) -> bool:
+        """Run one batch. False when no job was due."""
+        self._task.get_ready()
+        with self._database.connection() as connection:
+            batch = jobs.claim(connection, self._task.kind, self._task.budget, LEASE_S)
+        for job in batch:
+            if job.attempts > self._attempts:
+                self._give_back(job, error=None)
+        if runnable := [job for job in batch if job.attempts <= self._attempts]:
+            self._run_apart_on_failure(runnable)
+        return bool(batch)
+
+    def _run_apart_on_failure(self, batch: Sequence[Job]) -> None:
+        """One bad job must not fail its batch mates."""
+        try:
+            self._run(batch)
+        except Exception as error:
+            if len(batch) == 1:
+                self._give_back(batch[0], safe_summary(error))
+                return
+            if isinstance(error, Unavailable):
+                raise
+            for job in batch:
+                self._run_apart_on_failure([job])
+
+    def _run(self, batch: Sequence[Job]) -> None:
+        with self._database.connection() as connection:
+            brain = brains.by_id(connection, batch[0].brain_id)
+            if brain is None:
+                return
+            work = self._task.load(connection, brain, batch)
+        done = [(job, work(job)) for job in batch]
+        with self._database.transaction() as connection:
+            brains.lock(connection, brain.id)
+            held = jobs.finish(connection, batch)
+            if kept := [(job, result) for job, result in done if job.id in held]:
+                self._task.publish(connection, brain, kept)
+
+    def _give_back(self, job: Job, error: str | None) -> None:
+        spent = job.attempts >= self._attempts
+        delay = None if spent else _FIRST_RETRY_S * 2 ** (job.attempts - 1)
+        outcome = "failed" if spent else "will be retried"
+        log.warning("%s job %d %s: %s", self._task.kind, job.id, outcome, error or "abandoned")
+        with self._database.connection() as connection:
+            jobs.fail(connection, job, error, delay)
