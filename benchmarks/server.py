@@ -15,6 +15,7 @@ import httpx
 
 from recollect_api.local import registry
 from recollect_api.local.home import Home
+from recollect_api.local.processes import wait_for
 
 Json = dict[str, Any]
 _BATCH = 500
@@ -61,6 +62,17 @@ class Server:
             [sys.executable, "-m", "recollect_api", *arguments],
             **{"env": self.environment, "capture_output": True, "text": True, **options},
         )
+
+    @contextmanager
+    def foreground(self, *arguments: str) -> Iterator[None]:
+        """Run `serve` or `worker` for the length of a block."""
+        command = [sys.executable, "-m", "recollect_api", *arguments]
+        with subprocess.Popen(command, env=self.environment) as child:
+            try:
+                wait_for(lambda: child.pid in [e.pid for e in registry.running(self.home)], 60)
+                yield
+            finally:
+                child.terminate()
 
     def start(self) -> None:
         started = self.command("status")

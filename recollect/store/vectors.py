@@ -38,7 +38,8 @@ def unembedded(
             JOIN passages twin ON (twin.brain_id, twin.version_id) = (old.brain_id, old.id)
             JOIN vectors e ON (e.brain_id, e.passage_id) = (twin.brain_id, twin.id)
             WHERE (old.brain_id, old.source_id) = (v.brain_id, v.source_id)
-                AND old.version = v.version - 1 AND twin.digest = p.digest AND e.space_id = %(space)s
+                AND old.version = v.version - 1 AND twin.digest = p.digest
+                AND e.space_id = %(space)s
             LIMIT 1
         ) AS earlier
         FROM passages p, LATERAL (

@@ -1,18 +1,23 @@
-"""The command line's connection to one Brain on a server."""
+"""The command line's connection to one Brain on a server.
+
+It uses the standard library's client: importing httpx would take a third of a command's time.
+"""
 
 import json
 import os
 from contextlib import suppress
+from http.client import HTTPException
 from typing import Any
-from urllib.parse import quote
-
-import httpx
+from urllib.error import HTTPError
+from urllib.parse import quote, urlencode
+from urllib.request import ProxyHandler, Request, build_opener
 
 from recollect.errors import Conflict, NotFound, RecollectError, SetupError, Unavailable, error_for
 from recollect_api.local.background import server_url
 from recollect_api.local.home import Home, is_sendable
 
 Json = dict[str, Any]
+_TIMEOUT_S = 300
 
 
 class Remote:
@@ -29,53 +34,50 @@ class Remote:
         key = key or os.environ.get("RECOLLECT_OWNER_KEY")
         if not key or not is_sendable(key):
             raise SetupError(f"set RECOLLECT_KEY to a key for the server at {url}")
-        try:
-            self._http = httpx.Client(
-                base_url=url,
-                headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
-                timeout=httpx.Timeout(300, connect=10),
-                # A proxy must not see the local key, and loading certificates takes time.
-                trust_env=not self._local,
-                verify=url.startswith("https://"),
-            )
-        except httpx.InvalidURL as error:
-            raise SetupError(f"RECOLLECT_URL is not a URL: {error}") from None
+        self._url, self._key = url.rstrip("/"), key
+        # A proxy must not see the local key.
+        self._opener = build_opener(ProxyHandler({} if self._local else None))
 
     def get(self, path: str, **params: Any) -> Json:
-        given = {name: value for name, value in params.items() if value is not None}
-        return self._in_brain("GET", path, None, given)
+        return self._in_brain(f"{path}?{urlencode(params)}", None)
 
     def post(self, path: str, body: Json | None = None) -> Json:
-        return self._in_brain("POST", path, body, {})
+        return self._in_brain(path, body or {})
 
-    def _in_brain(self, method: str, path: str, body: Json | None, params: Json) -> Json:
-        name = quote(self.brain, safe="", errors="replace").replace(".", "%2E")
+    def _in_brain(self, path: str, body: Json | None) -> Json:
+        path = f"/v1/brains/{quote(self.brain, safe='', errors='replace')}/{path}"
         try:
-            return self._send(method, f"/v1/brains/{name}/{path}", body, params)
+            return self._send(path, body)
         except NotFound as error:
             if not self._local or error.code not in ("brain_not_found", "not_found"):
                 raise
         with suppress(Conflict):
-            self._send("POST", "/v1/brains", {"name": self.brain}, {})
-        return self._send(method, f"/v1/brains/{name}/{path}", body, params)
+            self._send("/v1/brains", {"name": self.brain})
+        return self._send(path, body)
 
-    def _send(self, method: str, path: str, body: Json | None, params: Json) -> Json:
-        content = None if body is None else encode(body)
+    def _send(self, path: str, body: Json | None) -> Json:
+        status, content = self._exchange(path, None if body is None else _encode(body))
         try:
-            response = self._http.request(method, path, content=content, params=params)
-        except httpx.HTTPError as error:
-            cause = str(error) or type(error).__name__
-            raise Unavailable(f"no answer from {self._http.base_url}: {cause}") from None
-        try:
-            answer: Json = response.json()
-            if response.is_success:
+            answer: Json = json.loads(content)
+            if status < 300:
                 return answer
-            raise error_for(response.status_code, answer["detail"], answer["code"])
+            raise error_for(status, answer["detail"], answer["code"])
         except (ValueError, KeyError, TypeError):
-            message = f"{self._http.base_url} answered {response.status_code}, but not as Recollect"
-            raise RecollectError(message) from None
+            raise RecollectError(f"{self._url} answered {status}, but not as Recollect") from None
+
+    def _exchange(self, path: str, content: bytes | None) -> tuple[int, bytes]:
+        try:
+            request = Request(self._url + path, content, {"Content-Type": "application/json"})
+            request.add_unredirected_header("Authorization", f"Bearer {self._key}")
+            with self._opener.open(request, timeout=_TIMEOUT_S) as response:
+                return response.status, response.read()
+        except HTTPError as error:
+            return error.code, error.read()
+        except (OSError, HTTPException, ValueError) as error:
+            cause = getattr(error, "reason", error)
+            raise Unavailable(f"no answer from {self._url}: {cause}") from None
 
 
-def encode(body: Json) -> bytes:
+def _encode(body: Json) -> bytes:
     """A lone surrogate, as from an undecodable argument, becomes its JSON escape."""
     return json.dumps(body, ensure_ascii=False).encode(errors="backslashreplace")

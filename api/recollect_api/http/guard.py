@@ -1,6 +1,8 @@
 """What every request passes before a route sees it: the key check and the size limit."""
 
+import asyncio
 import logging
+from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -15,6 +17,7 @@ from recollect_api.http.problems import from_error
 log = logging.getLogger("recollect.http")
 
 OPEN_PATHS = frozenset({"/healthz"})
+_LINGER_S = 2
 
 
 class Guard:
@@ -29,20 +32,23 @@ class Guard:
             await self._app(scope, receive, send)
             return
         try:
-            headers = Headers(scope=scope)
             if scope["path"] not in OPEN_PATHS:
-                scheme, _, key = headers.get("authorization", "").partition(" ")
-                key = key.strip() if scheme.lower() == "bearer" else ""
-                scope["state"]["caller"] = await run_in_threadpool(identify, self._runtime, key)
-                receive = await self._buffered(headers, receive)
+                receive = await self._admit(scope, receive)
             await self._app(scope, receive, send)
         except RecollectError as error:
-            await from_error(error)(scope, receive, send)
+            await _refuse(error, receive, send)
         except Exception as error:
             # A traceback could quote stored text, so the log gets the error's type and place.
             log.error("a request failed: %s", safe_summary(error))
             unexpected = RecollectError("the server failed; its log has the cause")
             await from_error(unexpected)(scope, receive, send)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+        headers = Headers(scope=scope)
+        scheme, _, key = headers.get("authorization", "").partition(" ")
+        key = key.strip() if scheme.lower() == "bearer" else ""
+        scope["state"]["caller"] = await run_in_threadpool(identify, self._runtime, key)
+        return await self._buffered(headers, receive)
 
     async def _buffered(self, headers: Headers, receive: Receive) -> Receive:
         """Read the body, stopping as soon as it is known to be too large."""
@@ -60,3 +66,19 @@ class Guard:
             return messages.pop(0) if messages else await receive()
 
         return replay
+
+
+async def _refuse(error: RecollectError, receive: Receive, send: Send) -> None:
+    """Answer at once, then discard the body for a moment.
+
+    A client that is cut off while it still sends sees a broken pipe and not the answer.
+    """
+    response = from_error(error)
+    start = {"status": response.status_code, "headers": response.raw_headers}
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": response.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER_S):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})

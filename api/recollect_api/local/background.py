@@ -3,8 +3,6 @@
 import sys
 import time
 
-import httpx
-
 from recollect.errors import SetupError
 from recollect_api.local import registry
 from recollect_api.local.home import Home, locked
@@ -48,6 +46,8 @@ def _start(home: Home) -> str:
 
 
 def _is_healthy(url: str) -> bool:
+    import httpx
+
     try:
         return httpx.get(f"{url}/healthz", trust_env=False, verify=False, timeout=5).is_success
     except httpx.TransportError:

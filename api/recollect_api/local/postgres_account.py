@@ -11,8 +11,9 @@ from typing import Any
 
 from recollect_api.local.home import Home, cache_folder
 
-# Root's files, seen through a user namespace, belong to an ordinary user.
-_AS_ORDINARY_USER = ("unshare", "--user", "--map-user=1000", "--map-group=1000")
+# Root's files, seen through a user namespace, belong to an ordinary user. initdb needs that user
+# to exist, and `nobody` is the one that every system has.
+_AS_ORDINARY_USER = ("unshare", "--user", "--map-user=nobody", "--map-group=65534")
 _SYSTEM_DATA, _SYSTEM_CACHE = Path("/var/lib/recollect"), Path("/var/cache/recollect")
 
 

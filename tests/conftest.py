@@ -1,0 +1,70 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.server import Server
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=150, deadline=None, database=None
+)
+settings.load_profile("seeded")
+
+
+def _serve(home, **environment):
+    server = Server(home, environment)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+        server.remove()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    yield from _serve(tmp_path_factory.mktemp("networkx"), RECOLLECT_JOB_ATTEMPTS="2")
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    running = _serve(tmp_path_factory.mktemp("neo4j"), RECOLLECT_GRAPH="neo4j")
+    try:
+        started = next(running)
+    except RuntimeError as error:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(f"NEO4J IS NOT TESTED, because it could not start: {error}")
+    yield started
+    running.close()
+
+
+@pytest.fixture(params=["server", "neo4j_server"], ids=["networkx", "neo4j"])
+def any_server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def brain(server):
+    return server.brain()
+
+
+@pytest.fixture
+def any_brain(any_server):
+    """A Brain on each graph store in turn."""
+    return any_server.brain()
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """Makes servers that are not started yet, for tests that configure or break one."""
+    made = []
+
+    def make(home=None, **environment):
+        made.append(Server(home or tmp_path / f"home{len(made)}", environment))
+        return made[-1]
+
+    yield make
+    for server in reversed(made):
+        server.stop()
+        server.remove()

@@ -1,0 +1,97 @@
+"""Migrations and leases, on a database that no worker touches."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from recollect.access import Access
+from recollect.embedding.minilm import MiniLM
+from recollect.errors import SetupError
+from recollect.gate.write import write_sources
+from recollect.graph import Change, Mark, PassageNode, Size, View
+from recollect.models.sources import SourceInput
+from recollect.runtime import Runtime
+from recollect.settings import Settings
+from recollect.status import brain_status
+from recollect.store import brains, jobs
+from recollect.store.database import Database
+from recollect.store.migrate import migrations
+from recollect_graph.networkx_graph import NetworkXGraph
+from recollect_workers.indexing import IndexTask
+from recollect_workers.lane import Lane
+from recollect_workers.projection import Projector
+from tests.support import new_database
+
+
+@pytest.fixture
+def runtime(server):
+    database = Database(new_database(server))
+    with database.connection() as connection:
+        space = brains.register_space(connection, MiniLM.space)
+    yield Runtime(Settings(job_attempts=2), database, NetworkXGraph(), MiniLM(), space, "key")
+    database.close()
+
+
+@pytest.fixture
+def access(runtime):
+    with runtime.database.connection() as connection:
+        access = Access("ana", brains.create(connection, "b", b"secret", runtime.space_id), None)
+    write_sources(runtime, access, [SourceInput(text="One."), SourceInput(text="Two.")])
+    return access
+
+
+def claim(runtime, lease_s):
+    with runtime.database.connection() as connection:
+        return jobs.claim(connection, "index", 1000, lease_s)
+
+
+def test_processes_that_start_together_migrate_once(server):
+    url = new_database(server)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: Database(url).close(), range(4)))
+    with psycopg.connect(url) as connection:
+        applied = connection.execute("SELECT number FROM migrations ORDER BY 1").fetchall()
+    assert applied == [(number,) for number in sorted(migrations())]
+
+
+def test_a_newer_database_is_refused(server):
+    url = new_database(server)
+    Database(url).close()
+    with psycopg.connect(url) as connection:
+        connection.execute("INSERT INTO migrations (number) VALUES (999)")
+    with pytest.raises(SetupError, match="schema 999, newer than"):
+        Database(url)
+
+
+def test_a_leased_job_is_not_handed_out_twice(runtime, access):
+    assert len(claim(runtime, 60)) == 2
+    assert claim(runtime, 60) == []
+
+
+def test_a_worker_that_lost_its_lease_publishes_nothing(runtime, access):
+    stale = claim(runtime, 0)
+    lane = Lane(runtime, IndexTask())
+    assert [lane.step(), lane.step(), lane.step()] == [True, True, False]
+    with runtime.database.connection() as connection:
+        assert jobs.finish(connection, stale) == set()
+    assert brain_status(runtime, access).counts.passages == 2
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_alone(runtime, access):
+    assert [len(claim(runtime, 0)) for _ in range(2)] == [2, 1]
+    lane = Lane(runtime, IndexTask())
+    while lane.step():
+        pass
+    status = brain_status(runtime, access)
+    assert (status.jobs.failed, status.counts.passages) == (1, 1)
+    assert status.jobs.errors == ["a worker stopped while it was running this job"]
+
+
+def test_a_graph_from_another_history_is_rebuilt(runtime, access):
+    Lane(runtime, IndexTask()).step()
+    brain, graph = access.brain.id, runtime.graph
+    foreign = [PassageNode(n, 1, True, [], []) for n in range(50, 55)]
+    graph.apply(brain, Change(graph.mark(brain), Mark(1, "another"), foreign))
+    Projector(runtime).catch_up(10)
+    assert graph.size(View(brain)) == Size(2, 0)

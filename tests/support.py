@@ -1,0 +1,91 @@
+"""Small helpers that many tests share."""
+
+import time
+from contextlib import contextmanager
+from uuid import uuid4
+
+import httpx
+import psycopg
+
+from benchmarks.server import Brain
+from recollect_api.local.postgres import LocalPostgres
+
+
+def put(brain, *sources, **shared):
+    """Write sources, given as text or as fields, and wait until they are indexed."""
+    fields = [{"text": one} if isinstance(one, str) else one for one in sources]
+    results = brain.write([shared | one for one in fields])
+    brain.settle(120)
+    return results
+
+
+def texts(brain, query, **options):
+    return [item["text"] for item in brain.recall(query, **options)["items"]]
+
+
+def titles(brain, query, **options):
+    return [item["title"] for item in brain.recall(query, **options)["items"]]
+
+
+def attempt(brain, route, **body):
+    return brain.http.post(f"{brain.path}/{route}", json=body)
+
+
+def refusal(response, status, code=None):
+    """Check that a response is a problem document, and return its detail."""
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    problem = response.json()
+    assert problem["status"] == status
+    assert problem["code"] == (code or problem["code"])
+    return problem["detail"]
+
+
+def as_member(brain, role, member="ana", scopes=None):
+    """The same Brain through a new key."""
+    grant = {"brain": brain.name, "role": role, "scopes": scopes}
+    made = brain.http.post("/v1/keys", json={"name": member, "grants": [grant]}).raise_for_status()
+    headers = {"Authorization": f"Bearer {made.json()['key']}"}
+    client = httpx.Client(
+        base_url=brain.http.base_url, headers=headers, trust_env=False, timeout=60
+    )
+    through = Brain(client, brain.name)
+    through.key_id = made.json()["id"]
+    return through
+
+
+def sql(server, statement, params=None):
+    with psycopg.connect(LocalPostgres(server.home).url(), autocommit=True) as connection:
+        cursor = connection.execute(statement, params)
+        return cursor.fetchall() if cursor.description else None
+
+
+def new_database(server):
+    """The URL of an empty database on a server's Postgres."""
+    name = f"d{uuid4().hex}"
+    sql(server, f"CREATE DATABASE {name}")
+    return LocalPostgres(server.home).url(name)
+
+
+@contextmanager
+def failing_inserts(server, table, condition):
+    """Have Postgres refuse some rows, with a message that quotes them."""
+    sql(
+        server,
+        "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql"
+        " AS $$ BEGIN RAISE EXCEPTION 'refused %', NEW; END $$;"
+        f" CREATE TRIGGER refuse BEFORE INSERT ON {table} FOR EACH ROW WHEN ({condition})"
+        " EXECUTE FUNCTION refuse()",
+    )
+    try:
+        yield
+    finally:
+        sql(server, f"DROP TRIGGER refuse ON {table}")
+
+
+def eventually(condition, timeout_s=90):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.1)
+    return result

@@ -1,0 +1,30 @@
+import pytest
+
+from recollect.text.names import longest, mentions, possible_titles, title_keys
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We met in Room 101, not Room 102.", {"Room 101", "Room 102"}),
+        ("She joined the Bank of Estonia.", {"Bank", "Bank of Estonia", "Estonia"}),
+        ("Priya's laptop broke on Monday.", {"Priya"}),
+        ("Restart the server. However, it failed.", set()),
+        ("Ticket QP47-812 touches src/app.py.", {"Ticket QP47-812", "QP47-812", "src/app.py"}),
+        ("it is a well-known fact", set()),
+    ],
+)
+def test_mentions(text, expected):
+    assert set(mentions(text).values()) == expected
+
+
+def test_a_title_answers_without_its_suffix():
+    assert title_keys("Tartu, Estonia (town)") == ["tartu estonia town", "tartu estonia", "tartu"]
+    assert title_keys("The Long Walk") == ["the long walk", "long walk"]
+    assert title_keys("?!") == []
+
+
+def test_the_longest_title_wins():
+    known = {"new york", "new york city", "york", "东 京"}
+    found = [name for name in possible_titles("In New York City and 去东京了") if name.key in known]
+    assert [name.key for name in longest(found)] == ["new york city", "东 京"]
