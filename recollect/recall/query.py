@@ -24,6 +24,11 @@ class Query:
     """Every span that could name an entity, with that entity's id."""
     hasher: Hasher
 
+    @property
+    def full_match(self) -> int:
+        """The BM25 score of a passage of ordinary length that holds each term once."""
+        return weights.SCALE * sum(self.idf.values())
+
     def share(self, some: tuple[str, ...]) -> float:
         """How much of the query's weight these terms carry."""
         total = sum(self.idf.values())

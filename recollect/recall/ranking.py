@@ -49,10 +49,10 @@ class Ranked:
     link: Link | None = None
 
 
-def alone(found: Sequence[Evidence]) -> list[Ranked]:
+def alone(found: Sequence[Evidence], full_match: int) -> list[Ranked]:
     """Best first, each passage on its own merits."""
-    best = _best_bm25(found)
-    return _in_order([Ranked(one, _own_score(one, best) / _GOOD_PASSAGE) for one in found])
+    scale = _bm25_scale(found, full_match)
+    return _in_order([Ranked(one, _own_score(one, scale) / _GOOD_PASSAGE) for one in found])
 
 
 def seeds(ranked: Sequence[Ranked]) -> list[Evidence]:
@@ -66,14 +66,14 @@ def seeds(ranked: Sequence[Ranked]) -> list[Evidence]:
 
 
 def chained(
-    found: Sequence[Evidence], starts: Sequence[Evidence], links: Sequence[Link]
+    found: Sequence[Evidence], starts: Sequence[Evidence], links: Sequence[Link], full_match: int
 ) -> list[Ranked]:
     """Best first, each passage by the best pair that it forms with a seed.
 
     A pair scores for the query terms that either member holds, so a partner gains most by
     supplying the words that the seed lacks.
     """
-    best = _best_bm25(found)
+    scale = _bm25_scale(found, full_match)
     row = {one.id: index for index, one in enumerate(found)}
     words = np.array([one.words for one in found], dtype=np.int64)
     merit = np.array([_PAIR_COSINE * one.cosine + one.exactness for one in found])
@@ -83,8 +83,8 @@ def chained(
     routes: dict[int, tuple[float, Link]] = {}
     for seed in starts:
         at = row[seed.id]
-        pair = np.maximum(words, words[at]).sum(axis=1) / best + (merit + merit[at])
-        pair[at] = words[at].sum() / best + merit[at]
+        pair = np.maximum(words, words[at]).sum(axis=1) / scale + (merit + merit[at])
+        pair[at] = words[at].sum() / scale + merit[at]
         for partner, link in strongest.get(seed.id, {}).items():
             pair[row[partner]] += _PAIR_LINK * link.strength
             if partner not in routes or pair[row[partner]] > routes[partner][0]:
@@ -96,7 +96,7 @@ def chained(
         [
             Ranked(
                 one,
-                float(score + _OWN_IN_CHAIN * _own_score(one, best)) / _GOOD_CHAIN,
+                float(score + _OWN_IN_CHAIN * _own_score(one, scale)) / _GOOD_CHAIN,
                 routes[one.id][1] if one.id in routes else None,
             )
             for one, score in zip(found, scores, strict=True)
@@ -115,12 +115,13 @@ def diverse(ranked: Sequence[Ranked]) -> list[Ranked]:
     return _in_order(discounted)
 
 
-def _best_bm25(found: Sequence[Evidence]) -> int:
-    return max((sum(one.words) for one in found), default=0) or 1
+def _bm25_scale(found: Sequence[Evidence], full_match: int) -> int:
+    """Never below a match of every term, so that the best of some poor matches stays poor."""
+    return max(1, full_match, *(sum(one.words) for one in found))
 
 
-def _own_score(one: Evidence, best_bm25: int) -> float:
-    return _WORDS * sum(one.words) / best_bm25 + one.cosine + one.exactness
+def _own_score(one: Evidence, scale: int) -> float:
+    return _WORDS * sum(one.words) / scale + one.cosine + one.exactness
 
 
 def _in_order(ranked: list[Ranked]) -> list[Ranked]:

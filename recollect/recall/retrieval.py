@@ -40,7 +40,7 @@ class Retrieval:
     def run(self, limit: int, min_score: float) -> list[Item]:
         """The best passages, whole."""
         found = self._evidence(self._direct_hits(limit))
-        ranked = ranking.alone(found)
+        ranked = ranking.alone(found, self.query.full_match)
         if "graph" in self._wanted:
             with self._reporting("graph"):
                 ranked = self._follow_graph(found)
@@ -78,7 +78,7 @@ class Retrieval:
                 self._entries[link.partner] = link
             found = self._evidence(self._entries.keys())
 
-        seeds = ranking.seeds(ranking.alone(found))
+        seeds = ranking.seeds(ranking.alone(found, self.query.full_match))
         self._seeds = self._search.items([seed.id for seed in seeds])
         hops, mark = links.from_seeds(graph, view, self._search, self.query, self._seeds)
         report = self.reports["graph"]
@@ -88,7 +88,7 @@ class Retrieval:
         if titled and "lexical" in self._wanted:
             partners.update(self._search.best_siblings([*titled], self.query.term_ids, _SIBLINGS))
         found = found + self._evidence(partners - {one.id for one in found})
-        ranked = ranking.chained(found, seeds, hops) if found else []
+        ranked = ranking.chained(found, seeds, hops, self.query.full_match) if found else []
 
         # A sibling is fetched on the strength of a link, which may turn out not to count.
         ranked = [

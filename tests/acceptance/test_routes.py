@@ -45,6 +45,11 @@ def test_nothing_relevant_gives_nothing(brain):
     assert titles(brain, "Volvo") == ["Garage"]
 
 
+def test_one_stray_word_does_not_outrank_a_match_in_meaning(brain):
+    put(brain, *CORPUS, "The backup drive is full.")
+    assert titles(brain, "what sort of car do I drive")[:2] == ["Garage", None]
+
+
 def test_an_empty_brain_says_so(any_brain):
     reports = any_brain.recall("anything")["diagnosis"]["routes"]
     assert {route: report["state"] for route, report in reports.items()} == dict.fromkeys(
