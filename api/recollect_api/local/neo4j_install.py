@@ -8,7 +8,8 @@ from pathlib import Path
 
 from rich.console import Console
 
-from recollect_api.local import processes
+from recollect.errors import SetupError
+from recollect.text.cleaning import one_line
 from recollect_api.local.home import cache_folder
 from recollect_api.local.programs import from_conda_forge, installed
 
@@ -65,10 +66,12 @@ def _fetch(folder: Path) -> None:
             text=True,
         ) as child,
     ):
-        files = 0
+        files, errors = 0, []
         for line in child.stdout or ():
             output.write(line)
+            errors += [line.removeprefix("[ERROR]")] if line.startswith("[ERROR]") else []
             files += "Downloaded from" in line
             status.update(f"Downloading Neo4j: {files} files")
     if child.returncode:
-        raise processes.failure("Maven could not fetch Neo4j", log)
+        cause = one_line(" ".join(errors[:3]), 600)
+        raise SetupError(f"Maven could not fetch Neo4j: {cause} (see {log})")

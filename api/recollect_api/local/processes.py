@@ -66,5 +66,5 @@ def failure(what: str, log: Path) -> SetupError:
     """An error that quotes the line of a log most likely to name the cause."""
     lines = [line for line in log.read_text(errors="replace").splitlines()[-40:] if line.strip()]
     telling = [line for line in lines if any(w in line for w in ("FATAL", "ERROR", "rror:"))]
-    cause = one_line((telling or lines or ["it wrote nothing"])[-1], 300)
+    cause = one_line((telling or lines or ["it wrote nothing"])[-1], 400).removeprefix("error: ")
     return SetupError(f"{what}: {cause} (see {log})")
