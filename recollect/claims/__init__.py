@@ -1,0 +1,1 @@
+"""Claims: what a text says, and which of it is still true."""

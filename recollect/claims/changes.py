@@ -1,0 +1,253 @@
+"""Reads reports of a change: something moved, was replaced, was given up or is gone."""
+
+from dataclasses import replace
+
+from recollect.claims import classes, lexicon
+from recollect.claims.attributes import (
+    TIMES,
+    choice_slot,
+    optional_terms,
+    value_slots,
+    valued_phrases,
+)
+from recollect.claims.grammar import Phrase
+from recollect.claims.proposition import (
+    Proposition,
+    Subject,
+    name_thing,
+    resolve_subject,
+    split_list,
+    topic,
+    with_span,
+)
+from recollect.claims.statement import Holds, Slot, Statement
+from recollect.claims.values import find_value
+from recollect.claims.words import Words, lows, mentions, terms
+
+_SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
+    "turn off": "disabled", "switch off": "disabled", "disable": "disabled",
+    "deactivate": "disabled", "pause": "disabled", "deprecate": "deprecated",
+    "close": "closed", "reopen": "open", "approve": "approved", "reject": "rejected"}  # fmt: skip
+_ACTIVITIES = lexicon.word_set("support subscription membership habit plan account usage")
+
+
+def read_change(said: Proposition) -> list[Statement]:
+    if said.verb.negated and "ended" not in said.cues:
+        return []
+    return _new_value(said) or _replacement(said) or _new_state(said) or _ending(said)
+
+
+def _affected(said: Proposition) -> tuple[Subject | None, Phrase | None]:
+    """What changed: the direct object if there is one, or else the subject."""
+    direct = said.phrase("")
+    if direct is None or not terms(direct.words, classes.PADDING | {"over", "up", "down"}):
+        return said.subject, direct
+    words = [word for word in direct.words if word.low not in ("over", "up", "down", "back")]
+    if words[0].low in ("his", "her", "their", "its"):
+        owned = (*said.subject.terms, *terms(words, classes.PADDING))
+        return replace(said.subject, terms=owned, kind="mine", words=tuple(words)), direct
+    found = resolve_subject(words, said.context)
+    if found and said.subject.kind == "speaker" and words[0].low.endswith("s"):
+        return replace(found, terms=(*said.subject.terms, *found.terms)), direct
+    return found, direct
+
+
+def _new_value(said: Proposition) -> list[Statement]:
+    """Reads "X moved (from A) to B" and "we raised X to B"."""
+    lemma = said.verb.lemma.split()[0]
+    target = said.phrase("to", "into", "onto")
+    if lemma in ("rewrite", "rename", "reschedule", "set"):
+        target = target or said.phrase("in", "as", "for")
+    if target is None or lemma not in lexicon.CHANGING_VERBS | {"go", "be"}:
+        return []
+    value = find_value(target.words, target.preposition)
+    upcoming = said.verb.tense == "planned" or said.verb.progressive
+    stative = said.verb.passive and said.verb.tense == "present" and lemma != "set"
+    if not (said.happened or stative or (upcoming and value and value.kind in TIMES)):
+        return []
+    numeric = value is not None and value.kind == "number"
+    returning = lemma == "go" and "return" in said.cues and said.subject.kind == "team"
+    if lemma in ("go", "be") and not (numeric and said.subject.kind != "speaker") and not returning:
+        return []
+    subject, direct = _affected(said)
+    if subject is None:
+        return []
+    origin = said.phrase("from")
+    phrases = [
+        target,
+        *(p for p in said.phrases if p.preposition in ("at", "on") and p is not target),
+    ]
+    valued = valued_phrases(said, phrases) if value else []
+    purposes = [p for p in said.phrases if p.preposition in ("for", "in", "on", "as")]
+    used = [target, *(phrase for phrase, _ in valued)]
+    scope = terms((w for p in purposes if p not in used for w in p.words), classes.PADDING)
+    changed = replace(said, subject=subject)
+    around = topic(subject.terms, scope, said.occasion)
+    optional = optional_terms(subject.words)
+    groups = [
+        (
+            phrase,
+            value_slots(_counted(subject, around, found.unit), phrase, found, Holds.ONE, optional),
+        )
+        for phrase, found in valued
+    ] or [(target, _named_slots(changed, target, around))]
+    cues = ["change", "arrival"] + (["swap"] if lemma in ("switch", "migrate") else [])
+    cues += ["return"] if lemma == "revert" else []
+    statements = []
+    for phrase, slots in groups:
+        statement = changed.state("is", phrase.words, slots=slots, cues=cues, verb="use")
+        statement = _leaving(statement, said, origin.words if origin else [], subject, scope)
+        statements.append(with_span(statement, phrase.words) if len(groups) > 1 else statement)
+    return statements
+
+
+def _counted(subject: Subject, around: tuple[str, ...], unit: tuple[str, ...]) -> tuple[str, ...]:
+    return topic(around, unit) if subject.kind in ("speaker", "team") else around
+
+
+def _named_slots(said: Proposition, target: Phrase, around: tuple[str, ...]) -> list[Slot]:
+    value = terms(target.words, classes.PADDING)
+    if said.verb.lemma in ("rename", "rebrand"):
+        return [Slot(topic(around, ["name"]), "name", value)]
+    if around == topic(said.subject.terms) and said.subject.kind in ("speaker", "team"):
+        return [choice_slot(said, value, ())]
+    return [Slot(around, "any", value)] if around else []
+
+
+def _leaving(
+    statement: Statement, said: Proposition, old: Words, subject: Subject, scope: tuple[str, ...]
+) -> Statement:
+    """Adds what was given up, by whom and for what purpose."""
+    if not old:
+        return statement
+    value = find_value(old)
+    whole = value is not None and len(value.words) >= len(terms(old))
+    former = (" ".join(value.value),) if value and whole and value.kind != "code" else ()
+    agent = said.subject if said.subject.kind in ("speaker", "team") else subject
+    within = () if subject is agent else terms(subject.words, classes.PADDING)
+    return replace(
+        statement,
+        about=agent.about if subject.kind == "mine" or not within else "@team",
+        former=former or name_thing(old)[0],
+        conditions=topic(statement.conditions, within, scope),
+    )
+
+
+def _replacement(said: Proposition) -> list[Statement]:
+    """Reads "we replaced A with B", "B replaces A" and "A was replaced by B"."""
+    lemma, direct = said.verb.lemma.split()[0], said.phrase("")
+    if lemma not in lexicon.SWAPPING_VERBS | {"supersede", "sell"}:
+        return []
+    standing = lemma in ("replace", "supersede") and said.verb.tense == "present"
+    if not (said.happened or (standing and not said.verb.progressive)):
+        return []
+    new = said.phrase("with", "by") if lemma in ("replace", "supersede") else said.phrase("for")
+    direct = direct or (said.phrase("in") if lemma == "trade" else None)
+    actor = said.subject
+    if new and direct and actor.kind in ("speaker", "team") and lemma not in ("leave", "sell"):
+        old_words, new_words = direct.words, new.words
+    elif lemma in ("replace", "supersede") and actor.words and (direct or new):
+        actor = Subject("we", ("@team",), "team")
+        pair = (list(said.subject.words), (direct or new or said.phrases[0]).words)
+        old_words, new_words = pair if said.verb.passive else pair[::-1]
+    else:
+        return []
+    scope = said.other_terms(direct, new)
+    slots = [Slot(topic(scope), "name", terms(new_words))] if scope else []
+    statement = replace(said, subject=actor).state(
+        "uses", new_words, slots=slots, cues=["swap", "arrival"], conditions=scope, verb="use"
+    )
+    return [replace(statement, former=name_thing(old_words)[0])]
+
+
+def _new_state(said: Proposition) -> list[Statement]:
+    """Reads "we disabled X", "we made X public" and "I went vegan" as the state that results."""
+    lemma, direct = said.verb.lemma, said.phrase("")
+    if not said.happened:
+        return []
+    last = direct.words[-1] if direct else None
+    if last and lemma in ("turn", "switch") and last.low in ("on", "off"):
+        lemma = f"turn {last.low}"
+    elif lemma in ("turn", "switch") and (on := said.phrase("on")) and not direct:
+        lemma, direct = "turn on", on
+    words = [word for word in direct.words if word.low not in ("on", "off")] if direct else []
+    if lemma in _SWITCHES:
+        state = _SWITCHES[lemma]
+    elif (
+        last
+        and lemma in ("make", "go", "become", "turn", "dye", "paint")
+        and last.low in classes.EXCLUSIVE
+    ):
+        state, words = last.low, words[:-1]
+    else:
+        return []
+    subject = resolve_subject(words, said.context) if terms(words) else said.subject
+    if subject is None:
+        return []
+    kind, value = classes.EXCLUSIVE[state]
+    slot = Slot(topic(subject.terms, said.other_terms(direct)), kind, (value,))
+    statement = replace(said, subject=subject).state(
+        "is", [], slots=[slot], cues=["change", "arrival"], verb="be"
+    )
+    return [replace(statement, value=state, things=terms([last]) if last and not words else ())]
+
+
+def _ending(said: Proposition) -> list[Statement]:
+    """Reads "I gave up A", "we moved off A" and "A was shut down"."""
+    lemma, verb = said.verb.lemma, said.verb
+    if not (said.happened or (verb.passive and verb.tense == "present")):
+        return []
+    thing = said.phrase("") or (said.phrase("from") if lemma in lexicon.QUITTING_VERBS else None)
+    if thing is None:
+        vanished = lemma in lexicon.VANISHING_VERBS and said.subject.kind not in ("speaker", "team")
+        return [_vanishing(said)] if vanished and not said.phrase("for", "on") else []
+    if lemma not in lexicon.QUITTING_VERBS or said.verb.passive:
+        return []
+    # Leaving or dropping something somewhere, or at some hour, ends nothing.
+    placed = any(p.preposition in ("at", "in", "on", "to", "with") for p in said.phrases)
+    if lemma in ("leave", "drop", "lose", "stop") and (
+        placed or mentions(thing.words, lexicon.word_set("early late off"))
+    ):
+        return []
+    if lemma == "leave" and not any(
+        word.is_name or word.low in classes.PASTIME_GROUPS for word in thing.words
+    ):
+        return []
+    purpose = said.phrase("for")
+    if purpose and lows(thing.words) == ["support"]:
+        thing, purpose = purpose, None
+    items = split_list(thing.words)
+    statements = [_giving_up(said, item, thing) for item in items]
+    if len(items) > 1:
+        return [with_span(s, item) for s, item in zip(statements, items, strict=True)]
+    return statements
+
+
+def _giving_up(said: Proposition, words: Words, phrase: Phrase) -> Statement:
+    kept = [p for p in said.phrases if p is not phrase and p.preposition in ("for", "from")]
+    if said.verb.lemma in ("leave", "quit", "sell"):
+        kept = []
+    scope = terms((word for p in kept for word in p.words), classes.PADDING)
+    statement = said.state("has", words, cues=["ended"], conditions=scope, verb="")
+    bare = name_thing([word for word in words if word.low not in _ACTIVITIES])[0]
+    owned = resolve_subject(words, said.context)
+    disposed = said.verb.lemma in lexicon.VANISHING_VERBS | {"give away", "get rid", "rehome"}
+    gone = owned.about if owned and disposed and not scope else ""
+    if gone and owned and owned.kind != "mine" and mentions(words, classes.HOUSEHOLD):
+        gone = " ".join(topic(said.context.me.terms, owned.terms))
+    former = tuple(dict.fromkeys(statement.things + bare))
+    return replace(statement, positive=False, former=former, gone=gone)
+
+
+def _vanishing(said: Proposition) -> Statement:
+    subject = said.subject
+    scope = said.other_terms(*(p for p in said.phrases if p.preposition != "from"))
+    statement = said.state("exists", [], cues=["ended"], conditions=scope, verb="")
+    owner = said.context.me.about if subject.kind == "mine" else "@team"
+    return replace(
+        statement,
+        positive=False,
+        about=owner,
+        former=name_thing(subject.words)[0],
+        gone="" if statement.conditions else subject.about,
+    )

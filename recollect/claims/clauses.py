@@ -1,0 +1,217 @@
+"""Cuts an English sentence into clauses, and keeps those that the speaker asserts."""
+
+from dataclasses import dataclass, field
+
+from recollect.claims import lexicon
+from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
+from recollect.claims.words import Word, Words, lows, mentions
+
+_BREAKS = frozenset(",;:—–-()…")
+_QUOTES = frozenset('"“”')
+_LINKS = lexicon.CONJUNCTIONS | lexicon.SUBORDINATORS | {"that", "how", "since", "as"}
+_FRONTED = lexicon.word_set("in on at for since as until last starting effective from every during")
+_CONTRASTS = lexicon.word_set("not instead rather down up")
+
+
+@dataclass(slots=True)
+class Clause:
+    words: list[Word]
+    start: int
+    end: int
+    link: str = ""  # the conjunction or mark before it
+    fronted: list[Word] = field(default_factory=list)  # "In staging, …"
+    label: list[Word] = field(default_factory=list)  # "Ticket 12: …"
+    cues: set[str] = field(default_factory=set)
+
+
+def asserted_clauses(words: Words) -> list[Clause]:
+    """The clauses of a sentence, less questions, suppositions and reported speech."""
+    if mentions(words, lexicon.SUPPOSING):
+        return []
+    clauses = _join(_segments(words))
+    if any(word.low == "?" for word in words[-3:]):
+        asking = [index for index, clause in enumerate(clauses) if _asks(clause)]
+        clauses = clauses[: asking[0]] if asking else []
+    return _drop_unasserted(clauses, words)
+
+
+def _segments(words: Words) -> list[Clause]:
+    """The stretches between every place where a clause might begin."""
+    segments = [Clause([], words[0].start, words[0].end)]
+    for index, word in enumerate(words):
+        last = segments[-1]
+        linking = word.low in _BREAKS or _is_link(words, index)
+        if last.words and (linking or _starts_clause(word, last)):
+            last = Clause([], word.start, word.end)
+            segments.append(last)
+        if linking:
+            last.link = word.low
+        elif not word.is_mark or word.low in "$€£%":
+            last.words.append(word)
+        last.end = word.end
+    return segments
+
+
+def _is_link(words: Words, index: int) -> bool:
+    low = words[index].low
+    following = words[index + 1].low if index + 1 < len(words) else ""
+    if low in ("that", "how", "since", "as", "until", "before", "after", "once"):
+        reported = low == "that" and index > 0 and words[index - 1].tag.startswith("V")
+        return following in lexicon.SUBJECT_PRONOUNS or (
+            reported and following in lexicon.DETERMINERS
+        )
+    if low == "so":
+        return following not in ("much", "many") and words[index].tag != "RB"
+    return low in _LINKS and not (index and words[index].is_name)
+
+
+def _starts_clause(word: Word, current: Clause) -> bool:
+    inverted = current.words[-1].low in lexicon.MODALS | frozenset(lexicon.AUXILIARIES)
+    return word.low in ("i", "we") and not (inverted and len(current.words) == 1)
+
+
+def _join(segments: list[Clause]) -> list[Clause]:
+    """Gives each segment that has no verb to the clause that it belongs to."""
+    clauses: list[Clause] = []
+    waiting: list[Clause] = []
+    for index, segment in enumerate(segments):
+        core, cues = strip_adverbs(segment.words)
+        if _is_aside(segment.words, core):
+            said = set(lows(segment.words))
+            segment.cues = (cues - {"over"}) | (
+                {"change"} if said & lexicon.CHANGE_ASIDES else set()
+            )
+            segment.words = []
+            waiting.append(segment)
+        elif _has_verb(segment, core):
+            clauses.append(_with_lead(segment, waiting))
+            waiting = []
+        elif clauses and not waiting and _continues(segment, segments[index + 1 :]):
+            link = Word(segment.link, segment.link, segment.start, segment.start + 1, "CC")
+            clauses[-1].words += [link, *segment.words]
+            clauses[-1].end = segment.end
+        else:
+            waiting.append(segment)
+    if clauses and waiting and not any(segment.words for segment in waiting):
+        clauses[-1].end = waiting[-1].end
+        clauses[-1].cues.update(*(segment.cues for segment in waiting))
+    return clauses
+
+
+def _is_aside(words: Words, core: Words) -> bool:
+    if (
+        len(core) < 7
+        and mentions(words, lexicon.CORRECTIONS)
+        and not any(w.has_digit for w in core)
+    ):
+        return all(w.low in lexicon.CHATTER or not w.tag.startswith("NNP") for w in core[1:]) and (
+            lows(core[:2]) != ["i", "meant"] or len(core) < 5
+        )
+    return all(word.low in lexicon.CHATTER for word in core)
+
+
+def _has_verb(segment: Clause, core: Words) -> bool:
+    if core[0].low in _CONTRASTS:
+        return False
+    verb = find_verb(core)
+    # After "and", a word that could be a verb is more often the next item of a list.
+    return verb is not None and (len(core) > 1 or segment.link not in ("and", "or", ","))
+
+
+def _continues(segment: Clause, following: list[Clause]) -> bool:
+    first = segment.words[0].low
+    if first in _CONTRASTS:
+        return True
+    leads_on = bool(following) and (not following[0].link or first in _FRONTED)
+    return segment.link in ("and", "or", ",") and not leads_on and len(segment.words) < 7
+
+
+def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
+    """Attaches what stands before a clause: asides, a fronted phrase, half of its subject."""
+    adjacent, link = True, clause.link
+    for lead in reversed(waiting):
+        clause.cues |= lead.cues
+        if not lead.words:
+            pass
+        elif link == "and" and adjacent and len(lead.words) < 4:
+            clause.words = [
+                *lead.words,
+                Word("and", "and", lead.end, lead.end, "CC"),
+                *clause.words,
+            ]
+        elif lead.words[0].low in _FRONTED | {"yesterday"} or lead.words[-1].low == "ago":
+            clause.fronted = lead.words + clause.fronted
+        else:
+            clause.cues |= strip_adverbs(lead.words)[1] & {"correction"}
+            if link == ":":
+                clause.label = lead.words
+            elif not link and lead.words[-1].tag.startswith("NN") and adjacent:
+                clause.link = "which"  # "the films I like"
+            adjacent = False
+        link = lead.link
+        if adjacent:
+            clause.start = lead.start
+            clause.link = (
+                clause.link if clause.link in lexicon.SUBORDINATORS else link or clause.link
+            )
+    return clause
+
+
+def _asks(clause: Clause) -> bool:
+    first = clause.words[0].low
+    opening = first in lexicon.MODALS or first in lexicon.AUXILIARIES
+    return opening or first in lexicon.QUESTION_WORDS or clause.link in lexicon.QUESTION_WORDS
+
+
+def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
+    kept: list[Clause] = []
+    quotes = [word.start for word in words if word.low in _QUOTES]
+    stance = ""
+    for index, clause in enumerate(clauses):
+        if clause.link in ("but", ";", "yet"):
+            stance = ""
+        quoted = sum(quote < clause.words[0].start for quote in quotes) % 2 == 1
+        if clause.link in ("when", "whenever"):
+            _restrict(clauses, index)
+        if stance == "hedge":
+            clause.cues.add("hedge")
+        own_stance, inner = _stance(clause)
+        if inner and own_stance == "hedge":
+            clause.words = inner
+            clause.cues.add("hedge")
+        asserted = not own_stance or bool(inner and own_stance == "hedge")
+        if (
+            asserted
+            and stance != "report"
+            and not quoted
+            and clause.link not in lexicon.SUBORDINATORS
+        ):
+            kept.append(clause)
+        stance = stance if stance == "report" else own_stance or stance
+    return kept
+
+
+def _restrict(clauses: list[Clause], index: int) -> None:
+    """Makes a "when" clause in the present a condition of the clause beside it."""
+    condition = clauses[index].words
+    if len(clauses) > 1 and not any(word.tag == "VBD" for word in condition):
+        during = Word("when", "during", condition[0].start, condition[0].start)
+        clauses[index - 1 if index else 1].fronted += [during, *condition]
+
+
+def _stance(clause: Clause) -> tuple[str, list[Word]]:
+    """Whether a clause hedges or reports what follows, and the part of it that follows."""
+    for index, word in enumerate(clause.words[:6]):
+        is_verb = word.tag.startswith("V") or (index > 0 and clause.words[index - 1].low == "i")
+        lemma = verb_lemma(word)
+        if is_verb and lemma in lexicon.REPORTING_VERBS and index:
+            rest = clause.words[index + 1 :]
+            if lemma in ("write", "feel", "state") and rest:
+                continue
+            before = lows(clause.words[:index])
+            own = before[0] == "i" and "not" not in before and word.low == lemma
+            hedges = own and lemma in lexicon.OPINION_VERBS
+            if own and lemma in ("say", "mention", "tell"):
+                return "", []
+            return ("hedge" if hedges else "report"), rest
+    return "", []

@@ -1,0 +1,256 @@
+"""Says whether two statements can both be true, whoever made them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from recollect.claims.keys import is_shared_use
+from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
+
+Similarity = Callable[[str, str], float]
+
+# Cosines of the default embedder, between the two values.
+_ALIKE = 0.5
+_RELATED = 0.3
+_WITHIN_REGION = 0.45
+# How much nearer a name is to the places than to the other things that one moves to.
+_PLACES = ("a city", "a town in a country")
+_NOT_PLACES = ("software", "a company", "a department")
+_SURELY_A_PLACE = 0.04
+_SURELY_NO_PLACE = -0.06
+
+_HOMES = ("town", "region", "address", "dwelling")
+_NAMED = ("name", "place", "code", "any")
+_HAVING = ("have", "own")
+_USING = ("use", "run", "be", "take", "have")
+_KEPT_AFTER_ENDING = ("like", "know", "miss", "remember", "come", "speak", "need", "want")
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    reason: str
+    sure: bool = True
+    # Set when the later statement names its attribute in fewer words than the earlier did.
+    widened_from: tuple[str, ...] = ()
+
+
+def find_conflict(earlier: Statement, later: Statement, similarity: Similarity) -> Conflict | None:
+    if not _can_lose(earlier, later) or later.has(Cue.PAST):
+        return None
+    if _ends(earlier, later):
+        return Conflict("ended")
+    if _opposes(earlier, later):
+        return Conflict("ended" if later.has(Cue.ENDED, Cue.FORMERLY) else "reversed")
+    if not (earlier.positive and later.positive) or later.has(Cue.ADDITION, Cue.FORMERLY):
+        return None
+    found = [
+        conflict
+        for old in earlier.slots
+        for new in later.slots
+        if (conflict := _displaces(old, new, earlier, later, similarity))
+    ]
+    return max(found, key=lambda conflict: conflict.sure, default=None)
+
+
+def says_the_same(one: Statement, other: Statement) -> bool:
+    if one.positive != other.positive:
+        return False
+    if any(_same_slot(a, b) and a.value == b.value for a in one.slots for b in other.slots):
+        return True
+    return bool(one.things) and _gist(one) == _gist(other)
+
+
+def _gist(statement: Statement) -> tuple[object, ...]:
+    return (statement.about, statement.verb, statement.things, statement.conditions)
+
+
+def _can_lose(earlier: Statement, later: Statement) -> bool:
+    """A report of the past stays true, whatever happens next."""
+    if earlier.has(Cue.FORMERLY):
+        return False
+    if earlier.has(Cue.ENDED):
+        return later.has(Cue.RETURN, Cue.CORRECTION)
+    return not earlier.has(Cue.PAST) or (earlier.verb == "like" and later.has(Cue.CHANGE))
+
+
+def _ends(earlier: Statement, later: Statement) -> bool:
+    """Whether the later statement gives up, or denies, what the earlier one relies on."""
+    if not earlier.positive:
+        return False
+    if later.gone:
+        topics = [" ".join(slot.topic) for slot in earlier.slots]
+        if later.gone in (earlier.about, *topics):
+            return True
+    if not set(later.former) & {*earlier.things, *earlier.broader}:
+        return False
+    if earlier.verb in _KEPT_AFTER_ENDING and earlier.verb != later.verb:
+        return False
+    if later.predicate == "prefers":
+        return earlier.predicate == "prefers" and earlier.about == later.about
+    if earlier.predicate == "is from" or earlier.things == later.things and later.positive:
+        return False
+    context = {*earlier.about.split(), *earlier.conditions, *" ".join(earlier.things).split()}
+    if not context >= set(later.conditions):
+        return False
+    if later.about == TEAM and earlier.about != TEAM:
+        return is_shared_use(earlier) or (earlier.verb == later.verb == "live")
+    return earlier.about == later.about
+
+
+def _opposes(earlier: Statement, later: Statement) -> bool:
+    if earlier.positive == later.positive:
+        return False
+    yes, no = (earlier, later) if earlier.positive else (later, earlier)
+    for denied in no.slots:
+        for held in yes.slots:
+            if _same_slot(held, denied) and (not denied.value or _covers(denied, held)):
+                return True
+    if yes.about != no.about or not _same_verb(yes.verb, no.verb):
+        return False
+    if yes.verb == "like":
+        return _same_taste(earlier, later)
+    named = set(no.things) & {*yes.things, *yes.broader}
+    return bool(named) and set(no.conditions) <= set(yes.conditions)
+
+
+def _same_slot(one: Slot, other: Slot) -> bool:
+    if one.topic != other.topic or "@choice" in one.topic:
+        return False
+    return one.kind == other.kind or {one.kind, other.kind} <= {*_NAMED, *_HOMES}
+
+
+def _covers(denied: Slot, held: Slot) -> bool:
+    units = not denied.unit or not held.unit or denied.kind != "number" or denied.unit == held.unit
+    return units and set(denied.value) <= set(held.value)
+
+
+def _same_verb(held: str, denied: str) -> bool:
+    if not denied:
+        return held not in _KEPT_AFTER_ENDING
+    return held == denied or {held, denied} <= set(_HAVING) or {held, denied} <= {"use", "take"}
+
+
+def _same_taste(earlier: Statement, later: Statement) -> bool:
+    """A later taste reverses an earlier one that is the same or narrower."""
+    if earlier.media and later.media and not set(earlier.media) & set(later.media):
+        return False
+    if later.conditions and later.conditions != earlier.conditions:
+        return False
+    if earlier.things == later.things:
+        return earlier.conditions == later.conditions or later.has(Cue.CHANGE)
+    if not later.has(Cue.CHANGE):
+        return False
+    if set(later.things) & set(earlier.broader):
+        return True
+    # "I used to like her novels" is about her, if she is what was liked.
+    named = earlier.value != earlier.value.lower()
+    return later.has(Cue.FORMERLY) and named and bool(set(earlier.things) & set(later.broader))
+
+
+def _displaces(
+    old: Slot, new: Slot, earlier: Statement, later: Statement, similarity: Similarity
+) -> Conflict | None:
+    cued = later.has(Cue.CHANGE, Cue.CORRECTION)
+    widened = old.topic != new.topic
+    if widened and not (cued and _shortens(old, new)):
+        return None
+    if not (old.value and new.value) or _agree(old, new, later):
+        return None
+    named_old = " ".join(old.value) in later.former or old.value[0] in later.former
+    if {old.kind, new.kind} <= set(_HOMES):
+        return _moves(old, new, earlier, later, similarity)
+    if not _comparable(old, new, cued=cued):
+        return None
+    if later.former and not named_old and (widened or "@choice" in old.topic):
+        return None
+    widened_from = old.topic if widened and not named_old else ()
+    holds = min(old.holds, new.holds)
+    if holds == Holds.IF_ALIKE:
+        if not cued or widened:
+            return None
+        if max(old.holds, new.holds) == Holds.IF_ALIKE or not _is_named(earlier, later):
+            return _if_alike(old, earlier, later, similarity)
+    if cued or holds == Holds.ONE:
+        return Conflict("replaced", widened_from=widened_from)
+    return Conflict("replaced", sure=False) if holds == Holds.PROBABLY_ONE else None
+
+
+def _is_named(*statements: Statement) -> bool:
+    return all(statement.value != statement.value.lower() for statement in statements)
+
+
+def _shortens(old: Slot, new: Slot) -> bool:
+    dropped = set(old.topic) - set(new.topic)
+    return set(new.topic) < set(old.topic) and len(dropped) == 1 and dropped <= set(old.optional)
+
+
+def _agree(old: Slot, new: Slot, later: Statement) -> bool:
+    """Whether one value is the other, or a more exact form of it."""
+    one, other = set(old.value), set(new.value)
+    if old.kind == new.kind == "number":
+        return one <= other or other <= one or old.value[-1] == new.value[-1]
+    if later.predicate == "works as" and later.has(Cue.CHANGE):
+        return one == other
+    return one <= other or other <= one
+
+
+def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
+    kinds = {old.kind, new.kind}
+    units = set(old.unit), set(new.unit)
+    if kinds == {"number"}:
+        return units[0] <= units[1] or units[1] <= units[0]
+    if "@choice" in old.topic:
+        return not new.unit or old.unit == new.unit or {*old.unit, *new.unit} <= set(_USING)
+    if len(kinds) == 1:
+        return cued or old.unit == new.unit
+    if not cued:
+        return kinds == {"any", "name"}
+    if "any" in kinds or "code" in kinds:
+        return kinds <= {*_NAMED, "shade", "colour"}
+    if kinds == {"name", "place"}:
+        return (
+            Holds.IF_ALIKE not in (old.holds, new.holds)
+            or not (old.unit and new.unit)
+            and new.kind == "place"
+            and old.holds > Holds.IF_ALIKE
+        )
+    bare = new.kind == "number" and not new.unit
+    return kinds in ({"day", "date"}, {"frequency", "number"}) or (bare and old.kind == "clock")
+
+
+def _if_alike(
+    old: Slot, earlier: Statement, later: Statement, similarity: Similarity
+) -> Conflict | None:
+    """Among many things that one may have, a new one displaces only its own sort."""
+    swapped = later.has(Cue.SWAP, Cue.CORRECTION)
+    exclusive = later.verb == "use" or later.predicate == "prefers"
+    if not (swapped or exclusive):
+        return None
+    likeness = similarity(earlier.value, later.value)
+    specific = "@choice" not in old.topic and later.predicate != "prefers"
+    if likeness >= _ALIKE or (likeness >= _RELATED and specific and _is_named(earlier, later)):
+        return Conflict("replaced")
+    if specific and swapped:
+        return Conflict("replaced")
+    return Conflict("replaced", sure=False) if swapped and likeness >= _RELATED else None
+
+
+def _moves(
+    old: Slot, new: Slot, earlier: Statement, later: Statement, similarity: Similarity
+) -> Conflict | None:
+    """A town, a region, an address and a flat can all be one home."""
+    cued = later.has(Cue.CHANGE, Cue.CORRECTION)
+    if old.kind != new.kind:
+        if not cued or new.kind in ("address", "dwelling") or old.kind == "dwelling":
+            return None
+        if old.kind != "address" and similarity(earlier.value, later.value) >= _WITHIN_REGION:
+            return None
+    elif min(old.holds, new.holds) < Holds.ONE and not cued:
+        probable = min(old.holds, new.holds) == Holds.PROBABLY_ONE
+        return Conflict("replaced", sure=False) if probable else None
+    if "moved" in new.unit and new.kind == "town":
+        nearness = max(similarity(later.value, place) for place in _PLACES)
+        nearness -= max(similarity(later.value, other) for other in _NOT_PLACES)
+        if nearness < _SURELY_NO_PLACE:
+            return None
+        return Conflict("replaced", sure=nearness >= _SURELY_A_PLACE)
+    return Conflict("replaced")

@@ -1,0 +1,189 @@
+"""Reads without a tagger: `key: value` lines, and sentences in other languages.
+
+A sentence becomes a frame with one slot in it. Two sentences conflict when their frames are the
+same and their slots differ, or when one negates the other.
+"""
+
+from dataclasses import replace
+
+import regex
+
+from recollect.claims import classes, lexicon
+from recollect.claims.grammar import strip_adverbs
+from recollect.claims.lexicon import word_set
+from recollect.claims.proposition import Context, topic
+from recollect.claims.statement import Cue, Holds, Slot, Statement
+from recollect.claims.values import find_value
+from recollect.claims.words import UNSPACED, Word, Words, lows, spell, split_words, terms
+
+_ARTICLES = word_set("""o os as um uma el la los las un una le les une der die das den dem ein eine
+    il lo gli het een de do da dos del du des di em en na no ao al au aux à às a am im um para
+    pour sur auf für zu nach op в на""")
+_STATES = word_set("""é são está estão fica usa roda custa tem es son están cuesta tiene est sont
+    utilise coûte tourne écoute ist sind läuft nutzt verwendet kostet liegt beträgt hat è sono
+    ha zijn draait är jest это работает использует escuta escucha corre será""")
+_STATE_MARKS = regex.compile(r"[是为為在は]|です|입니다|使用")
+_CHANGES = word_set("""agora ahora maintenant désormais jetzt nun inzwischen ora adesso nu teraz
+    теперь сейчас mudou passou cambió changé geändert verschoben 이제""")
+_HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу")
+_MOVES = word_set("mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал")
+_JOBS = word_set("trabalho trabajo travaille arbeite lavoro werk работаю")
+_FIRST_PERSON = word_set("""eu meu minha yo mi je j mon ma ich mein meine io mio mia ik mijn я мой
+    моя 我 私 僕 gosto gusta""")
+_NEGATIONS = word_set("não nicht kein keine keinen ne n pas non niet nie не 不")
+_NO_LONGER = word_set("mais más plus mehr più já ya больше 再 了")
+_DOUBTS = word_set("""se si wenn falls talvez quizás quizá peut-être vielleicht forse если disse
+    dijo dit sagt sagte seria sería serait wäre würde quero quiero veux möchte também también
+    aussi auch anche тоже""")
+_DOUBT_MARKS = regex.compile(r"[?？¿吗嗎也]|如果|可能|也许|想|说|もし|かも|たら")
+_CHANGE_MARKS = regex.compile(r"现在|現在|已经|已經|改[为為成到]|今は|に変更|になりました")
+_WEEKDAY = regex.compile(
+    r"(?:segunda|terça|quarta|quinta|sexta)(?:-feira)?|s[áa]bado|domingo|lunes|martes|miércoles"
+    r"|jueves|viernes|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\w+dì|mittwoch|\w{3,7}stag"
+    r"|(?:mon|frei|sonn)tag|\w{3,6}dag|понедельник|вторник|сред[ау]|четверг|пятниц[ау]"
+)
+_UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
+_UNSPACED_HOME = regex.compile(r"我(?:住在|(搬到|搬去)了?)(\p{Han}{2,6}?)了?$")
+_FOREIGN = _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
+_ENGLISH = lexicon.FUNCTION_WORDS | word_set("not now")
+
+
+def is_english(words: Words) -> bool:
+    letters = "".join(word.low for word in words if word.low.isalpha())
+    if len(regex.findall(r"\P{Latin}", letters)) * 3 > len(letters):
+        return False
+    said = [word.low for index, word in enumerate(words) if not (index and word.text.istitle())]
+    foreign = sum(low in _FOREIGN and low not in _ENGLISH and low != "no" for low in said)
+    return foreign <= sum(low in _ENGLISH and low not in _FOREIGN for low in said) * 2 or (
+        foreign == 1 and letters.isascii() and not _FIRST_PERSON & set(said) and len(said) > 5
+    )
+
+
+def read_setting(key: Words, value: Words, context: Context) -> Statement | None:
+    """Reads `key: value`. The heading and the name of the record are part of the topic."""
+    key, cues = strip_adverbs(key)
+    value, more = strip_adverbs([word for word in value if not word.is_mark])
+    name = [part for word in key for part in _parts(word)]
+    named = terms(name, classes.PADDING) or terms(name)
+    if not named or not value or " ".join(lows(key)) in classes.LOG_LABELS:
+        return None
+    found = find_value(value)
+    known = name[-1].low in classes.ATTRIBUTES | classes.OCCUPATIONS or "call" in named
+    identifier = len(name) > len(key) or key[0].text.isupper()
+    if not (found or known or identifier) or (not found and name[-1].low in classes.LOG_LABELS):
+        return None
+    owner = context.me.terms if key[0].low == "my" else ()
+    around = topic(owner, named, context.heading)
+    if found and len(terms(value)) <= len(found.words):
+        slot = Slot(around, found.kind, found.value, unit=found.unit)
+    else:
+        slot = Slot(around, "name", terms(value) or tuple(lows(value)))
+    if lows(key) in (["name"], ["title"], ["date"], ["time"]) and not context.heading:
+        return None
+    changed = "change" in cues | more or "new" in lows(key)
+    return Statement(
+        start=key[0].start,
+        end=value[-1].end,
+        subject=spell(key),
+        predicate="is",
+        value=spell(value),
+        cues=(Cue.CHANGE,) if changed else (),
+        about=" ".join(around),
+        slots=(slot,),
+    )
+
+
+def _parts(word: Word) -> list[Word]:
+    pieces = regex.split(r"[_.]|(?<=\p{Ll})(?=\p{Lu})", word.text)
+    return [replace(word, text=piece, low=piece.casefold()) for piece in pieces if piece]
+
+
+def read_fragment(words: Words, context: Context) -> Statement | None:
+    """Reads an English note with no verb that gives a time: "Standup now at 9:30"."""
+    core, _ = strip_adverbs(words)
+    cut = next((i for i, word in enumerate(core) if word.low in ("at", "on")), 0)
+    value = find_value(core[cut + 1 :], "at") if 0 < cut < 4 else None
+    if value is None or value.kind not in ("clock", "day", "date") or len(core) > cut + 5:
+        return None
+    split = words.index(core[cut])
+    statement = read_setting(words[:split], words[split + 1 :], context)
+    if statement is None:
+        return None
+    return replace(statement, slots=tuple(replace(s, holds=Holds.IF_CUED) for s in statement.slots))
+
+
+def read_foreign(words: Words, context: Context) -> Statement | None:
+    text = spell(words)
+    words = [word for word in words if not word.is_mark]
+    if not 1 < len(words) <= 40 or _DOUBT_MARKS.search(text) or _DOUBTS & set(lows(words)):
+        return None
+    said = set(lows(words))
+    changed = bool(said & (_CHANGES | _MOVES) or _CHANGE_MARKS.search(text))
+    negated = bool(said & _NEGATIONS) or lows(words[:1]) == ["ya"]
+    changed |= negated and bool(said & _NO_LONGER)
+    if regex.search(f"[{UNSPACED}]", text):
+        bare = _CHANGE_MARKS.sub(lambda match: "是" if "改" in match[0] else "", spell(words))
+        slot = _unspaced_slot(bare, context)
+        words = split_words(bare, 0, len(bare))
+        changed |= "搬" in bare
+    else:
+        slot = _spaced_slot([word for word in words if word.low not in _CHANGES], context)
+    dropped = _CHANGES | _NEGATIONS | _ARTICLES | _NO_LONGER
+    frame = " ".join(low for low in lows(words) if low not in dropped)
+    speaker = context.me.terms if said & _FIRST_PERSON else ()
+    if slot and speaker:
+        slot = replace(slot, topic=topic(slot.topic, speaker))
+    return Statement(
+        start=0,
+        end=0,
+        subject=context.speaker if speaker else "",
+        predicate="says",
+        value=text,
+        positive=not negated,
+        cues=(Cue.CHANGE,) if changed else (),
+        about=" ".join(speaker) or "@frame",
+        verb="say",
+        things=(frame,) if frame else (),
+        slots=(slot,) if slot else (),
+    )
+
+
+def _spaced_slot(words: Words, context: Context) -> Slot | None:
+    said = set(lows(words))
+    names = terms(word for word in words[1:] if word.is_name and word.low not in _FOREIGN)
+    if names and said & (_HOMES | _MOVES | _JOBS) and len(words) < 8 and not said & _STATES:
+        attribute, kind = ("employ", "name") if said & _JOBS else ("home", "town")
+        return Slot(topic(context.me.terms, [attribute]), kind, names)
+    content = [word for word in words if word.low not in _ARTICLES | _NEGATIONS]
+    # A value stands at the end. A number before the verb names the subject: "sala 101".
+    for index in range(len(content) - 1, max(0, len(content) - 4), -1):
+        word, before = content[index], lows(content[:index])
+        if _STATES & set(lows(content[index:])):
+            return None
+        frame = " ".join(
+            other.low for other in content if other is not word and other.low not in _STATES
+        )
+        holds = Holds.ONE if _STATES & set(before) else Holds.IF_CUED
+        if _WEEKDAY.fullmatch(word.low):
+            return Slot((frame,), "day", (word.low.removesuffix("-feira"),), holds)
+        if word.has_digit:
+            return Slot((frame,), "code", (word.low,), holds)
+    if content[2:] and content[-1].is_name and _STATES & said:
+        frame = " ".join(low for low in lows(content[:-1]) if low not in _STATES)
+        return Slot((frame,), "name", (content[-1].low,), Holds.IF_CUED)
+    return None
+
+
+def _unspaced_slot(text: str, context: Context) -> Slot | None:
+    if home := _UNSPACED_HOME.match(text):
+        return Slot(topic(context.me.terms, ["home"]), "town", (home[2],))
+    values = list(_UNSPACED_VALUE.finditer(text))
+    if not values or len(text) - values[-1].end() > 4:
+        return None
+    value = values[-1]
+    before, after = text[: value.start()], text[value.end() :]
+    if _STATE_MARKS.search(after.removesuffix("です")):
+        return None
+    frame = regex.sub(r"[\s了]", "", _STATE_MARKS.sub("", f"{before}_{after}"))
+    holds = Holds.ONE if _STATE_MARKS.search(before) else Holds.IF_CUED
+    return Slot((frame.casefold(),), "code", (value[0],), holds)

@@ -1,0 +1,254 @@
+"""Finds the subject, verb, tense and phrases of one English clause.
+
+It goes by word order and part-of-speech tags. A small dependency parser misreads too many
+technical sentences, where nearly every noun could be a verb.
+"""
+
+from dataclasses import dataclass, field
+
+from recollect.claims import lexicon
+from recollect.claims.classes import EXCLUSIVE
+from recollect.claims.words import Word, Words, lows, phrase_at, stem
+
+_CUE_OF = {phrase: cue for cue, phrases in lexicon.CUE_PHRASES.items() for phrase in phrases}
+_ADVERBIALS = frozenset(_CUE_OF) | lexicon.ADVERBS | {"for now"}
+_KNOWN = {stem(verb): verb for verb in sorted(lexicon.KNOWN_VERBS)}
+_NEGATIONS = ("not", "never")
+_UNMARKED_PASTS = lexicon.word_set("quit cut shut")
+_CONTRASTS = lexicon.word_set("instead_of rather_than in_place_of ,_not but_not and_not more_than")
+_SOURCES = lexicon.word_set(",_up_from ,_down_from (_up_from (_down_from up_from down_from")
+_REASONS = lexicon.word_set("because_of due_to thanks_to in_order_to")
+_MARKERS = _CONTRASTS | _SOURCES | _REASONS | {"in favor of", "in favour of"}
+
+
+@dataclass(slots=True)
+class Phrase:
+    preposition: str  # empty for a direct object, "instead" for what is ruled out
+    words: list[Word]
+    start: int
+
+
+@dataclass(slots=True)
+class Verb:
+    """A chain of auxiliaries and verbs, reduced to its last verb and what the others add."""
+
+    lemma: str = ""
+    word: Word | None = None
+    tense: str = "present"  # or past, perfect, formerly, planned, unreal
+    negated: bool = False
+    passive: bool = False
+    progressive: bool = False
+    cues: set[str] = field(default_factory=set)
+
+
+def strip_adverbs(words: Words) -> tuple[list[Word], set[str]]:
+    """The words without adverbs, and the cues that those adverbs gave."""
+    said = lows(words)
+    kept: list[Word] = []
+    cues: set[str] = set()
+    index = 0
+    while index < len(words):
+        phrase = phrase_at(said, index, _ADVERBIALS)
+        if not phrase or phrase == "for now" or said[index : index + 2] == ["instead", "of"]:
+            length = len(phrase.split()) or 1
+            kept += words[index : index + length]
+            index += length
+            continue
+        if phrase in ("no longer", "no more"):
+            cues.add("negated")
+        if phrase in _CUE_OF and not (phrase == "too" and said[index + 1 :]):
+            cues.add(_CUE_OF[phrase])
+        index += len(phrase.split())
+    return kept, cues
+
+
+def verb_lemma(word: Word) -> str:
+    if word.low in lexicon.AUXILIARIES:
+        return lexicon.AUXILIARIES[word.low]
+    if word.tag.startswith("V") and word.lemma in lexicon.KNOWN_VERBS:
+        return word.lemma
+    known = _KNOWN.get(stem(word.low), "")
+    inflected = word.low == known or word.low.endswith(("s", "ed", "ing"))
+    return known if known and inflected else word.lemma or word.low
+
+
+def find_verb(words: Words) -> int | None:
+    """Where the finite verb of a clause is, if it has one."""
+    if len(words) > 1 and words[0].low in lexicon.SUBJECT_PRONOUNS and words[1].low != "and":
+        return 1
+    open_places = [i for i in range(len(words)) if not i or _may_precede_verb(words[i - 1])]
+    auxiliary = next((i for i in range(len(words)) if _is_auxiliary(words[i])), None)
+    tagged = [i for i in open_places if words[i].tag in ("VBZ", "VBP", "VBD")]
+    if auxiliary is not None:
+        # In "Mei runs what is left" the verb comes first; in "max retries is 5" it does not.
+        return next((i for i in tagged if 0 < i < auxiliary - 2), auxiliary)
+    known = [i for i in open_places if i < len(words) - 1 and _looks_finite(words, i)]
+    both = [i for i in tagged if i in known]
+    # Of two such words in a row, as in "the backups run", the first is the subject.
+    found = next((group for group in (both, tagged, known) if group), [])
+    return next((i for i in found if i + 1 not in known or words[i].low.endswith("ed")), None) or (
+        found[0] if found else None
+    )
+
+
+def _is_auxiliary(word: Word) -> bool:
+    if word.low == "'s":
+        return word.tag.startswith("V")
+    if word.low in lexicon.MODALS:
+        return word.tag == "MD" and word.text != "May"
+    return (
+        word.low in lexicon.AUXILIARIES
+        and word.low not in ("be", "being", "been")
+        and (word.low != "am" or word.tag.startswith("V"))
+    )
+
+
+def _may_precede_verb(word: Word) -> bool:
+    if word.text == "A" or word.low in ("this", "that"):
+        return True
+    return word.low not in lexicon.DETERMINERS | lexicon.PREPOSITIONS | {"of", "'s"}
+
+
+def _looks_finite(words: Words, index: int) -> bool:
+    word = words[index]
+    if verb_lemma(word) not in lexicon.KNOWN_VERBS or (index and word.is_name):
+        return False
+    if word.low.endswith("ed") or word.tag in ("VBD", "VBN"):
+        return True
+    after_plural = index > 0 and words[index - 1].low.endswith("s")
+    return (
+        index > 0
+        and not word.low.endswith("ing")
+        and word.low.endswith("s") != after_plural
+        or (index > 0 and word.tag == "VBZ")
+    )
+
+
+def read_verb(words: Words) -> tuple[Verb, list[Word]]:
+    """Reads the verbs at the start of `words`; returns them and the words after them."""
+    verb = Verb(tense="past" if _is_past(words[0]) else "present")
+    rest = list(words)
+    while rest:
+        word = rest.pop(0)
+        if word.low in _NEGATIONS:
+            verb.negated = True
+            continue
+        verb.word, verb.lemma = word, verb_lemma(word)
+        verb.progressive |= word.low.endswith("ing") and verb.lemma != word.low
+        while rest and rest[0].low in _NEGATIONS:
+            verb.negated = True
+            rest.pop(0)
+        _take_particle(verb, rest)
+        if not rest or not _leads_on(verb, word, rest):
+            break
+    return verb, rest
+
+
+def _is_past(word: Word) -> bool:
+    regular = word.low.endswith("ed") and not word.low.endswith("eed")
+    return word.tag in ("VBD", "VBN") or regular or word.low in _UNMARKED_PASTS
+
+
+def _take_particle(verb: Verb, rest: list[Word]) -> None:
+    if rest and rest[0].low == "back" and len(rest) > 1:
+        verb.cues.add("return")
+        rest.pop(0)
+    elif rest and rest[0].low in lexicon.PARTICLES and verb.lemma not in ("be", "have", "do"):
+        if lows(rest[:2]) not in (["up", "from"], ["down", "from"]) or verb.lemma == "step":
+            verb.lemma += f" {rest[0].low}"
+        rest.pop(0)
+
+
+def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
+    """Whether another verb follows this one. If so, notes what this one adds and drops any "to"."""
+    following = rest[0]
+    gerund = following.low.endswith("ing") and (following.tag == "VBG" or not following.is_name)
+    infinitive = (
+        following.low == "to"
+        and len(rest) > 1
+        and not rest[1].is_name
+        and (rest[1].tag.startswith("V") or rest[1].low in lexicon.KNOWN_VERBS)
+    )
+    if word.low in lexicon.MODALS:
+        if word.low == "will":
+            verb.tense = "planned"
+        elif word.low != "can":
+            verb.tense = "unreal"
+        return True
+    if verb.lemma == "do":
+        return verb.negated or following.tag == "VB"
+    if verb.lemma == "have" and (following.low in ("been", "got") or _is_participle(following)):
+        verb.tense = "perfect" if verb.tense == "present" else verb.tense
+        return True
+    if verb.lemma in ("be", "get"):
+        if word.low == "'s" and following.low == "been":
+            verb.tense = "perfect"
+            return True
+        state = following.low in EXCLUSIVE or following.low == "used"
+        if _is_participle(following) and (not state or lows(rest[1:2]) in (["for"], ["by"])):
+            verb.passive = True
+            return True
+        return verb.lemma == "be" and gerund and not state and following.tag != "JJ"
+    if verb.lemma == "find" and following.low == "myself" and len(rest) > 1:
+        rest[0] = Word("am", "am", following.start, following.end, "VBP", "be")
+        verb.tense = "present"
+        return True
+    if not (gerund or infinitive) or not _takes_verb(verb, word, infinitive=infinitive):
+        return False
+    if infinitive:
+        rest.pop(0)
+    return True
+
+
+def _is_participle(word: Word) -> bool:
+    if word.is_name:
+        return False
+    return word.tag in ("VBN", "VBD") or (
+        _is_past(word) and verb_lemma(word) in lexicon.KNOWN_VERBS
+    )
+
+
+def _takes_verb(verb: Verb, word: Word, *, infinitive: bool) -> bool:
+    real = verb.tense not in ("unreal", "planned")
+    if word.low == "used" and infinitive:
+        verb.tense = "formerly"
+    elif verb.lemma in lexicon.STOPPING_VERBS and not infinitive:
+        if verb.negated or verb.progressive or verb.tense not in ("past", "perfect"):
+            verb.tense = "unreal"
+        else:
+            verb.tense, verb.negated = "present", True
+            verb.cues.add("ended")
+    elif verb.lemma in lexicon.STARTING_VERBS | {"end up", "take up", "switch", "go"} and (
+        verb.tense in ("past", "perfect") and (verb.lemma != "go" or "return" in verb.cues)
+    ):
+        verb.tense = "present"
+        verb.cues |= {"change", "arrival"} | ({"return"} if verb.lemma == "resume" else set())
+    elif verb.lemma in ("decide", "agree", "choose") or (word.low == "going" and infinitive):
+        verb.tense = "planned" if real else verb.tense
+    elif verb.lemma in lexicon.INTENDING_VERBS or (verb.lemma == "have" and infinitive):
+        verb.tense = "unreal"
+    elif verb.lemma not in lexicon.CONTINUING_VERBS:
+        return False
+    return True
+
+
+def split_phrases(words: Words) -> list[Phrase]:
+    """Cuts what follows a verb at each preposition. Reasons are left out."""
+    said = lows(words)
+    phrases = [Phrase("", [], words[0].start)] if words else []
+    index = 0
+    while index < len(words):
+        word = words[index]
+        marker = phrase_at(said, index, _MARKERS)
+        if marker in _REASONS:
+            break
+        if marker:
+            role = "instead" if marker in _CONTRASTS else "from" if marker in _SOURCES else "for"
+            phrases.append(Phrase(role, [], word.start))
+        elif word.low in lexicon.PREPOSITIONS and index + 1 < len(words):
+            if phrases[-1].words or phrases[-1].preposition != "instead":
+                phrases.append(Phrase(word.low, [], word.start))
+        else:
+            phrases[-1].words.append(word)
+        index += len(marker.split()) or 1
+    return [phrase for phrase in phrases if phrase.words]

@@ -1,0 +1,48 @@
+"""The lookup keys of a statement. Two statements are compared only if they share one."""
+
+from recollect.claims.lexicon import GATHERING_VERBS
+from recollect.claims.statement import TEAM, Cue, Holds, Statement
+
+# Many statements may share a key with this mark, but only a change or a denial acts through it.
+WIDE = "~"
+_MAX_KEY = 200
+_MAX_OPTIONAL = 3
+
+
+def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
+    """`personal` says that the subject is the speaker or the team, who has too many facts to scan."""
+    keys = []
+    for slot in statement.slots:
+        mark = WIDE if slot.holds <= Holds.IF_CUED else ""
+        whole = " ".join(slot.topic)
+        keys.append(f"{WIDE}={whole}")
+        if not mark:
+            keys.append(f"={whole}")
+        for dropped in slot.optional[:_MAX_OPTIONAL]:
+            if shorter := " ".join(term for term in slot.topic if term != dropped):
+                keys.append(f"{WIDE}={shorter}")
+    names = (*statement.things, *statement.broader, *statement.former)
+    keys += [f"{statement.about}>{name}" for name in names]
+    if is_shared_use(statement) and statement.about != TEAM:
+        keys += [f"{WIDE}>{name}" for name in (*statement.things, *statement.broader)]
+    if statement.about == TEAM:
+        keys += [f"{WIDE}>{name}" for name in names]
+    if not personal and (" " in statement.about or statement.slots):
+        keys.append(f"{WIDE}={statement.about}")
+    if statement.gone:
+        keys.append(f"{WIDE}={statement.gone}")
+    return tuple(dict.fromkeys(key[:_MAX_KEY] for key in keys))
+
+
+def is_shared_use(statement: Statement) -> bool:
+    """Whether the statement says that something relies on a named thing, which "we" may drop."""
+    named = (
+        statement.value != statement.value.lower() or not statement.value.replace(" ", "").isalpha()
+    )
+    numbered = any(term[0].isdigit() for term in statement.about.split())
+    relying = statement.verb not in GATHERING_VERBS - {"depend"} | {"like", "say", "live", "work"}
+    return statement.positive and named and relying and not numbered and not statement.own
+
+
+def acts_widely(statement: Statement) -> bool:
+    return not statement.positive or statement.has(Cue.CHANGE, Cue.CORRECTION)

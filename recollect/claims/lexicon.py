@@ -1,0 +1,115 @@
+"""English word classes that shape a clause: function words, cues and verbs."""
+
+
+def word_set(text: str) -> frozenset[str]:
+    """Entries are separated by white space; an underscore joins the words of a phrase."""
+    return frozenset(entry.replace("_", " ") for entry in text.split())
+
+
+DETERMINERS = word_set("a an the this that these those my our your his her their its some any")
+PREPOSITIONS = word_set("""in on at to from for with by as into onto under behind inside near via
+    about over during after before through towards toward until since without than except
+    every each named called""")
+AUXILIARIES = {
+    "am": "be", "is": "be", "are": "be", "was": "be", "were": "be", "be": "be", "been": "be",
+    "being": "be", "'s": "be", "have": "have", "has": "have", "had": "have", "do": "do",
+    "does": "do", "did": "do",
+}  # fmt: skip
+MODALS = word_set("can could may might must shall should will would 'd")
+SUBJECT_PRONOUNS = word_set("i we he she it they you")
+FUNCTION_WORDS = (
+    DETERMINERS
+    | (PREPOSITIONS - {"without", "except", "before", "after"})
+    | frozenset(AUXILIARIES)
+    | SUBJECT_PRONOUNS
+    | word_set("of and or but me us him them myself per there here very so such 'd")
+)
+CONJUNCTIONS = word_set("and but so or because though although while whereas yet then plus")
+# A clause that starts with one of these asserts nothing about the present on its own.
+SUBORDINATORS = word_set("when whenever once until before after where who which whose what why")
+QUESTION_WORDS = word_set("what why how when where who which any")
+SUPPOSING = word_set("""if unless suppose supposing imagine pretend assume assuming whether
+    hypothetically maybe perhaps possibly wish hopefully someday in_case let_'s_say in_theory
+    rumour rumor rumours rumors allegedly supposedly reportedly according_to for_example e.g
+    just_kidding joking in_my_dream in_a_dream ideally proposal propose proposed not_true""")
+REPORTING_VERBS = word_set("""say tell claim think believe hear dream suggest insist write ask
+    wonder doubt hope guess reckon suspect mention joke expect fear worry recommend deny assume
+    bet argue state feel want""")
+OPINION_VERBS = word_set("think believe guess reckon suspect feel bet")
+
+CUE_PHRASES = {
+    "change": word_set("""now right_now these_days nowadays lately recently from_now_on
+        going_forward since_then as_of_now as_of_today starting_today effective_immediately finally
+        actually turns_out it_turns_out change_of_plan change_of_plans after_all henceforth"""),
+    "swap": word_set("instead"),
+    "return": word_set("again once_again"),
+    "addition": word_set("also too as_well additionally in_addition on_the_side sometimes"),
+    "still": word_set("still"),
+    "hedge": word_set("probably apparently presumably"),
+    "over": word_set("anymore any_more any_longer no_longer no_more"),
+}
+CORRECTIONS = word_set("""correction misspoke mistyped misremembered my_mistake my_bad my_error
+    i_was_wrong i_meant typo scratch_that oops whoops i_lied got_that_wrong got_it_wrong
+    that_was_wrong was_a_mistake i_was_mistaken mixed_that_up mixed_up strike_that erratum""")
+ADVERBS = word_set("""really just currently honestly totally absolutely definitely completely
+    officially usually always generally normally typically mostly mainly truly quite pretty super
+    kind_of sort_of kinda basically literally already fully entirely simply particularly especially
+    genuinely personally seriously much very_much so_much a_lot quite_a_bit at_all at_the_moment
+    by_the_way btw fyi of_course even ever only successfully permanently happily sadly
+    unfortunately strictly regularly often exclusively for_good altogether approximately roughly
+    all_the_time for_everything presently gradually eventually""")
+# Words that make up an aside with no content: "Oh, big news", "Quick heads up".
+CHATTER = word_set("""oh ok okay well hey hi hello so yes yeah yep no nope not sorry anyway wait
+    thanks please note quick small big good great bad funny fun fact thing news heads up heads-up
+    reminder update updated edit psa team all everyone folks guys you know guess what for the record
+    reference to be honest tbh lol haha ugh wow hmm um and but also a that i me my life important
+    fwiw nb ps say earlier right decision""")
+CHANGE_ASIDES = word_set("update updated edit news")
+TEMPORARY = word_set("""today tonight tomorrow this_morning this_afternoon this_evening
+    this_weekend for_now temporarily""")
+
+# Verbs that link a subject to a value and add nothing to the name of the attribute.
+LIGHT_VERBS = word_set("""be have use run listen set sit live host store keep locate deploy hold
+    schedule take stand happen occur configure base serve equal default cost plan book pin reside
+    expose pay charge""")
+CHANGING_VERBS = word_set("""move change switch migrate upgrade downgrade bump raise lower increase
+    decrease reduce cut drop extend shorten push postpone delay reschedule shift slip bring pull
+    update set reset rotate transfer scale rename rebrand relocate revert roll convert port rise
+    fall grow double halve up adjust correct resize transition jump shrink rewrite""")
+SWAPPING_VERBS = word_set("replace swap trade exchange ditch drop dump abandon leave")
+QUITTING_VERBS = word_set("""stop quit leave drop ditch abandon cancel sell lose give_up give_away
+    cut_out get_rid remove retire decommission uninstall shut_down phase_out sunset discontinue
+    delete dump rehome donate move_off move_away migrate_off migrate_away switch_away drop_out
+    come_off go_off resign step_down kill scrap unsubscribe move_out tear_down pay_off""")
+VANISHING_VERBS = word_set("""die pass_away remove retire decommission shut_down discontinue
+    delete cancel scrap sell steal sunset kill call_off tear_down disband""")
+# A second object of these verbs is one more, not another.
+GATHERING_VERBS = word_set("""support accept include contain depend call talk integrate allow offer
+    cover sell ship handle block know speak visit teach mention reference fix affect provide
+    export import connect send receive return show list link fail need see""")
+STARTING_VERBS = word_set("start begin come grow learn resume")
+CONTINUING_VERBS = word_set("keep continue tend seem happen")
+STOPPING_VERBS = word_set("stop quit cease give_up")
+INTENDING_VERBS = word_set("""want hope try consider intend aim need think plan look debate
+    contemplate discuss evaluate wish dream expect suppose promise refuse forget""")
+PARTICLES = word_set("up down out off away rid over back forward")
+KNOWN_VERBS = (
+    LIGHT_VERBS
+    | CHANGING_VERBS
+    | SWAPPING_VERBS
+    | GATHERING_VERBS
+    | word_set("""own lead manage maintain work like love hate start end open close expire require
+        point report drive prefer join quit stop retry rotate last weigh meet leave arrive
+        smoke drink eat play study enable disable cancel remove retire begin go write build""")
+)
+
+SYNONYMS = {
+    "favourite": "favorite", "fave": "favorite", "fav": "favorite", "colour": "color",
+    "mobile": "phone", "cell": "phone", "telephone": "phone", "cellphone": "phone",
+    "boss": "manager", "supervisor": "manager", "mum": "mother", "mom": "mother", "dad": "father",
+    "db": "database", "prod": "production", "repo": "repository", "config": "configuration",
+    "max": "maximum", "min": "minimum", "kids": "child", "kid": "child", "children": "child",
+    "flat": "apartment", "film": "movie", "films": "movie", "bicycle": "bike", "gp": "doctor",
+    "due": "deadline", "leader": "lead", "grey": "gray", "appt": "appointment",
+    "puppy": "dog", "kitten": "cat", "smoker": "smoke", "surname": "lastname",
+}  # fmt: skip

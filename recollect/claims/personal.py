@@ -1,0 +1,304 @@
+"""Reads the attributes that a person has one of: home, employer, job, partner and the like."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from recollect.claims import classes
+from recollect.claims.grammar import Phrase
+from recollect.claims.lexicon import word_set
+from recollect.claims.proposition import Proposition, Subject, topic, with_span
+from recollect.claims.statement import Holds, Slot, Statement
+from recollect.claims.values import find_value
+from recollect.claims.words import Word, Words, lows, mentions, stem, terms
+
+_LIVING = word_set("live reside base settle")
+_MOVING = word_set("move relocate emigrate settle move_over move_out move_up move_down")
+_HIRING = word_set("join start hire accept take land get sign begin")
+_JOBLESS = word_set("unemployed retired jobless")
+_DISMISSALS = word_set("retire resign lay_off fire sack")
+_PARTINGS = word_set("break_up split_up split divorce separate")
+_SCHOOLS = word_set("school university college academy institute high elementary primary")
+# Verb and preposition, to the attribute that they give a value for.
+_RELATIONS = {
+    ("report", "to"): "manager", ("bank", "with"): "bank", ("bank", "at"): "bank",
+    ("date", ""): "partner", ("marry", ""): "partner", ("marry", "to"): "partner",
+    ("major", "in"): "major", ("go", "by"): "name", ("drive", ""): "car",
+    ("study", "at"): "school", ("enrol", "at"): "school", ("enroll", "at"): "school",
+}  # fmt: skip
+_ALIASES = {
+    "address": "home", "city": "home", "home": "home", "employer": "employer",
+    "company": "employer", "job": "job", "title": "job", "role": "job", "occupation": "job",
+    "position": "job", "profession": "job", "girlfriend": "partner", "boyfriend": "partner",
+}  # fmt: skip
+
+
+def read_personal(said: Proposition) -> list[Statement]:
+    person = _person(said)
+    if person is None or said.verb.tense == "planned":
+        return []
+    own = replace(said, subject=person)
+    if statements := _aliased(said):
+        return statements
+    readers: tuple[Callable[[Proposition], list[Statement]], ...] = (
+        _home, _commute, _leaving_work, _work, _marital, _age, _relation,
+    )  # fmt: skip
+    return next((found for read in readers if (found := read(own))), [])
+
+
+def _person(said: Proposition) -> Subject | None:
+    """The person spoken of. At home and in love, "we" is the speaker."""
+    subject = said.subject
+    if subject.kind == "team":
+        return said.context.me if said.verb.lemma.split()[0] in _LIVING | _MOVING | {
+            "break", "split", "marry", "divorce", "separate", "engage", "get", "be", "drive",
+        } else None  # fmt: skip
+    return None if subject.kind == "thing" else subject
+
+
+def _slot(
+    said: Proposition, name: str, kind: str, value: tuple[str, ...], holds: Holds = Holds.ONE
+) -> Slot:
+    return Slot(topic(said.subject.terms, [stem(name)], said.occasion), kind, value, holds)
+
+
+def _names(words: Words) -> list[Word]:
+    return [word for word in words if word.is_name]
+
+
+def _habitual(said: Proposition) -> tuple[str, ...]:
+    """Terms that limit a state to certain times: "on Fridays", "in summer"."""
+    limits = [p for p in said.phrases[1:] if p.preposition in ("on", "during", "every", "in", "at")]
+    timely = word_set("summer winter spring autumn weekend week summers winters")
+    return terms(
+        word
+        for phrase in limits
+        for word in phrase.words
+        if word.low in timely or ((v := find_value([word])) and v.kind in ("day", "daypart"))
+    )
+
+
+def _aliased(said: Proposition) -> list[Statement]:
+    """Reads "my address is…" and "my title is…" as the attributes that verbs also give."""
+    words = [word for word in said.subject.words[1:] if word.low not in classes.PADDING]
+    if said.subject.kind != "mine" or said.verb.lemma != "be" or not said.phrases or not words:
+        return []
+    if not said.lasts or any(word.low not in _ALIASES for word in words):
+        return []
+    name, value = _ALIASES[words[-1].low], said.phrases[0].words
+    own = replace(said, subject=said.context.me)
+    if name == "home":
+        slot = _place(own, said.phrases)
+    elif name == "job":
+        slot = _slot(own, name, "name", terms(value)) if _title(value) else None
+    else:
+        slot = _slot(own, name, "name", terms(value)) if _names(value) else None
+    return [own.state(name, value, slots=[slot], verb=name)] if slot else []
+
+
+def _place(said: Proposition, phrases: list[Phrase]) -> Slot | None:
+    words = [w for p in phrases if p.preposition in ("", "in", "at", "to", "on") for w in p.words]
+    names = [word for word in _names(words) if not find_value([word])]
+    if names and words[0].has_digit:
+        return _slot(said, "home", "address", terms(words))
+    if names:
+        whole = " ".join(lows(names))
+        return _slot(said, "home", "region" if whole in classes.REGIONS else "town", terms(names))
+    if dwelling := [word for word in words if word.low in classes.DWELLINGS]:
+        return _slot(said, "home", "dwelling", terms(dwelling), Holds.IF_CUED)
+    if len(words) == 1 and said.subject.kind == "speaker" and not find_value(words):
+        return _slot(said, "home", "town", terms(words), Holds.IF_CUED)
+    return None
+
+
+def _home(said: Proposition) -> list[Statement]:
+    lemma, target = said.verb.lemma, said.phrase("in", "at", "to", "into", "on")
+    lasting = said.lasts or said.verb.tense == "perfect"
+    moved = lemma in _MOVING and said.happened and not said.phrase("")
+    if target is None or not (moved or (lemma in _LIVING and lasting)):
+        return []
+    phrases = [replace(p, preposition="to") if p.preposition == "into" else p for p in said.phrases]
+    slot = _place(said, phrases)
+    if slot is None:
+        return []
+    slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+    slots = [replace(slot, unit=("moved",)) if lemma == "move" else slot]
+    cues = ["change", "arrival"] if moved else []
+    statement = said.state("lives in", target.words, slots=slots, cues=cues, verb="live")
+    if moved and (origin := said.phrase("from")):
+        statement = replace(statement, former=(" ".join(terms(origin.words)),))
+    company = said.phrase("with")
+    if company and company.start > target.start:
+        return [replace(statement, end=target.words[-1].end)]
+    return [statement]
+
+
+def _commute(said: Proposition) -> list[Statement]:
+    target = said.phrase("to")
+    to_work = target is not None and lows(target.words)[-1] in ("work", "office")
+    if not (to_work or said.verb.lemma == "commute") or not said.lasts:
+        return []
+    words = [said.verb.lemma, *(word.low for p in said.phrases for word in p.words)]
+    means = next((classes.TRANSPORT[word] for word in words if word in classes.TRANSPORT), None)
+    if means is None:
+        return []
+    slot = _slot(said, "commute", "name", (means,), Holds.IF_CUED)
+    slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+    return [replace(said.state("commutes by", [], slots=[slot]), value=means)]
+
+
+def _title(words: Words) -> bool:
+    said = lows(words)
+    head = said[said.index("of") - 1] if "of" in said else said[-1]
+    return head.rsplit("-", 1)[-1] in classes.OCCUPATIONS
+
+
+def _leaving_work(said: Proposition) -> list[Statement]:
+    """Reads the end of a job whose employer need not be named."""
+    lemma, direct = said.verb.lemma, said.phrase("")
+    last = direct.words[-1].low if direct else ""
+    quit_job = lemma in ("quit", "leave", "lose") and last == "job" and said.happened
+    dismissed = lemma in _DISMISSALS and not direct and said.subject.kind != "name"
+    jobless = lemma == "be" and last in _JOBLESS and said.lasts
+    if said.verb.negated or not (quit_job or jobless or dismissed):
+        return []
+    if dismissed and not (said.happened or (said.verb.passive and said.lasts)):
+        return []
+    place = said.phrase("at", "from", "by")
+    slots = [_slot(said, "employer", "name", terms(place.words) if place else ())]
+    if not place and (jobless or lemma == "retire" or quit_job or dismissed):
+        slots.append(_slot(said, "job", "name", (), Holds.ONE))
+    words = place.words if place else []
+    statement = said.state("works at", words, slots=slots, cues=["ended"], verb="work")
+    return [replace(statement, positive=False, things=statement.things or (stem("work"),))]
+
+
+def _work(said: Proposition) -> list[Statement]:
+    """Reads a job title and an employer, each with its own span if both are given."""
+    lemma = said.verb.lemma
+    title, employer = _job_phrase(said), _employer_phrase(said)
+    arrived = said.happened and lemma not in ("work", "be", "employ")
+    if not (arrived or said.lasts or (said.verb.tense == "perfect" and lemma == "work")):
+        return []
+    if lemma in _HIRING and not arrived:
+        return []
+    cues = ["change", "arrival"] if arrived else []
+    found: list[tuple[Statement, Phrase]] = []
+    if title:
+        holds = Holds.PROBABLY_ONE if lemma == "be" else Holds.ONE
+        slot = _slot(said, "job", "name", terms(title.words), holds)
+        slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+        found.append(
+            (said.state("works as", title.words, slots=[slot], cues=cues, verb="be"), title)
+        )
+    if employer:
+        holds = Holds.ONE if _names(employer.words) else Holds.IF_CUED
+        slot = _slot(said, "employer", "name", terms(employer.words, classes.PADDING), holds)
+        slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+        about_work = mentions(said.clause.words, classes.JOB_WORDS | classes.COMPANY_WORDS)
+        # One joins clubs and websites as well as firms.
+        doubt = ["hedge"] if lemma == "join" and not (title or about_work) else []
+        statement = said.state(
+            "works at", employer.words, slots=[slot], cues=cues + doubt, verb="work"
+        )
+        found.append((statement, employer))
+    if len(found) > 1:
+        return [replace(with_span(s, p.words), start=p.start) for s, p in found]
+    return [statement for statement, _ in found]
+
+
+def _job_phrase(said: Proposition) -> Phrase | None:
+    lemma, direct = said.verb.lemma, said.phrase("")
+    if lemma == "promote":
+        return said.phrase("to")
+    if lemma in ("be", "become", "make") and direct and _title(direct.words):
+        opening = direct.words[0].low
+        possessed = opening in ("my", "our", "your") or "'s" in lows(direct.words)
+        if possessed or (opening == "the" and not said.phrase("at")):
+            return None
+        return direct if lemma != "make" or said.verb.passive else None
+    role = said.phrase("as")
+    if role and (
+        lemma in ("work", "employ") or (lemma in _HIRING | {"retrain"} and _title(role.words))
+    ):
+        return role
+    return None
+
+
+def _employer_phrase(said: Proposition) -> Phrase | None:
+    lemma, direct = said.verb.lemma, said.phrase("")
+    about_job = direct is not None and mentions(direct.words, classes.JOB_WORDS | {"jobs"})
+    if lemma == "join":
+        found = direct
+    elif lemma in ("employ", "hire"):
+        found = said.phrase("at", "by") if said.verb.passive else None
+    elif lemma in ("work", "teach") or (lemma == "start" and not direct):
+        found = said.phrase("at", "for")
+    elif _job_phrase(said) or (about_job and lemma in _HIRING | {"have", "switch", "change"}):
+        found = said.phrase("at", "with", "to") if about_job else said.phrase("at")
+    else:
+        return None
+    if found is None or ((value := find_value(found.words, "at")) and value.kind != "code"):
+        return None
+    head = found.words[-1].low
+    if lemma == "join" and mentions(found.words, classes.PASTIME_GROUPS):
+        return None
+    return found if _names(found.words) or head in classes.WORKPLACES else None
+
+
+def _marital(said: Proposition) -> list[Statement]:
+    verb, direct = said.verb, said.phrase("")
+    if verb.lemma in _PARTINGS and said.happened and not (direct and not _names(direct.words)):
+        slots = [_slot(said, "partner", "name", ())]
+        slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
+        statement = said.state("has partner", [], slots=slots, cues=["ended"])
+        if verb.lemma != "divorce" and not said.phrase("with", "from"):
+            statement = replace(statement, slots=statement.slots)
+        return [replace(statement, positive=False)]
+    state = direct.words[0] if direct and len(direct.words) == 1 else None
+    state = verb.word if verb.lemma in ("marry", "engage") else state
+    kind, value = classes.EXCLUSIVE.get(state.low if state else "", ("", ""))
+    began = said.happened and verb.lemma != "be"
+    if state is None or kind != "marital" or not (began or said.lasts):
+        return []
+    slots = [_slot(said, "marital", "marital", (value,))]
+    if spouse := said.phrase("to") or (direct if verb.lemma == "marry" else None):
+        slots.append(_slot(said, "partner", "name", terms(spouse.words)))
+    elif value in ("single", "divorced") and not verb.negated:
+        slots.append(_slot(said, "partner", "name", ("@nobody",)))
+    cues = ["change", "arrival"] if began else []
+    return [said.state("is", [state], slots=slots, cues=cues, verb="be")]
+
+
+def _age(said: Proposition) -> list[Statement]:
+    direct = said.phrase("")
+    turned = said.verb.lemma == "turn" and said.happened
+    if direct is None or not (turned or (said.verb.lemma == "be" and said.lasts)):
+        return []
+    value = find_value(direct.words[:1])
+    if not value or value.kind != "number" or lows(direct.words[1:]) not in ([], ["years", "old"]):
+        return []
+    if value.unit or said.subject.kind == "name" and len(direct.words) == 1 and not turned:
+        return []
+    if said.subject.kind == "mine" and not (
+        turned or direct.words[1:] or said.subject.holds < Holds.ONE
+    ):
+        return []
+    slot = _slot(said, "age", "number", value.value)
+    return [said.state("is aged", direct.words, slots=[slot], cues=["change"] if turned else [])]
+
+
+def _relation(said: Proposition) -> list[Statement]:
+    if not said.lasts or not said.phrases:
+        return []
+    phrase = said.phrases[0]
+    name = _RELATIONS.get((said.verb.lemma, phrase.preposition))
+    if said.verb.lemma in ("go", "attend") and mentions(phrase.words, _SCHOOLS):
+        name = "school" if _names(phrase.words) else None
+    if name == "car" and (phrase.words[0].low not in ("a", "an") or said.phrases[1:]):
+        return []
+    if name is None or not (_names(phrase.words) or name in ("major", "car")):
+        return []
+    words = _names(phrase.words) or phrase.words
+    holds = Holds.ONE if _names(phrase.words) or name == "major" else Holds.IF_CUED
+    slot = _slot(said, name, "name", terms(words), holds)
+    return [said.state(f"has {name}", words, slots=[slot])]

@@ -1,0 +1,279 @@
+"""A clause with its subject resolved, ready to be read as statements."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from recollect.claims import lexicon
+from recollect.claims.classes import ACQUAINTANCES, HOUSEHOLD, PADDING, RELATIVES
+from recollect.claims.clauses import Clause
+from recollect.claims.grammar import (
+    Phrase,
+    Verb,
+    find_verb,
+    read_verb,
+    split_phrases,
+    strip_adverbs,
+)
+from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
+from recollect.claims.times import Period, take_period
+from recollect.claims.words import Word, Words, lows, phrase_at, spell, split_words, stem, terms
+
+_VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
+    everyone everybody nobody people you there this that these those it he she they his her their
+    its your something nothing everything""")
+_CUES = {cue.value: cue for cue in Cue}
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    text: str
+    terms: tuple[str, ...]
+    kind: str  # speaker, team, name, mine (something of the speaker's) or thing
+    words: tuple[Word, ...] = ()
+    holds: Holds = Holds.ONE  # lower when the words may mean someone else next time
+
+    @property
+    def about(self) -> str:
+        return " ".join(sorted(self.terms))
+
+
+@dataclass(slots=True)
+class Context:
+    """Who is speaking and when, and what the text has mentioned so far."""
+
+    speaker: str
+    said_at: datetime
+    heading: tuple[str, ...] = ()
+    subject: Subject | None = None
+    mentioned: list[Word] = field(default_factory=list)
+    correcting: bool = False
+
+    @property
+    def me(self) -> Subject:
+        words = split_words(self.speaker, 0, len(self.speaker))
+        return Subject(self.speaker, terms(words) or (self.speaker.casefold(),), "speaker")
+
+
+@dataclass(slots=True)
+class Proposition:
+    clause: Clause
+    context: Context
+    subject: Subject
+    verb: Verb
+    phrases: list[Phrase]
+    period: Period
+    cues: set[str]
+    occasion: tuple[str, ...]  # terms that limit the whole clause: a label, "today"
+
+    @property
+    def happened(self) -> bool:
+        """Whether the clause reports a completed event."""
+        verb = self.verb
+        return verb.tense in ("past", "perfect") and not (verb.negated or verb.progressive)
+
+    @property
+    def lasts(self) -> bool:
+        """Whether the clause speaks of a state that holds, or is said to have ended."""
+        verb = self.verb
+        if verb.tense == "perfect":
+            return verb.lemma == "be" or verb.progressive or verb.negated or "lasting" in self.cues
+        return verb.tense in ("present", "formerly") or self.period.end is not None
+
+    def phrase(self, *prepositions: str) -> Phrase | None:
+        return next((p for p in self.phrases if p.preposition in prepositions), None)
+
+    def other_terms(self, *used: Phrase | None) -> tuple[str, ...]:
+        """The terms of every phrase but these, which are the conditions of what is said."""
+        others = [p for p in self.phrases if p not in used and p.preposition != "instead"]
+        return (*terms((w for p in others for w in p.words), PADDING), *self.occasion)
+
+    def state(
+        self,
+        predicate: str,
+        value: Words,
+        *,
+        slots: Iterable[Slot] = (),
+        cues: Iterable[str] = (),
+        conditions: tuple[str, ...] = (),
+        verb: str | None = None,
+    ) -> Statement:
+        """A statement that takes up the whole clause."""
+        said = self.cues | set(cues)
+        period, positive = self.period, not self.verb.negated
+        if self.verb.tense == "formerly":
+            said, positive = said | {"formerly"}, not positive
+        elif period.end is not None and self.verb.tense == "past":
+            if period.start is None:
+                said, positive, period = said | {"ended"}, False, Period(period.end)
+            else:
+                said = said | {"past"}
+        if said & {"over", "ended", "formerly", "swap", "return"}:
+            said = said | {"change"}
+        things, broader = name_thing(value)
+        ruled_out = self.phrase("instead")
+        return Statement(
+            start=self.clause.start,
+            end=self.clause.end,
+            subject=self.subject.text,
+            predicate=predicate,
+            value=spell(value),
+            positive=positive,
+            valid_from=period.start,
+            valid_to=period.end,
+            cues=tuple(sorted(_CUES[cue] for cue in said if cue in _CUES)),
+            about=self.subject.about,
+            own=self.subject.kind in ("speaker", "mine"),
+            verb=self.verb.lemma if verb is None else verb,
+            things=things,
+            broader=broader,
+            conditions=tuple(sorted({*conditions, *self.occasion})),
+            slots=tuple(replace(s, holds=min(s.holds, self.subject.holds)) for s in slots),
+            former=name_thing(ruled_out.words)[0] if ruled_out and positive else (),
+        )
+
+
+def topic(*groups: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({term for group in groups for term in group} - {TEAM}))
+
+
+def name_thing(words: Words) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The name of a thing, and the broader names that also cover it."""
+    whole = terms(words, PADDING) or terms(words)
+    if not whole:
+        return (), ()
+    said = lows(words)
+    broader = (
+        [whole[-size:] for size in (1, 2) if not whole[-size][0].isdigit()] if whole[1:] else []
+    )
+    broader.append(terms(word for word in words if word.is_name))
+    broader.append(tuple(term for term in whole if not term[0].isdigit()))
+    if "of" in said:
+        broader.append(terms(words[said.index("of") + 1 :]))
+    names = dict.fromkeys(" ".join(name) for name in broader if name and name != whole)
+    return (" ".join(whole),), tuple(names)
+
+
+def with_span(statement: Statement, words: Words) -> Statement:
+    return replace(statement, start=words[0].start, end=words[-1].end)
+
+
+def split_list(words: Words) -> list[list[Word]]:
+    """The items of "a, b and c"."""
+    items: list[list[Word]] = [[]]
+    for word in words:
+        if word.low in ("and", "or", ","):
+            items.append([])
+        else:
+            items[-1].append(word)
+    return [item for item in items if item]
+
+
+def resolve_subject(words: Words, context: Context) -> Subject | None:
+    """Who or what the words name; None if they name nothing definite."""
+    said = lows(words)
+    if said == ["i"]:
+        return context.me
+    if said in (["we"], ["the", "team"], ["our", "team"]) or said[-2:] == ["and", "i"]:
+        return Subject(spell(words), (TEAM,), "team", tuple(words))
+    if said in (["it"], ["he"], ["she"], ["they"]):
+        known = context.subject
+        return known if known and known.kind not in ("speaker", "team") else None
+    named = terms(words, PADDING) or terms(words)
+    if not named or len(words) > 10 or said[0] in _VAGUE or lexicon.SUBJECT_PRONOUNS & set(said):
+        return None
+    if said[0] == "my" or (said[0] == "our" and HOUSEHOLD & set(said)):
+        return _possession(words, named, context)
+    kind = "name" if all(word.is_name for word in words) else "thing"
+    return Subject(spell(words), named, kind, tuple(words))
+
+
+def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subject:
+    said = lows(words)
+    several = ACQUAINTANCES | RELATIVES
+    names = [word for word in words[2:] if word.is_name]
+    if names and words[-1].is_name and several & set(said):
+        return Subject(spell(names), terms(names), "name", tuple(names))
+    holds = Holds.ONE
+    if said[-1] in several:
+        holds = Holds.IF_CUED if said[-1] in ACQUAINTANCES else Holds.PROBABLY_ONE
+    text = f"{context.speaker}'s {spell(words[1:])}"
+    return Subject(text, (*context.me.terms, *named), "mine", tuple(words), holds)
+
+
+def analyse(clause: Clause, context: Context) -> Proposition | None:
+    """The parts of a clause, or None if it has no definite subject or is not about what is."""
+    said = lows((*clause.words, *clause.fronted))
+    past = any(word.tag == "VBD" for word in clause.words)
+    fronted, period = take_period(clause.fronted, context.said_at, Period(), past=past)
+    words, period = take_period(clause.words, context.said_at, period, past=past)
+    shortened = len(words) < len(clause.words)
+    words, cues = strip_adverbs(words)
+    fronted, fronted_cues = strip_adverbs(fronted)
+    words, passing = _take_temporary(words)
+    fronted, passing_too = _take_temporary(fronted)
+    place = find_verb(words) if words else None
+    if place is None:
+        return None
+    verb, rest = read_verb(words[place:])
+    subject = _subject(words[:place], clause, verb, context)
+    context.subject = subject or context.subject
+    if subject is None or verb.tense == "unreal":
+        return None
+    cues |= clause.cues | fronted_cues | verb.cues | _wording_cues(said, words[:place])
+    cues |= {"lasting"} if shortened else set()
+    cues |= {"correction"} if context.correcting else set()
+    verb.negated |= "negated" in cues
+    rest += fronted
+    event = verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
+    if event:
+        rest, period = take_period(rest, context.said_at, period, event=True)
+    occasion = (*context.heading, *terms(clause.label, lexicon.CHATTER))
+    if (passing or passing_too) and not (event and not verb.negated and verb.lemma != "leave"):
+        occasion += (context.said_at.date().isoformat(), *terms(passing + passing_too))
+    phrases = _resolve_objects(split_phrases(rest), context)
+    return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
+
+
+def _wording_cues(said: list[str], subject: Words) -> set[str]:
+    cues = {"change"} if "new" in lows(subject) or "instead" in said else set()
+    if {"starting", "effective"} & set(said) or "as of" in " ".join(said):
+        cues.add("change")
+    if "always" in said or "since" in said:
+        cues.add("lasting")
+    if "another" in said or "other" in lows(subject):
+        cues.add("addition")
+    return cues
+
+
+def _take_temporary(words: Words) -> tuple[list[Word], list[Word]]:
+    said = lows(words)
+    for index in range(len(words)):
+        phrase = phrase_at(said, index, lexicon.TEMPORARY)
+        if phrase and said[index - 1] not in ("to", "is"):
+            end = index + len(phrase.split())
+            return [*words[:index], *words[end:]], list(words[index:end])
+    return list(words), []
+
+
+def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subject | None:
+    while len(words) > 1 and words[0].low in ("so", "oh", "well", "ok", "okay", "yeah", "hey"):
+        words = words[1:]
+    if words:
+        return resolve_subject(words, context)
+    if clause.link in ("and", "but", "then") and context.subject:
+        return context.subject
+    # Notes leave out "I": "Moved to Oslo". A bare present is more likely an order.
+    return context.me if verb.tense == "past" else None
+
+
+def _resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
+    """Puts the last thing mentioned in place of "it" or "them"."""
+    for phrase in phrases[:2]:
+        said = lows(phrase.words)
+        pointing = len(said) == 2 and said[0] in ("that", "his", "her", "their")
+        if said in (["it"], ["them"], ["him"], ["her"]) or pointing:
+            phrase.words = context.mentioned or phrase.words
+    if phrases and terms(phrases[0].words) and stem(phrases[0].words[-1].low) != "fan":
+        context.mentioned = phrases[0].words
+    return phrases

@@ -1,0 +1,75 @@
+"""Finds the sentences and setting lines of a text, which may be Markdown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+_LINE = regex.compile(r"[^\r\n]+")
+_HEADING = regex.compile(r"\s*+(?:\#{1,6}\s++(.+)|\[([\w. -]++)\]\s*$|([\w -]{1,40}):\s*$)")
+_BULLET = regex.compile(r"\s*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?")
+# Quotations, table rows, task boxes and time-stamped log lines are nobody's statement.
+_NOT_PROSE = regex.compile(r"[>|]|\[[ xX]\]|\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d")
+_SETTING = regex.compile(
+    r"(?:export\s)?[*`\"]*(?P<key>\w[\w.\-]*+(?: [\w.\-]++){0,3})[*`\"]*"
+    r"(?:\s{0,40}=\s*+|:[*]*\s++|：)(?P<value>[^\s=]++(?: \S++){0,3})\s*$"
+)
+_STOP = regex.compile(r"[.!?…]++[\"'”’)*]*+(?=\s|$)|[。！？]++")
+_ABBREVIATION = regex.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|vs|e\.g|i\.e|approx)|\w\w\s[A-Z])$")
+_CONTINUES = regex.compile(r"\r?\n[ \t]*\p{Ll}")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    heading: str
+    key: tuple[int, int] | None = None  # the two spans of a `key: value` line
+    value: tuple[int, int] | None = None
+    code: bool = False
+
+
+def split_sentences(text: str) -> Iterator[Sentence]:
+    heading, code, wrapped_from = "", False, None
+    for line in _LINE.finditer(text):
+        if line[0].lstrip().startswith(("```", "~~~")):
+            code = not code
+            continue
+        if title := _HEADING.match(line[0]):
+            heading, wrapped_from = title[1] or title[2] or title[3], None
+            continue
+        bullet = _BULLET.match(text, line.start(), line.end())
+        start = bullet.end() if bullet else line.start()
+        end = line.start() + len(line[0].rstrip())
+        if start >= end or _NOT_PROSE.match(text, start, end):
+            continue
+        if wrapped_from is None and (setting := _SETTING.match(text, start, end)):
+            yield Sentence(start, end, heading, setting.span("key"), setting.span("value"), code)
+        elif not code:
+            start = start if wrapped_from is None else wrapped_from
+            wrapped_from = start if _is_wrapped(text, start, line.end()) else None
+            if wrapped_from is None:
+                yield from (Sentence(a, b, heading) for a, b in _spans(text, start, end))
+
+
+def _is_wrapped(text: str, start: int, end: int) -> bool:
+    """Whether a line was broken only because it was long."""
+    return end - start > 60 and _CONTINUES.match(text, end) is not None
+
+
+def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for stop in _STOP.finditer(text, start, end):
+        before = text[max(start, stop.start() - 8) : stop.start()]
+        if stop[0] == "." and _ABBREVIATION.search(before) and not _ends_label(text, stop.end()):
+            continue
+        yield start, stop.end()
+        start = stop.end()
+        while start < end and text[start].isspace():
+            start += 1
+    if start < end:
+        yield start, end
+
+
+def _ends_label(text: str, index: int) -> bool:
+    """Whether a letter and a full stop end a sentence ("plan B. We…") and are no initial."""
+    return text.startswith((" I ", " I'", " We ", " The ", " It ", " My ", " Our "), index)

@@ -1,0 +1,146 @@
+"""Reads likes, dislikes and preferences."""
+
+from dataclasses import replace
+
+from recollect.claims import classes
+from recollect.claims.lexicon import word_set
+from recollect.claims.proposition import Proposition, split_list, topic, with_span
+from recollect.claims.statement import Cue, Holds, Slot, Statement
+from recollect.claims.words import Word, Words, lows, terms
+
+# What follows these narrows a liking to a situation, or compares it with another.
+_CIRCUMSTANCES = word_set("in at during after before without every as for instead over than to")
+_TURNS = word_set("fall lose change develop get go_off grow_out outgrow warm_up")
+_NO_CONTENT = classes.CARRIERS | word_set("listen read watch eat drink play visit one ones")
+
+
+def read_taste(said: Proposition) -> list[Statement]:
+    """One statement for each thing liked or disliked. A dislike is a negated liking."""
+    found = _attitude(said)
+    if found is None or said.verb.tense == "planned":
+        return []
+    liked, words = found
+    words, conditions, rival = _object(said, words)
+    items = split_list(words)
+    if len(items) > 1 and any(word.low in ("about", "on", "of") for word in items[0]):
+        items = [words]
+    statements = [_liking(said, item, conditions, liked=liked) for item in items]
+    if len(items) > 1:
+        statements = [with_span(s, item) for s, item in zip(statements, items, strict=True)]
+    if said.verb.lemma == "prefer" or (rival and liked):
+        statements = [_preference(said, s, rival) for s in statements]
+    return [statement for statement in statements if statement.things]
+
+
+def _attitude(said: Proposition) -> tuple[bool, list[Word]] | None:
+    """Whether the verb is for or against, and the words from its object on."""
+    verb, lemma = said.verb, said.verb.lemma
+    rest = [word for word in said.clause.words if verb.word and word.start > verb.word.start]
+    rest = _kept(said) or rest
+    heads = lows(rest[:4])
+    if lemma in classes.LIKING or (verb.negated and lemma in classes.TOLERATING | {"care"}):
+        return True, rest
+    if lemma in classes.DISLIKING | classes.OUTGROWING:
+        return False, rest
+    if lemma == "find" and rest and rest[-1].low in classes.PRAISE | classes.SCORN:
+        return rest[-1].low in classes.PRAISE, rest[:-1]
+    if verb.passive and verb.word and verb.word.low in classes.FOND | classes.AVERSE:
+        return verb.word.low in classes.FOND, rest
+    if lemma == "lose" and heads[:1] == ["interest"]:
+        return False, rest[1:]
+    if lemma in ("be", "get", "become", "grow", "fall"):
+        if heads[:2] in (["all", "about"], ["in", "love"], ["big", "on"]):
+            return True, rest[2:]
+        if lows(rest[-1:]) in (["fan"], ["lover"]) and len(terms(rest, _NO_CONTENT)) > 1:
+            return True, rest[:-1]
+        for index, head in enumerate(heads):
+            if head in classes.FOND | classes.AVERSE and not terms(rest[:index], _NO_CONTENT):
+                following = rest[index + 1 :]
+                if head != "into" and following and following[0].tag not in ("IN", "TO"):
+                    return None
+                return head in classes.FOND, following or said.context.mentioned
+    return None
+
+
+def _kept(said: Proposition) -> list[Word]:
+    """The words after the verb, without adverbs and with pronouns resolved."""
+    words: list[Word] = []
+    for phrase in said.phrases:
+        if phrase.preposition:
+            end = phrase.start + len(phrase.preposition)
+            words.append(Word(phrase.preposition, phrase.preposition, phrase.start, end, "IN"))
+        words += phrase.words
+    return words
+
+
+def _object(said: Proposition, words: Words) -> tuple[list[Word], tuple[str, ...], list[Word]]:
+    """What is liked, when it is, and what it is preferred to."""
+    words = list(words)
+    while words and words[0].tag in ("IN", "TO") and not words[0].text.istitle():
+        words.pop(0)
+    for index, word in enumerate(words):
+        titled = index + 1 < len(words) and words[index + 1].is_name and word.low != "over"
+        if word.low in _CIRCUMSTANCES and terms(words[:index], _NO_CONTENT):
+            rest = words[index + 1 :]
+            preferring = word.low == "to" and said.verb.lemma == "prefer"
+            if word.low in ("instead", "over", "than") or preferring:
+                return words[:index], (), rest
+            if not (titled and words[index - 1].is_name):
+                return words[:index], terms(rest, _NO_CONTENT), []
+    return words, (), []
+
+
+def _names(words: Words) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    core = terms(words, _NO_CONTENT) or terms(words)
+    if not core:
+        return (), ()
+    said = lows(words)
+    broader = [core[-1:], core[-2:], terms(word for word in words if word.is_name)]
+    for mark in ("'s", "'", "by"):
+        if mark in said:
+            cut = said.index(mark)
+            broader += [terms(words[:cut], _NO_CONTENT), terms(words[cut:], _NO_CONTENT)]
+    if words[-1].is_name and words[0].is_name:
+        broader = broader[2:]
+    others = dict.fromkeys(" ".join(name) for name in broader if name and name != core)
+    return (" ".join(core),), tuple(others)
+
+
+def _liking(
+    said: Proposition, words: Words, conditions: tuple[str, ...], *, liked: bool
+) -> Statement:
+    cues = set()
+    if said.verb.lemma in _TURNS and said.verb.tense != "present":
+        cues.add("change")
+    elif said.verb.tense == "past" and said.verb.lemma != "become":
+        cues.add("past")
+    statement = said.state(
+        "likes" if liked else "dislikes", words, cues=cues, conditions=conditions, verb="like"
+    )
+    things, broader = _names(words)
+    media = tuple(sorted({classes.MEDIA[low] for low in lows(words) if low in classes.MEDIA}))
+    statement = replace(statement, things=things, broader=broader, media=media, former=())
+    if liked:
+        return statement
+    if statement.positive:
+        return replace(statement, predicate="likes", positive=False)
+    # "I don't hate it" ends a dislike, and is no liking that could later be reversed.
+    cues_now = statement.cues if statement.has(Cue.FORMERLY) else (*statement.cues, Cue.ENDED)
+    return replace(statement, predicate="does not dislike", positive=True, cues=cues_now)
+
+
+def _preference(said: Proposition, statement: Statement, rival: Words) -> Statement:
+    """A preference displaces the one it names, or an earlier one between like things."""
+    if not statement.positive or not statement.things:
+        return statement
+    slot = Slot(
+        topic(said.subject.terms, ["prefer"], statement.conditions),
+        "name",
+        tuple(statement.things[0].split()),
+        Holds.IF_ALIKE,
+    )
+    beaten = _names(rival)[0]
+    if said.verb.lemma != "prefer":
+        swapped = statement.has(Cue.CHANGE) and "instead" in lows(said.clause.words)
+        return replace(statement, former=beaten if swapped else ())
+    return replace(statement, predicate="prefers", slots=(slot,), former=beaten)

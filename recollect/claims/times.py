@@ -1,0 +1,113 @@
+"""Reads the phrases that say when something began or ended."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import regex
+
+from recollect.claims.words import Word, Words
+
+_MONTH_NAMES = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+)  # fmt: skip
+MONTHS = {name[:n]: i for i, name in enumerate(_MONTH_NAMES, 1) for n in (3, 9)} | {"sept": 9}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+NUMBER_WORDS = {
+    "zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
+    "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20,
+    "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "once": 1, "twice": 2,
+}  # fmt: skip
+_DAYS_IN = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
+_SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester"
+_YEAR = r"(?:19|20)\d\d"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_POINT = (
+    rf"(?:(?P<iso>{_YEAR}-\d\d-\d\d)"
+    rf"|(?:{_DAY} )?(?P<month>{'|'.join(MONTHS)})(?: {_DAY})?(?: ,)?(?: (?P<year>{_YEAR}))?"
+    rf"|(?P<year>{_YEAR})|(?P<weekday>{'|'.join(WEEKDAYS)}))"
+)
+_RELATIVE = (
+    rf"(?:yesterday|last (?P<unit>{'|'.join(_DAYS_IN)})|last (?:{_SEASON})|last {_POINT}"
+    r"|(?:a )?(?P<count>\w+)(?: of)? (?P<unit>day|week|month|year)s? (?:ago|back)"
+    r"|(?:a while|a long time|long|years|months|ages) (?:ago|back))"
+)
+_RANGE = regex.compile(rf"(?:from|between) ({_YEAR}) (?:to|and|until|-|–) ({_YEAR}) ")
+_BOUND = regex.compile(
+    rf"(?:(?P<word>since|as of|starting|effective|until|till) (?:{_RELATIVE}|{_POINT})"
+    rf"|{_RELATIVE}|for (?:about |over |almost )?(?:\w+ )?(?:years|ages|decades)) "
+)
+_EVENT = regex.compile(
+    rf"(?:(?:back )?(?:in|on) (?:early |late )?{_POINT}|today"
+    rf"|(?:earlier )?(?:this|over the|in the) (?:morning|week|weekend|month|year|{_SEASON})) "
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    start: datetime | None = None
+    end: datetime | None = None
+
+
+def take_period(
+    words: Words, now: datetime, period: Period, *, event: bool = False, past: bool = False
+) -> tuple[list[Word], Period]:
+    """The words without their time phrases, and `period` with what those phrases said.
+
+    "In March" is a time only for an `event`; otherwise it may be the value itself.
+    """
+    kept: list[Word] = []
+    index = 0
+    while index < len(words):
+        ahead = " ".join(word.low for word in words[index : index + 8]) + " "
+        if match := _RANGE.match(ahead):
+            period = Period(_day(now, int(match[1])), _day(now, int(match[2]) + 1))
+        elif match := (_EVENT if event else _BOUND).match(ahead):
+            parts = match.groupdict()
+            if parts.get("word") in ("until", "till"):
+                period = replace(period, end=_resolve(match[0], parts, now, ahead=not past))
+            else:
+                coming = parts.get("word") in ("starting", "effective")
+                period = replace(period, start=_resolve(match[0], parts, now, ahead=coming))
+        else:
+            kept.append(words[index])
+        index += len(match[0].split()) if match else 1
+    return kept, period
+
+
+def _resolve(
+    phrase: str, parts: dict[str, str | None], now: datetime, *, ahead: bool
+) -> datetime | None:
+    """The start of the time named. One with no year is the nearest, `ahead` or behind."""
+    try:
+        if iso := parts.get("iso"):
+            return _day(now, *map(int, iso.split("-")))
+        if month := parts.get("month"):
+            year = parts.get("year")
+            found = _day(now, int(year or now.year), MONTHS[month], int(parts.get("day") or 1))
+            if not year and (found > now) != ahead:
+                return found.replace(year=found.year + (1 if ahead else -1))
+            return found
+        if year := parts.get("year"):
+            return _day(now, int(year))
+        days = _days_ago(phrase, parts, now, ahead=ahead)
+        return None if days is None else _day(now, now.year, now.month, now.day) - timedelta(days)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _days_ago(
+    phrase: str, parts: dict[str, str | None], now: datetime, *, ahead: bool
+) -> int | None:
+    if weekday := parts.get("weekday"):
+        behind = (now.weekday() - WEEKDAYS.index(weekday)) % 7
+        return behind - 7 if ahead else behind
+    if unit := parts.get("unit"):
+        count = parts.get("count") or "one"
+        times = int(count) if count.isdecimal() else NUMBER_WORDS.get(count)
+        return _DAYS_IN[unit] * (times or {"a": 1, "couple": 2}.get(count, 3))
+    return 1 if "yesterday" in phrase else None
+
+
+def _day(now: datetime, year: int, month: int = 1, day: int = 1) -> datetime:
+    return datetime(year, month, day, tzinfo=now.tzinfo)

@@ -1,0 +1,116 @@
+"""Words with their offsets, and the stems by which they are compared."""
+
+import threading
+import unicodedata
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+from recollect.claims.lexicon import FUNCTION_WORDS, SYNONYMS
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+_LETTER = rf"[\w--[{UNSPACED}]]"
+_TOKEN = regex.compile(
+    rf"""[{UNSPACED}]
+    | [a-z]{{1,7}}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|d|ll)\b
+    | can(?=not\b) | (?:do|does|did|is)(?=nt\b) | [ap]\.m\b\.?
+    | [$€£\#/~@+]?{_LETTER}++(?:(?:[.:/@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})){_LETTER}++)*+[%+\#]*
+    | -> | \S""",
+    regex.VERBOSE | regex.IGNORECASE | regex.V1,
+)
+_CONTRACTIONS = {
+    "n't": "not", "nt": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will",
+    "ca": "can", "wo": "will", "->": "to", "→": "to", "&": "and",
+}  # fmt: skip
+_DECADE = regex.compile(r"(?:19|20)(\d0)s")
+_stemmers = threading.local()
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    low: str
+    start: int
+    end: int
+    tag: str = ""
+    lemma: str = ""
+
+    @property
+    def is_mark(self) -> bool:
+        return not any(character.isalnum() for character in self.low)
+
+    @property
+    def is_name(self) -> bool:
+        return self.text != self.text.lower() and self.low not in FUNCTION_WORDS
+
+    @property
+    def has_digit(self) -> bool:
+        return any(character.isdigit() for character in self.text)
+
+
+Words = Sequence[Word]
+
+
+def split_words(text: str, start: int, end: int) -> list[Word]:
+    """The words and marks of `text[start:end]`. Identifiers and addresses stay whole."""
+    words = []
+    for match in _TOKEN.finditer(text, start, end):
+        low = unicodedata.normalize("NFKC", match[0]).casefold().replace("’", "'")
+        if low not in ("ca", "wo") or text.startswith("n", match.end()):
+            low = _CONTRACTIONS.get(low, low)
+        words.append(Word(match[0], low, match.start(), match.end()))
+    return words
+
+
+@lru_cache(maxsize=50_000)
+def stem(low: str) -> str:
+    if decade := _DECADE.fullmatch(low):
+        return f"{decade[1]}s"
+    if not low.isalpha():
+        return low
+    # A stemmer must not be shared between threads.
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer.Stemmer("english")
+    return str(_stemmers.english.stemWord(SYNONYMS.get(low, low)))
+
+
+def terms(words: Iterable[Word], without: frozenset[str] = frozenset()) -> tuple[str, ...]:
+    """The stems of the content words, in order and once each."""
+    found: list[str] = []
+    for word in words:
+        if word.is_mark:
+            continue
+        if len(word.text) == 1 and word.text.isupper() and word.low != "i" and found:
+            found.append(f"#{word.low}")  # the A of "plan A" is not an article
+            continue
+        parts = [word.low] if word.has_digit else regex.split(r"[-_]", word.low)
+        found += [stem(p) for p in parts if p and p not in FUNCTION_WORDS and p not in without]
+    return tuple(dict.fromkeys(found))
+
+
+def lows(words: Iterable[Word]) -> list[str]:
+    return [word.low for word in words]
+
+
+def spell(words: Words) -> str:
+    """The words as they were written, with one space for each gap."""
+    return "".join(
+        (" " if index and word.start != words[index - 1].end else "") + word.text
+        for index, word in enumerate(words)
+    )
+
+
+def phrase_at(words: Sequence[str], index: int, phrases: Container[str]) -> str:
+    """The longest of `phrases` that starts at `index`, or an empty string."""
+    for length in range(min(5, len(words) - index), 0, -1):
+        if (candidate := " ".join(words[index : index + length])) in phrases:
+            return candidate
+    return ""
+
+
+def mentions(words: Words, phrases: frozenset[str]) -> bool:
+    said = lows(words)
+    return any(phrase_at(said, index, phrases) for index in range(len(said)))
