@@ -7,7 +7,7 @@ the audit is…" and "we pushed the audit deadline to…" meet.
 from dataclasses import replace
 
 from recollect.claims import classes, lexicon
-from recollect.claims.grammar import Phrase
+from recollect.claims.grammar import Phrase, Verb
 from recollect.claims.proposition import (
     Proposition,
     name_thing,
@@ -18,22 +18,24 @@ from recollect.claims.proposition import (
 )
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Words, lows, mentions, spell, stem, terms
+from recollect.claims.words import Word, Words, lows, mentions, spell, split_words, stem, terms
 
 TIMES = ("clock", "day", "date", "frequency", "daypart")
 _UNNAMED = lexicon.LIGHT_VERBS | lexicon.word_set("start begin point get go meet land fall")
 _PLACING = lexicon.word_set("be live host store keep locate deploy hold base reside sit")
 _MAKING = lexicon.word_set("write build implement power")
 _CHOOSING = lexicon.word_set("use drink eat take play wear ride study learn run be have")
+_CONTACT_TERMS = {stem(word) for word in ("phone", "number", "email", "mail", "address", "contact")}
 _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 
 def read_attributes(said: Proposition) -> list[Statement]:
     """What a clause in the present says of its subject, when no narrower reading applies."""
+    said = replace(said, phrases=_join_ranges(said.phrases))
     phrases = [phrase for phrase in said.phrases if phrase.preposition != "instead"]
     planned = said.verb.tense == "planned"
     if not (said.lasts or planned):
-        return []
+        return _event(said, phrases)
     valued = valued_phrases(said, phrases)
     if planned and not (valued and valued[0][1].kind in TIMES and said.subject.kind != "speaker"):
         return _planned_choice(said, phrases)
@@ -53,13 +55,16 @@ def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phras
     found = [(p, v) for p in phrases if (v := find_value(p.words, p.preposition))]
     if not found:
         return []
+    if found[0][1].kind == "door" and found[1:] and found[1][1].kind in ("range", "clock"):
+        return found[1:2]  # "open from 9 to 5" is about the hours
     first = phrases[0]
     named = not first.preposition and any(word.is_name for word in first.words)
     if found[0][0] is not first and (
-        named
-        and found[0][1].kind in TIMES
-        or found[0][0].preposition in ("for", "from", "by", "with", "since")
-        and found[0][1].kind == "daypart"
+        (named and found[0][1].kind in TIMES)
+        or (
+            found[0][0].preposition in ("for", "from", "by", "with", "since")
+            and found[0][1].kind == "daypart"
+        )
     ):
         return []
     scheduling = said.verb.lemma in _UNNAMED | lexicon.CHANGING_VERBS
@@ -73,6 +78,8 @@ def optional_terms(words: Words) -> tuple[str, ...]:
     said = lows(words)
     cut = next((i for i, low in enumerate(said) if low in ("of", "for", "in", "on")), len(said))
     head = terms(words[:cut], classes.PADDING)[-1:]
+    if said and said[cut - 1] in classes.CONTAINERS:
+        head = ()
     if "'s" in said:
         head += terms(words[: said.index("'s")])
     return tuple(t for t in terms(words, classes.PADDING) if t not in head and t.isalpha())
@@ -91,13 +98,17 @@ def value_slots(
     beside = [word for word in phrase.words if word not in value.words]
     label = terms(beside, classes.PADDING | {"next", "end"})
     about = topic(subject, label)
-    if value.kind == "number" and len(about) < 2 and not label and value.unit and not subject:
-        about = topic(value.unit)
+    if value.kind in ("email", "phone"):
+        about = topic(set(about) - _CONTACT_TERMS, [value.kind])
     slots = [Slot(about, value.kind, value.value, holds, value.unit, (*optional, *label[-1:]))]
     proper = any(word.is_name or word.low in classes.ROOMS for word in phrase.words)
     if value.kind in ("number", "code") and proper and subject and beside:
         kind = "place" if phrase.preposition else "name"
-        weaker = Holds.IF_CUED if phrase.preposition else Holds.IF_ALIKE
+        weaker = (
+            Holds.IF_CUED
+            if phrase.preposition or phrase.words[0].low in ("a", "an")
+            else Holds.IF_ALIKE
+        )
         slots.append(Slot(topic(subject), kind, terms(phrase.words), min(holds, weaker)))
     return [slot for slot in slots if slot.topic]
 
@@ -110,10 +121,17 @@ def _settings(said: Proposition, valued: list[tuple[Phrase, Value]]) -> list[Sta
     for phrase, value in valued:
         holds = _certainty(said, phrase, value)
         subject = around
-        if said.subject.kind in ("speaker", "team") and not others and value.kind == "number":
+        if around == topic(said.subject.terms) and said.subject.kind in ("speaker", "team"):
             # "I have two children" and "I have two cars" share only what is counted.
-            subject = topic(around, value.unit)
+            subject = topic(
+                around, () if len(terms(phrase.words)) > len(value.words) else counted(value)
+            )
         slots = value_slots(subject, phrase, value, holds, optional)
+        if said.subject.kind == "speaker" and value.unit and _verb_terms(said):
+            # "I cut down to one cup" does not repeat the verb.
+            slots += value_slots(
+                topic(said.subject.terms, counted(value)), phrase, value, Holds.IF_CUED, ()
+            )
         first = said.phrases[0]
         statement = said.state(
             _predicate(said, phrase), first.words, slots=slots, conditions=said.other_terms(first)
@@ -128,7 +146,11 @@ def _settings(said: Proposition, valued: list[tuple[Phrase, Value]]) -> list[Sta
 def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Holds:
     lemma, first = said.verb.lemma, said.phrases[0]
     personal = said.subject.kind == "speaker"
-    if lemma in lexicon.GATHERING_VERBS or lemma == "expose" or "and" in lows(phrase.words):
+    limit = value.kind == "number" and (bool(value.unit) or "port" in lows(phrase.words))
+    if lemma in lexicon.GATHERING_VERBS and limit:
+        return Holds.ONE if lemma not in ("include", "contain", "offer") else Holds.IF_CUED
+    gathering = lemma in lexicon.GATHERING_VERBS | {"expose"} and value.kind not in TIMES
+    if gathering or "and" in lows(phrase.words):
         return Holds.IF_CUED if value.kind in TIMES else Holds.IF_ALIKE
     if (
         first.words[0].low in ("a", "an")
@@ -154,10 +176,7 @@ def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Holds:
 
 
 def _predicate(said: Proposition, phrase: Phrase | None) -> str:
-    verb = said.verb
-    name = f"is {verb.word.low}" if verb.passive and verb.word else verb.lemma
-    name = "is" if name == "be" else "has" if name == "have" else name
-    return f"{name} {phrase.preposition}".strip() if phrase else name
+    return f"{said.verb.wording} {phrase.preposition if phrase else ''}".strip()
 
 
 def _with_verb_name(said: Proposition, statement: Statement) -> Statement:
@@ -181,6 +200,14 @@ def _habits(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
     statements = []
     for item in items:
         slots = _name_slots(said, first, item) if len(items) == 1 else []
+        if (
+            len(items) == 1
+            and said.verb.lemma not in lexicon.GATHERING_VERBS
+            and (first.preposition or said.verb.lemma == "use")
+        ):
+            slots += headed_slots(
+                topic(said.subject.terms, _verb_terms(said), said.other_terms(first)), item
+            )
         statement = said.state(
             _predicate(said, first), item, slots=slots, conditions=said.other_terms(first)
         )
@@ -222,6 +249,10 @@ def _name_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         return [Slot(around, "name", value, holds, (phrase.preposition,), optional)]
     if phrase.preposition in _SPATIAL and lemma in _UNNAMED:
         sure = proper and lemma in _PLACING and (subject.kind != "name" or lemma != "be")
+        if words[-1].low in classes.LANGUAGES:
+            return [Slot(around, "language", value, Holds.IF_CUED)]
+        if lemma == "be" and not proper and words[0].low not in lexicon.DETERMINERS:
+            return [Slot(around, "condition", value, Holds.IF_CUED)]  # on hold, in review
         holds = Holds.ONE if sure else Holds.IF_CUED
         return [Slot(around, "place", value, holds, (phrase.preposition,), optional)]
     if lemma == "be" and not phrase.preposition:
@@ -245,14 +276,16 @@ def _copula_certainty(subject: Words, value: Words) -> Holds:
     if head in classes.ATTRIBUTES and len(value) < 4 and value[0].low not in ("a", "an"):
         graded = head in ("level", "mode", "status", "state", "priority", "severity", "theme")
         return (
-            Holds.ONE if graded or not described or len(value) == 1 and unique else Holds.IF_ALIKE
+            Holds.ONE if graded or not described or (len(value) == 1 and unique) else Holds.IF_ALIKE
         )
     if described:
         return Holds.IF_ALIKE
     if value[-1].is_name or value[0].is_name:
         several = head in classes.ACQUAINTANCES | classes.RELATIVES or "best" in said
         return Holds.IF_CUED if several else Holds.ONE
-    return Holds.ONE if unique and value[0].low not in ("a", "an") else Holds.IF_ALIKE
+    if value[0].low in ("a", "an") and not unique:
+        return Holds.IF_ALIKE
+    return Holds.ONE if unique else Holds.IF_CUED
 
 
 def _choice_slots(
@@ -265,7 +298,12 @@ def _choice_slots(
         around = topic(owner, said.other_terms(phrase))
         return [Slot(around, "name", value, Holds.PROBABLY_ONE if proper else Holds.IF_CUED)]
     place = said.phrase("in", "on", "at", "to", "with", "via", "through")
-    if place and place is not phrase and not phrase.preposition:
+    if (
+        place
+        and place is not phrase
+        and not phrase.preposition
+        and phrase.words[0].low not in ("a", "an")
+    ):
         around = topic(owner, _verb_terms(said), said.other_terms(place))
         return [Slot(around, "place", terms(place.words), Holds.IF_CUED, (place.preposition,))]
     if lemma in ("be", "have") and not proper:
@@ -299,8 +337,78 @@ def read_equation(said: Proposition) -> list[Statement]:
     several = head in classes.ACQUAINTANCES | classes.RELATIVES
     unique = head in classes.OCCUPATIONS | classes.ATTRIBUTES or role.kind == "mine"
     unique |= mentions(direct.words, classes.UNIQUE_MARKERS | classes.ATTRIBUTES)
-    holds = Holds.ONE if unique else Holds.IF_CUED
+    holds = Holds.ONE if unique or len(role.terms) > 1 else Holds.PROBABLY_ONE
     around = topic(role.terms, said.other_terms(direct))
     slots = [] if several else [Slot(around, "name", said.subject.terms, holds)]
     cues = ["change"] if began or "new" in lows(direct.words) else []
-    return [said.state("is", direct.words, slots=slots, cues=cues, verb="be")]
+    holder = said.subject.words or split_words(said.subject.text, 0, len(said.subject.text))
+    turned = replace(said, subject=replace(role, holds=Holds.ONE))
+    return [
+        turned.state(
+            "is", holder, slots=slots, cues=cues, conditions=said.other_terms(direct), verb="be"
+        )
+    ]
+
+
+def counted(value: Value) -> tuple[str, ...]:
+    """What a number counts or measures, as part of a topic."""
+    return tuple(stem("weigh") if unit == "mass" else unit for unit in value.unit)
+
+
+def _event(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
+    """A figure in a past event, which nothing but a correction can change."""
+    valued = valued_phrases(said, phrases)[:1]
+    if not valued or not said.happened:
+        return []
+    phrase, value = valued[0]
+    around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(phrase))
+    slots = value_slots(around, phrase, value, Holds.IF_CUED, ())[:1]
+    predicate = said.verb.word.low if said.verb.word else said.verb.lemma
+    statement = said.state(
+        f"{predicate} {phrase.preposition}".strip(), phrase.words, slots=slots, cues=["past"]
+    )
+    return [replace(statement, things=(), broader=(), former=())]
+
+
+def headed_slots(around: tuple[str, ...], words: Words) -> list[Slot]:
+    """In "the main branch" the head names the attribute, and the rest is its value."""
+    named = terms(words, classes.PADDING)
+    if words[0].low != "the" or len(named) < 2 or words[-1].is_name:
+        return []
+    return [Slot(topic(around, named[-1:]), "name", named[:-1], Holds.IF_CUED)]
+
+
+def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
+    """Makes one phrase of "9 to 5"."""
+    joined: list[Phrase] = []
+    for phrase in phrases:
+        ends = [find_value(p.words) for p in (*joined[-1:], phrase)]
+        if (
+            joined
+            and phrase.preposition == "to"
+            and all(e and e.kind in ("clock", "number", "day") and not e.unit for e in ends)
+        ):
+            link = Word("to", "to", phrase.start, phrase.start + 2)
+            joined[-1] = replace(joined[-1], words=[*joined[-1].words, link, *phrase.words])
+        else:
+            joined.append(phrase)
+    return joined
+
+
+def read_introduction(said: Proposition) -> list[Statement]:
+    """Reads "I have a new landlord, Mrs Chu" as "my landlord is now Mrs Chu"."""
+    direct = said.phrase("")
+    if said.verb.lemma not in ("have", "get", "buy") or said.verb.negated or direct is None:
+        return []
+    parts = split_list(direct.words)
+    if len(parts) != 2 or lows(parts[0][:2]) != ["a", "new"] or "and" in lows(direct.words):
+        return []
+    owner = "my" if said.subject.kind == "speaker" else "our"
+    subject = resolve_subject([replace(parts[0][0], low=owner), *parts[0][1:]], said.context)
+    if subject is None or subject.holds < Holds.ONE or said.subject.kind not in ("speaker", "team"):
+        return []
+    phrases = [Phrase("", parts[1], parts[1][0].start)]
+    cues = said.cues | {"change"}
+    return read_attributes(
+        replace(said, subject=subject, verb=Verb("be"), phrases=phrases, cues=cues)
+    )

@@ -6,12 +6,15 @@ from recollect.claims import classes, lexicon
 from recollect.claims.attributes import (
     TIMES,
     choice_slot,
+    counted,
+    headed_slots,
     optional_terms,
     value_slots,
     valued_phrases,
 )
 from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import (
+    WE,
     Proposition,
     Subject,
     name_thing,
@@ -20,7 +23,7 @@ from recollect.claims.proposition import (
     topic,
     with_span,
 )
-from recollect.claims.statement import Holds, Slot, Statement
+from recollect.claims.statement import TEAM, Holds, Slot, Statement
 from recollect.claims.values import find_value
 from recollect.claims.words import Words, lows, mentions, terms
 
@@ -37,19 +40,19 @@ def read_change(said: Proposition) -> list[Statement]:
     return _new_value(said) or _replacement(said) or _new_state(said) or _ending(said)
 
 
-def _affected(said: Proposition) -> tuple[Subject | None, Phrase | None]:
+def _affected(said: Proposition) -> Subject | None:
     """What changed: the direct object if there is one, or else the subject."""
     direct = said.phrase("")
     if direct is None or not terms(direct.words, classes.PADDING | {"over", "up", "down"}):
-        return said.subject, direct
+        return said.subject
     words = [word for word in direct.words if word.low not in ("over", "up", "down", "back")]
     if words[0].low in ("his", "her", "their", "its"):
         owned = (*said.subject.terms, *terms(words, classes.PADDING))
-        return replace(said.subject, terms=owned, kind="mine", words=tuple(words)), direct
+        return replace(said.subject, terms=owned, kind="mine", words=tuple(words))
     found = resolve_subject(words, said.context)
     if found and said.subject.kind == "speaker" and words[0].low.endswith("s"):
-        return replace(found, terms=(*said.subject.terms, *found.terms)), direct
-    return found, direct
+        return replace(found, terms=(*said.subject.terms, *found.terms))
+    return found
 
 
 def _new_value(said: Proposition) -> list[Statement]:
@@ -69,7 +72,7 @@ def _new_value(said: Proposition) -> list[Statement]:
     returning = lemma == "go" and "return" in said.cues and said.subject.kind == "team"
     if lemma in ("go", "be") and not (numeric and said.subject.kind != "speaker") and not returning:
         return []
-    subject, direct = _affected(said)
+    subject = _affected(said)
     if subject is None:
         return []
     origin = said.phrase("from")
@@ -87,7 +90,9 @@ def _new_value(said: Proposition) -> list[Statement]:
     groups = [
         (
             phrase,
-            value_slots(_counted(subject, around, found.unit), phrase, found, Holds.ONE, optional),
+            value_slots(
+                _counted(subject, around, counted(found)), phrase, found, Holds.ONE, optional
+            ),
         )
         for phrase, found in valued
     ] or [(target, _named_slots(changed, target, around))]
@@ -110,8 +115,8 @@ def _named_slots(said: Proposition, target: Phrase, around: tuple[str, ...]) -> 
     if said.verb.lemma in ("rename", "rebrand"):
         return [Slot(topic(around, ["name"]), "name", value)]
     if around == topic(said.subject.terms) and said.subject.kind in ("speaker", "team"):
-        return [choice_slot(said, value, ())]
-    return [Slot(around, "any", value)] if around else []
+        return [choice_slot(said, value, ()), *headed_slots(around, target.words)]
+    return [Slot(around, "any", value), *headed_slots(around, target.words)] if around else []
 
 
 def _leaving(
@@ -127,7 +132,7 @@ def _leaving(
     within = () if subject is agent else terms(subject.words, classes.PADDING)
     return replace(
         statement,
-        about=agent.about if subject.kind == "mine" or not within else "@team",
+        about=agent.about if subject.kind == "mine" or not within else TEAM,
         former=former or name_thing(old)[0],
         conditions=topic(statement.conditions, within, scope),
     )
@@ -144,10 +149,12 @@ def _replacement(said: Proposition) -> list[Statement]:
     new = said.phrase("with", "by") if lemma in ("replace", "supersede") else said.phrase("for")
     direct = direct or (said.phrase("in") if lemma == "trade" else None)
     actor = said.subject
+    if direct and lows(direct.words) == ["support"]:
+        return []
     if new and direct and actor.kind in ("speaker", "team") and lemma not in ("leave", "sell"):
         old_words, new_words = direct.words, new.words
     elif lemma in ("replace", "supersede") and actor.words and (direct or new):
-        actor = Subject("we", ("@team",), "team")
+        actor = WE
         pair = (list(said.subject.words), (direct or new or said.phrases[0]).words)
         old_words, new_words = pair if said.verb.passive else pair[::-1]
     else:
@@ -195,9 +202,21 @@ def _new_state(said: Proposition) -> list[Statement]:
 def _ending(said: Proposition) -> list[Statement]:
     """Reads "I gave up A", "we moved off A" and "A was shut down"."""
     lemma, verb = said.verb.lemma, said.verb
+    opening = said.phrases[0].words if said.phrases else []
+    if lemma == "be" and said.lasts and said.subject.kind in ("speaker", "team"):
+        if lows(opening[:1]) == ["off"] and opening[1:]:
+            return [_giving_up(said, opening[1:], said.phrases[0])]
+        if lows(opening) == ["done"] and (rest := said.phrase("with")):
+            return [_giving_up(said, rest.words, rest)]
     if not (said.happened or (verb.passive and verb.tense == "present")):
         return []
-    thing = said.phrase("") or (said.phrase("from") if lemma in lexicon.QUITTING_VERBS else None)
+    thing = said.phrase("") or (
+        said.phrase("from", "on")
+        if lemma in lexicon.QUITTING_VERBS - {"leave", "stop"} and not verb.passive
+        else None
+    )
+    if lemma == "take" and thing and lows(thing.words[:2]) == ["me", "off"] and thing.words[2:]:
+        return [_giving_up(replace(said, subject=said.context.me), thing.words[2:], thing)]
     if thing is None:
         vanished = lemma in lexicon.VANISHING_VERBS and said.subject.kind not in ("speaker", "team")
         return [_vanishing(said)] if vanished and not said.phrase("for", "on") else []
@@ -214,8 +233,10 @@ def _ending(said: Proposition) -> list[Statement]:
     ):
         return []
     purpose = said.phrase("for")
+    if lemma == "leave" and purpose and not any(word.is_name for word in purpose.words):
+        return []
     if purpose and lows(thing.words) == ["support"]:
-        thing, purpose = purpose, None
+        return [replace(_giving_up(said, purpose.words, purpose), predicate="supports")]
     items = split_list(thing.words)
     statements = [_giving_up(said, item, thing) for item in items]
     if len(items) > 1:
@@ -243,7 +264,11 @@ def _vanishing(said: Proposition) -> Statement:
     subject = said.subject
     scope = said.other_terms(*(p for p in said.phrases if p.preposition != "from"))
     statement = said.state("exists", [], cues=["ended"], conditions=scope, verb="")
-    owner = said.context.me.about if subject.kind == "mine" else "@team"
+    owner = (
+        said.context.me.about
+        if subject.kind == "mine" or said.verb.lemma in ("die", "pass away")
+        else TEAM
+    )
     return replace(
         statement,
         positive=False,

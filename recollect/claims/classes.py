@@ -23,6 +23,7 @@ OCCUPATIONS = word_set("""accountant actor actuary administrator adviser advisor
     secretary solicitor specialist sre strategist student supervisor surgeon surveyor teacher
     technician tester therapist trainee translator tutor vet veterinarian vp waiter waitress welder
     worker writer""")
+SIDELINES = word_set("volunteer amateur aspiring former retired hobbyist good great bad terrible")
 JOB_WORDS = word_set("job role position title occupation profession career gig offer")
 COMPANY_WORDS = word_set("""inc ltd llc gmbh corp co labs lab bank group systems technologies tech
     media health hospital software consulting partners industries solutions studio studios capital
@@ -33,6 +34,10 @@ WORKPLACES = COMPANY_WORDS | word_set("""bakery school university shop store res
     library factory warehouse nonprofit charity hotel bar pharmacy museum bookstore college""")
 DWELLINGS = word_set("""flat apartment house studio cottage condo dorm bungalow loft townhouse
     cabin suburbs countryside city village farm""")
+LANGUAGES = word_set("""english french german spanish portuguese italian dutch swedish polish
+    russian arabic hindi chinese mandarin japanese korean turkish""")
+# Heads that a second mention drops: "the CI pipeline" is "CI".
+CONTAINERS = word_set("pipeline job system server app cluster process instance environment call")
 ROOMS = word_set("room floor building gate desk hall suite level terminal")
 
 # Nouns whose value is one word or name: "the log level is debug".
@@ -40,11 +45,14 @@ ATTRIBUTES = word_set("""name lastname surname nickname username handle codename
     status state priority severity branch region zone theme language locale timezone format
     password color colour tier plan provider vendor editor shell engine backend database framework
     license licence currency location venue address host hostname channel strategy policy
-    algorithm major pronouns type size owner lead manager captain bank carrier system method""")
+    city country algorithm
+    major pronouns type size owner lead manager captain bank carrier system method""")
+SINGULARS = word_set("employer company job role occupation home spouse partner boss car school")
 UNIQUE_MARKERS = word_set("favorite favourite fave fav default primary main preferred go-to best")
 # Words that a topic is named with or without: "the standup (meeting) (time)".
 PADDING = word_set("""new current old value number version date time day meeting service count
-    setting whole entire own usual regular total back around scheduled set planned""")
+    setting diet length duration price
+    whole entire own usual regular total back around scheduled set planned""")
 LOG_LABELS = word_set("""todo fixme note notes idea tip warning warn error info debug trace question
     answer q a example bug issue task action item step reminder summary fact ps nb re subject
     user assistant system see source quote log entry event result output input message id""")
@@ -56,7 +64,7 @@ _EXCLUSIVE = {
     "switch": "enabled/on/active/activated/true disabled/off/inactive/deactivated/false/paused",
     "access": "public private/internal",
     "door": "open/reopened closed/shut/resolved/fixed",
-    "health": "up/online/healthy/working down/offline/unhealthy/broken",
+    "health": "up/online/healthy down/offline/unhealthy/broken",
     "occupancy": "free/available/vacant occupied/booked/taken/busy/unavailable",
     "need": "required/mandatory/compulsory optional",
     "permission": "allowed/permitted forbidden/banned/prohibited/disallowed",
@@ -114,7 +122,7 @@ DISLIKING = word_set("dislike hate detest loathe despise")
 TOLERATING = word_set("stand bear stomach abide tolerate")
 OUTGROWING = word_set("go_off grow_out outgrow")
 FOND = word_set("""into fan fond keen drawn interested obsessed fascinated captivated hooked crazy
-    passionate partial sucker lover addicted""")
+    impressed passionate partial sucker lover addicted""")
 AVERSE = word_set("sick tired bored averse")
 PRAISE = word_set("""fascinating engaging captivating wonderful great amazing delicious enjoyable
     interesting beautiful brilliant fantastic compelling relaxing appealing""")
@@ -131,4 +139,4 @@ CARRIERS = frozenset(MEDIA) | word_set("""work works style stuff genre genres id
     topic topics story stories sound taste era kind type good big huge lot more reading listening
     watching eating drinking playing visiting exploring traveling travelling going writing acting
     performances director author actor actress artist composer band feature featuring explore
-    involving deal set""")
+    involving deal set how based delve focus focused centered bit little""")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from recollect.claims import lexicon
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
-from recollect.claims.words import Word, Words, lows, mentions
+from recollect.claims.words import Word, Words, lows, mentions, phrase_at
 
 _BREAKS = frozenset(",;:—–-()…")
 _QUOTES = frozenset('"“”')
@@ -26,13 +26,27 @@ class Clause:
 
 def asserted_clauses(words: Words) -> list[Clause]:
     """The clauses of a sentence, less questions, suppositions and reported speech."""
-    if mentions(words, lexicon.SUPPOSING):
+    if mentions(words, lexicon.DISOWNING):
         return []
     clauses = _join(_segments(words))
     if any(word.low == "?" for word in words[-3:]):
         asking = [index for index, clause in enumerate(clauses) if _asks(clause)]
         clauses = clauses[: asking[0]] if asking else []
-    return _drop_unasserted(clauses, words)
+    doubted = _doubt_begins(words)
+    return _drop_unasserted(
+        [clause for clause in clauses if clause.words[-1].end <= doubted], words
+    )
+
+
+def _doubt_begins(words: Words) -> int:
+    """The offset from which the sentence is only supposed: the last full break before an "if"."""
+    said, begins = lows(words), words[0].start
+    for index, word in enumerate(words):
+        if word.low in (";", "—", "–") or (word.low in ("but", "so") and said[index - 1] == ","):
+            begins = begins if "only" in said[index + 1 : index + 2] else word.start
+        elif phrase_at(said, index, lexicon.SUPPOSING):
+            return begins
+    return words[-1].end
 
 
 def _segments(words: Words) -> list[Clause]:
@@ -60,8 +74,10 @@ def _is_link(words: Words, index: int) -> bool:
         return following in lexicon.SUBJECT_PRONOUNS or (
             reported and following in lexicon.DETERMINERS
         )
+    if low in ("why", "which") and index and words[index - 1].low in ("of", "is", "'s"):
+        return False  # "that is why I…" takes what follows for granted
     if low == "so":
-        return following not in ("much", "many") and words[index].tag != "RB"
+        return following not in ("much", "many", "than") and words[index].tag != "RB"
     return low in _LINKS and not (index and words[index].is_name)
 
 
@@ -81,6 +97,9 @@ def _join(segments: list[Clause]) -> list[Clause]:
             segment.cues = (cues - {"over"}) | (
                 {"change"} if said & lexicon.CHANGE_ASIDES else set()
             )
+            segment.cues |= (
+                {"correction"} if mentions(segment.words, lexicon.CORRECTIONS) else set()
+            )
             segment.words = []
             waiting.append(segment)
         elif _has_verb(segment, core):
@@ -99,19 +118,14 @@ def _join(segments: list[Clause]) -> list[Clause]:
 
 
 def _is_aside(words: Words, core: Words) -> bool:
-    if (
-        len(core) < 7
-        and mentions(words, lexicon.CORRECTIONS)
-        and not any(w.has_digit for w in core)
-    ):
-        return all(w.low in lexicon.CHATTER or not w.tag.startswith("NNP") for w in core[1:]) and (
-            lows(core[:2]) != ["i", "meant"] or len(core) < 5
-        )
+    """Whether the words only chat or apologise: "Big news", "I was wrong to say that"."""
+    if mentions(words, lexicon.CORRECTIONS) and lows(words[:2]) != ["i", "meant"]:
+        return len(core) < 8 and not any(word.has_digit or word.is_name for word in core[1:])
     return all(word.low in lexicon.CHATTER for word in core)
 
 
 def _has_verb(segment: Clause, core: Words) -> bool:
-    if core[0].low in _CONTRASTS:
+    if core[0].low in _CONTRASTS or "than" in lows(core[:3]):
         return False
     verb = find_verb(core)
     # After "and", a word that could be a verb is more often the next item of a list.
@@ -120,10 +134,10 @@ def _has_verb(segment: Clause, core: Words) -> bool:
 
 def _continues(segment: Clause, following: list[Clause]) -> bool:
     first = segment.words[0].low
-    if first in _CONTRASTS:
+    if first in _CONTRASTS or "than" in lows(segment.words[:4]):
         return True
-    leads_on = bool(following) and (not following[0].link or first in _FRONTED)
-    return segment.link in ("and", "or", ",") and not leads_on and len(segment.words) < 7
+    leads_on = bool(following) and (not following[0].link or first in _FRONTED | {"speaking"})
+    return segment.link in ("and", "or", ",", ":") and not leads_on and len(segment.words) < 8
 
 
 def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
@@ -142,7 +156,7 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
         elif lead.words[0].low in _FRONTED | {"yesterday"} or lead.words[-1].low == "ago":
             clause.fronted = lead.words + clause.fronted
         else:
-            clause.cues |= strip_adverbs(lead.words)[1] & {"correction"}
+            clause.cues |= {"correction"} if mentions(lead.words, lexicon.CORRECTIONS) else set()
             if link == ":":
                 clause.label = lead.words
             elif not link and lead.words[-1].tag.startswith("NN") and adjacent:
@@ -192,9 +206,11 @@ def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
 
 
 def _restrict(clauses: list[Clause], index: int) -> None:
-    """Makes a "when" clause in the present a condition of the clause beside it."""
+    """A "when" clause is a condition of the clause beside it, or else puts it in the past."""
     condition = clauses[index].words
-    if len(clauses) > 1 and not any(word.tag == "VBD" for word in condition):
+    if len(clauses) > 1 and any(word.tag == "VBD" for word in condition):
+        clauses[index - 1 if index else 1].cues.add("past")
+    elif len(clauses) > 1:
         during = Word("when", "during", condition[0].start, condition[0].start)
         clauses[index - 1 if index else 1].fronted += [during, *condition]
 

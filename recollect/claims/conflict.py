@@ -10,16 +10,18 @@ Similarity = Callable[[str, str], float]
 
 # Cosines of the default embedder, between the two values.
 _ALIKE = 0.5
+_AKIN = 0.35
 _RELATED = 0.3
 _WITHIN_REGION = 0.45
-# How much nearer a name is to the places than to the other things that one moves to.
-_PLACES = ("a city", "a town in a country")
-_NOT_PLACES = ("software", "a company", "a department")
-_SURELY_A_PLACE = 0.04
-_SURELY_NO_PLACE = -0.06
+# One moves to towns, and also to tools and teams. A name is whichever it is nearer to.
+_PLACES = ("a city", "a town", "a district")
+_NOT_PLACES = ("software", "a programming language", "an app", "a company", "a business department")
+_MARGIN = 0.035
+_RECOGNISED = 0.27
 
 _HOMES = ("town", "region", "address", "dwelling")
 _NAMED = ("name", "place", "code", "any")
+_DOING = {"use", "take", "do", "follow", "practice", "practise", "be", "play", "go", "attend"}
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
 _KEPT_AFTER_ENDING = ("like", "know", "miss", "remember", "come", "speak", "need", "want")
@@ -34,12 +36,15 @@ class Conflict:
 
 
 def find_conflict(earlier: Statement, later: Statement, similarity: Similarity) -> Conflict | None:
-    if not _can_lose(earlier, later) or later.has(Cue.PAST):
+    if not _can_lose(earlier, later) or (later.has(Cue.PAST) and not later.has(Cue.CORRECTION)):
         return None
     if _ends(earlier, later):
-        return Conflict("ended")
+        # One leaves a town for a weekend as well as for good.
+        return Conflict("ended", sure=earlier.verb != "live" or bool(later.verb))
     if _opposes(earlier, later):
         return Conflict("ended" if later.has(Cue.ENDED, Cue.FORMERLY) else "reversed")
+    if _unsettles_taste(earlier, later):
+        return Conflict("reversed", sure=False)
     if not (earlier.positive and later.positive) or later.has(Cue.ADDITION, Cue.FORMERLY):
         return None
     found = [
@@ -69,7 +74,9 @@ def _can_lose(earlier: Statement, later: Statement) -> bool:
         return False
     if earlier.has(Cue.ENDED):
         return later.has(Cue.RETURN, Cue.CORRECTION)
-    return not earlier.has(Cue.PAST) or (earlier.verb == "like" and later.has(Cue.CHANGE))
+    if earlier.has(Cue.PAST):
+        return later.has(Cue.CORRECTION) or (earlier.verb == "like" and later.has(Cue.CHANGE))
+    return True
 
 
 def _ends(earlier: Statement, later: Statement) -> bool:
@@ -82,18 +89,21 @@ def _ends(earlier: Statement, later: Statement) -> bool:
             return True
     if not set(later.former) & {*earlier.things, *earlier.broader}:
         return False
+    if earlier.verb == "support" and later.predicate == "supports":
+        return earlier.about == later.about or later.about == TEAM
     if earlier.verb in _KEPT_AFTER_ENDING and earlier.verb != later.verb:
         return False
     if later.predicate == "prefers":
         return earlier.predicate == "prefers" and earlier.about == later.about
-    if earlier.predicate == "is from" or earlier.things == later.things and later.positive:
+    if earlier.predicate == "is from" or (earlier.things == later.things and later.positive):
         return False
     context = {*earlier.about.split(), *earlier.conditions, *" ".join(earlier.things).split()}
     if not context >= set(later.conditions):
         return False
     if later.about == TEAM and earlier.about != TEAM:
         return is_shared_use(earlier) or (earlier.verb == later.verb == "live")
-    return earlier.about == later.about
+    shared = earlier.about == TEAM and earlier.verb in _HAVING and not later.verb
+    return shared or earlier.about == later.about
 
 
 def _opposes(earlier: Statement, later: Statement) -> bool:
@@ -126,7 +136,7 @@ def _covers(denied: Slot, held: Slot) -> bool:
 def _same_verb(held: str, denied: str) -> bool:
     if not denied:
         return held not in _KEPT_AFTER_ENDING
-    return held == denied or {held, denied} <= set(_HAVING) or {held, denied} <= {"use", "take"}
+    return held == denied or {held, denied} <= set(_HAVING) or {held, denied} <= _DOING
 
 
 def _same_taste(earlier: Statement, later: Statement) -> bool:
@@ -159,7 +169,9 @@ def _displaces(
     if {old.kind, new.kind} <= set(_HOMES):
         return _moves(old, new, earlier, later, similarity)
     if not _comparable(old, new, cued=cued):
-        return None
+        # One works at a firm and for a person, but also for a firm.
+        differ = {*old.unit, *new.unit} == {"at", "for"} and old.holds == new.holds == Holds.ONE
+        return Conflict("replaced", sure=False) if differ else None
     if later.former and not named_old and (widened or "@choice" in old.topic):
         return None
     widened_from = old.topic if widened and not named_old else ()
@@ -197,21 +209,20 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
     kinds = {old.kind, new.kind}
     units = set(old.unit), set(new.unit)
     if kinds == {"number"}:
+        if not cued and bool(old.unit) != bool(new.unit) and len(old.unit + new.unit) > 1:
+            return False
         return units[0] <= units[1] or units[1] <= units[0]
     if "@choice" in old.topic:
         return not new.unit or old.unit == new.unit or {*old.unit, *new.unit} <= set(_USING)
     if len(kinds) == 1:
-        return cued or old.unit == new.unit
+        return cued or old.unit == new.unit or (kinds == {"name"} and not (old.unit and new.unit))
     if not cued:
         return kinds == {"any", "name"}
     if "any" in kinds or "code" in kinds:
         return kinds <= {*_NAMED, "shade", "colour"}
     if kinds == {"name", "place"}:
-        return (
-            Holds.IF_ALIKE not in (old.holds, new.holds)
-            or not (old.unit and new.unit)
-            and new.kind == "place"
-            and old.holds > Holds.IF_ALIKE
+        return Holds.IF_ALIKE not in (old.holds, new.holds) or (
+            not (old.unit and new.unit) and new.kind == "place" and old.holds > Holds.IF_ALIKE
         )
     bare = new.kind == "number" and not new.unit
     return kinds in ({"day", "date"}, {"frequency", "number"}) or (bare and old.kind == "clock")
@@ -225,13 +236,13 @@ def _if_alike(
     exclusive = later.verb == "use" or later.predicate == "prefers"
     if not (swapped or exclusive):
         return None
-    likeness = similarity(earlier.value, later.value)
+    likeness = similarity(_bare(earlier.value), _bare(later.value))
     specific = "@choice" not in old.topic and later.predicate != "prefers"
     if likeness >= _ALIKE or (likeness >= _RELATED and specific and _is_named(earlier, later)):
         return Conflict("replaced")
     if specific and swapped:
         return Conflict("replaced")
-    return Conflict("replaced", sure=False) if swapped and likeness >= _RELATED else None
+    return Conflict("replaced", sure=False) if swapped and likeness >= _AKIN else None
 
 
 def _moves(
@@ -248,9 +259,26 @@ def _moves(
         probable = min(old.holds, new.holds) == Holds.PROBABLY_ONE
         return Conflict("replaced", sure=False) if probable else None
     if "moved" in new.unit and new.kind == "town":
-        nearness = max(similarity(later.value, place) for place in _PLACES)
-        nearness -= max(similarity(later.value, other) for other in _NOT_PLACES)
-        if nearness < _SURELY_NO_PLACE:
+        place = max(similarity(later.value, sort) for sort in _PLACES)
+        other = max(similarity(later.value, sort) for sort in _NOT_PLACES)
+        if other >= max(_RECOGNISED, place + _MARGIN):
             return None
-        return Conflict("replaced", sure=nearness >= _SURELY_A_PLACE)
+        return Conflict("replaced", sure=place >= other)
     return Conflict("replaced")
+
+
+def _bare(value: str) -> str:
+    first, _, rest = value.partition(" ")
+    return rest if rest and first in ("a", "an", "the") else value
+
+
+def _unsettles_taste(earlier: Statement, later: Statement) -> bool:
+    """Whether a taste that is over, or outdone, is named somewhere in an earlier one."""
+    if not earlier.verb == later.verb == "like" or earlier.about != later.about or later.conditions:
+        return False
+    if earlier.media and later.media and not set(earlier.media) & set(later.media):
+        return False
+    over = later.has(Cue.FORMERLY) and earlier.positive != later.positive
+    outdone = earlier.positive and earlier.predicate != "prefers"
+    names = (later.things if over else ()) + (later.rivals if outdone else ())
+    return any(set(name.split()) <= {*earlier.touches, *earlier.conditions} for name in names)

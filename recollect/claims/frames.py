@@ -44,6 +44,7 @@ _WEEKDAY = regex.compile(
 )
 _UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
 _UNSPACED_HOME = regex.compile(r"我(?:住在|(搬到|搬去)了?)(\p{Han}{2,6}?)了?$")
+_REACHING = word_set("reach contact email call text ring message")
 _FOREIGN = _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
 _ENGLISH = lexicon.FUNCTION_WORDS | word_set("not now")
 
@@ -187,3 +188,28 @@ def _unspaced_slot(text: str, context: Context) -> Slot | None:
     frame = regex.sub(r"[\s了]", "", _STATE_MARKS.sub("", f"{before}_{after}"))
     holds = Holds.ONE if _STATE_MARKS.search(before) else Holds.IF_CUED
     return Slot((frame.casefold(),), "code", (value[0],), holds)
+
+
+def read_contact(words: Words, context: Context) -> Statement | None:
+    """Reads "you can reach me at…", whose subject is not who it is about."""
+    said = lows(words)
+    asking = [i for i, low in enumerate(said[:-2]) if low in _REACHING and said[i + 1] == "me"]
+    value = find_value(words[asking[0] + 2 :]) if asking else None
+    if value is None or value.kind not in ("email", "phone") or {"not", "also"} & set(said):
+        return None
+    changed = strip_adverbs(words)[1] & {"change", "swap"} or "new" in said
+    return Statement(
+        start=0,
+        end=0,
+        subject=context.speaker,
+        predicate=f"has {value.kind}",
+        value=spell(value.words),
+        cues=(Cue.CHANGE,) if changed else (),
+        about=context.me.about,
+        own=True,
+        slots=(
+            Slot(
+                topic(context.me.terms, [value.kind]), value.kind, value.value, Holds.PROBABLY_ONE
+            ),
+        ),
+    )

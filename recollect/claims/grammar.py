@@ -13,8 +13,9 @@ from recollect.claims.words import Word, Words, lows, phrase_at, stem
 _CUE_OF = {phrase: cue for cue, phrases in lexicon.CUE_PHRASES.items() for phrase in phrases}
 _ADVERBIALS = frozenset(_CUE_OF) | lexicon.ADVERBS | {"for now"}
 _KNOWN = {stem(verb): verb for verb in sorted(lexicon.KNOWN_VERBS)}
+_BOUNDS = {"at least": "minimum", "at most": "maximum"}
 _NEGATIONS = ("not", "never")
-_UNMARKED_PASTS = lexicon.word_set("quit cut shut")
+_UNMARKED_PASTS = lexicon.word_set("quit cut shut set reset left rewrote")
 _CONTRASTS = lexicon.word_set("instead_of rather_than in_place_of ,_not but_not and_not more_than")
 _SOURCES = lexicon.word_set(",_up_from ,_down_from (_up_from (_down_from up_from down_from")
 _REASONS = lexicon.word_set("because_of due_to thanks_to in_order_to")
@@ -34,11 +35,23 @@ class Verb:
 
     lemma: str = ""
     word: Word | None = None
-    tense: str = "present"  # or past, perfect, formerly, planned, unreal
+    tense: str = "present"  # or past, perfect, formerly, planned, required, unreal
     negated: bool = False
     passive: bool = False
     progressive: bool = False
     cues: set[str] = field(default_factory=set)
+
+    @property
+    def wording(self) -> str:
+        """The verb as it reads after a name: "runs", "is stored"."""
+        if self.passive and self.word:
+            return f"is {self.word.low}"
+        first, space, particle = self.lemma.partition(" ")
+        if first.endswith("y") and first[-2:-1] not in "aeou":
+            first = f"{first[:-1]}ie"
+        elif first.endswith(("s", "sh", "ch", "x", "o")):
+            first += "e"
+        return {"be": "is", "have": "has"}.get(first, f"{first}s") + space + particle
 
 
 def strip_adverbs(words: Words) -> tuple[list[Word], set[str]]:
@@ -48,6 +61,18 @@ def strip_adverbs(words: Words) -> tuple[list[Word], set[str]]:
     cues: set[str] = set()
     index = 0
     while index < len(words):
+        if bound := _BOUNDS.get(" ".join(said[index : index + 2])):
+            kept.append(Word(bound, bound, words[index].start, words[index + 1].end, "NN"))
+            index += 2
+            continue
+        if (
+            said[index] == "since"
+            and index
+            and said[index - 1] in ("have", "has", "'s")
+            and words[index + 1 :]
+        ):
+            index += 1
+            continue
         phrase = phrase_at(said, index, _ADVERBIALS)
         if not phrase or phrase == "for now" or said[index : index + 2] == ["instead", "of"]:
             length = len(phrase.split()) or 1
@@ -65,6 +90,8 @@ def strip_adverbs(words: Words) -> tuple[list[Word], set[str]]:
 def verb_lemma(word: Word) -> str:
     if word.low in lexicon.AUXILIARIES:
         return lexicon.AUXILIARIES[word.low]
+    if word.low in lexicon.IRREGULAR_PASTS:
+        return lexicon.IRREGULAR_PASTS[word.low]
     if word.tag.startswith("V") and word.lemma in lexicon.KNOWN_VERBS:
         return word.lemma
     known = _KNOWN.get(stem(word.low), "")
@@ -76,19 +103,40 @@ def find_verb(words: Words) -> int | None:
     """Where the finite verb of a clause is, if it has one."""
     if len(words) > 1 and words[0].low in lexicon.SUBJECT_PRONOUNS and words[1].low != "and":
         return 1
-    open_places = [i for i in range(len(words)) if not i or _may_precede_verb(words[i - 1])]
-    auxiliary = next((i for i in range(len(words)) if _is_auxiliary(words[i])), None)
-    tagged = [i for i in open_places if words[i].tag in ("VBZ", "VBP", "VBD")]
+    places = [i for i in range(1, len(words)) if _may_precede_verb(words[i - 1])]
+    tagged = [i for i in places if words[i].tag in ("VBZ", "VBP", "VBD")]
+    auxiliary = next((i for i, word in enumerate(words) if _is_auxiliary(word)), None)
     if auxiliary is not None:
         # In "Mei runs what is left" the verb comes first; in "max retries is 5" it does not.
-        return next((i for i in tagged if 0 < i < auxiliary - 2), auxiliary)
-    known = [i for i in open_places if i < len(words) - 1 and _looks_finite(words, i)]
-    both = [i for i in tagged if i in known]
+        early = (i for i in tagged if i < auxiliary - 2)
+        return next((i for i in early if not words[i + 1].tag.startswith(("NN", "JJ"))), auxiliary)
+    if _opens_with_verb(words):
+        return 0
+    known = [i for i in places if i < len(words) - 1 and _looks_finite(words, i)]
+    found = [i for i in tagged if i in known] or tagged or known
     # Of two such words in a row, as in "the backups run", the first is the subject.
-    found = next((group for group in (both, tagged, known) if group), [])
-    return next((i for i in found if i + 1 not in known or words[i].low.endswith("ed")), None) or (
-        found[0] if found else None
-    )
+    found = [i for i in found if i + 1 not in known or _is_past(words[i])] or found
+    if found:
+        return found[0]
+    return 0 if words[0].tag in ("VBZ", "VBP", "VBD") or _is_known_past(words[0]) else None
+
+
+def _opens_with_verb(words: Words) -> bool:
+    """Whether the subject is left out: "Moved the standup", "Use the mirror"."""
+    if len(words) < 2:
+        return False
+    first, second = words[0], words[1]
+    opening = lexicon.DETERMINERS | lexicon.PREPOSITIONS | {"me"}
+    known = verb_lemma(first) in lexicon.KNOWN_VERBS
+    if first.low == "use":
+        return second.low not in ("of", "case", "cases")
+    if known and first.tag == "VB" and first.low in lexicon.KNOWN_VERBS:
+        return not any(word.tag in ("VBZ", "VBD") for word in words)
+    return second.low in opening and (first.tag == "VBD" or _is_known_past(first))
+
+
+def _is_known_past(word: Word) -> bool:
+    return _is_past(word) and verb_lemma(word) in lexicon.KNOWN_VERBS
 
 
 def _is_auxiliary(word: Word) -> bool:
@@ -110,18 +158,12 @@ def _may_precede_verb(word: Word) -> bool:
 
 
 def _looks_finite(words: Words, index: int) -> bool:
+    """Whether a known verb agrees with the word before it."""
     word = words[index]
-    if verb_lemma(word) not in lexicon.KNOWN_VERBS or (index and word.is_name):
+    if verb_lemma(word) not in lexicon.KNOWN_VERBS or word.is_name or word.low.endswith("ing"):
         return False
-    if word.low.endswith("ed") or word.tag in ("VBD", "VBN"):
-        return True
-    after_plural = index > 0 and words[index - 1].low.endswith("s")
-    return (
-        index > 0
-        and not word.low.endswith("ing")
-        and word.low.endswith("s") != after_plural
-        or (index > 0 and word.tag == "VBZ")
-    )
+    agrees = word.low.endswith("s") != words[index - 1].low.endswith("s")
+    return agrees or _is_past(word) or word.tag == "VBZ"
 
 
 def read_verb(words: Words) -> tuple[Verb, list[Word]]:
@@ -145,11 +187,15 @@ def read_verb(words: Words) -> tuple[Verb, list[Word]]:
 
 
 def _is_past(word: Word) -> bool:
+    if word.low in lexicon.KNOWN_VERBS:
+        return word.low in _UNMARKED_PASTS
     regular = word.low.endswith("ed") and not word.low.endswith("eed")
     return word.tag in ("VBD", "VBN") or regular or word.low in _UNMARKED_PASTS
 
 
 def _take_particle(verb: Verb, rest: list[Word]) -> None:
+    if rest[1:] and rest[0].low in ("right", "straight") and rest[1].low in lexicon.PARTICLES:
+        rest.pop(0)
     if rest and rest[0].low == "back" and len(rest) > 1:
         verb.cues.add("return")
         rest.pop(0)
@@ -172,14 +218,23 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
     if word.low in lexicon.MODALS:
         if word.low == "will":
             verb.tense = "planned"
+        elif word.low in ("must", "shall"):
+            verb.tense = "required"
         elif word.low != "can":
             verb.tense = "unreal"
         return True
     if verb.lemma == "do":
-        return verb.negated or following.tag == "VB"
+        return word.low != "doing" and (verb.negated or following.tag == "VB")
     if verb.lemma == "have" and (following.low in ("been", "got") or _is_participle(following)):
         verb.tense = "perfect" if verb.tense == "present" else verb.tense
         return True
+    if verb.lemma == "be" and lows(rest[:2]) in (["up", "to"], ["down", "to"]):
+        verb.lemma, verb.tense = "change", "perfect" if verb.tense == "present" else verb.tense
+        rest.pop(0)
+        return False
+    if verb.lemma == "be" and "return" in verb.cues and following.low == "to" and rest[1:]:
+        rest.pop(0)
+        return rest[0].low.endswith("ing")
     if verb.lemma in ("be", "get"):
         if word.low == "'s" and following.low == "been":
             verb.tense = "perfect"
@@ -201,15 +256,11 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
 
 
 def _is_participle(word: Word) -> bool:
-    if word.is_name:
-        return False
-    return word.tag in ("VBN", "VBD") or (
-        _is_past(word) and verb_lemma(word) in lexicon.KNOWN_VERBS
-    )
+    return not word.is_name and (word.tag in ("VBN", "VBD") or _is_known_past(word))
 
 
 def _takes_verb(verb: Verb, word: Word, *, infinitive: bool) -> bool:
-    real = verb.tense not in ("unreal", "planned")
+    real = verb.tense not in ("unreal", "planned", "required")
     if word.low == "used" and infinitive:
         verb.tense = "formerly"
     elif verb.lemma in lexicon.STOPPING_VERBS and not infinitive:
@@ -225,7 +276,9 @@ def _takes_verb(verb: Verb, word: Word, *, infinitive: bool) -> bool:
         verb.cues |= {"change", "arrival"} | ({"return"} if verb.lemma == "resume" else set())
     elif verb.lemma in ("decide", "agree", "choose") or (word.low == "going" and infinitive):
         verb.tense = "planned" if real else verb.tense
-    elif verb.lemma in lexicon.INTENDING_VERBS or (verb.lemma == "have" and infinitive):
+    elif verb.lemma in ("have", "manage") and infinitive:
+        verb.tense = verb.tense if _is_past(word) else "required"
+    elif verb.lemma in lexicon.INTENDING_VERBS:
         verb.tense = "unreal"
     elif verb.lemma not in lexicon.CONTINUING_VERBS:
         return False

@@ -10,7 +10,7 @@ _MAX_OPTIONAL = 3
 
 
 def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
-    """`personal` says that the subject is the speaker or the team, who has too many facts to scan."""
+    """A `personal` subject, the speaker or the team, has too many facts to be a key alone."""
     keys = []
     for slot in statement.slots:
         mark = WIDE if slot.holds <= Holds.IF_CUED else ""
@@ -21,12 +21,19 @@ def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
         for dropped in slot.optional[:_MAX_OPTIONAL]:
             if shorter := " ".join(term for term in slot.topic if term != dropped):
                 keys.append(f"{WIDE}={shorter}")
-    names = (*statement.things, *statement.broader, *statement.former)
+    names = (
+        *statement.things,
+        *statement.broader,
+        *statement.former,
+        *statement.touches,
+        *statement.rivals,
+    )
     keys += [f"{statement.about}>{name}" for name in names]
     if is_shared_use(statement) and statement.about != TEAM:
         keys += [f"{WIDE}>{name}" for name in (*statement.things, *statement.broader)]
-    if statement.about == TEAM:
-        keys += [f"{WIDE}>{name}" for name in names]
+    elif statement.verb == "support":
+        keys += [f"{WIDE}>{name}" for name in statement.things]
+    keys += [f"{WIDE}>{name}" for name in (names if statement.about == TEAM else statement.former)]
     if not personal and (" " in statement.about or statement.slots):
         keys.append(f"{WIDE}={statement.about}")
     if statement.gone:

@@ -28,10 +28,12 @@ CONJUNCTIONS = word_set("and but so or because though although while whereas yet
 # A clause that starts with one of these asserts nothing about the present on its own.
 SUBORDINATORS = word_set("when whenever once until before after where who which whose what why")
 QUESTION_WORDS = word_set("what why how when where who which any")
-SUPPOSING = word_set("""if unless suppose supposing imagine pretend assume assuming whether
+DISOWNING = word_set("just_kidding joking kidding not_true sarcasm")
+SUPPOSING = DISOWNING | word_set("""if unless suppose supposing imagine pretend
+    assume assuming whether
     hypothetically maybe perhaps possibly wish hopefully someday in_case let_'s_say in_theory
     rumour rumor rumours rumors allegedly supposedly reportedly according_to for_example e.g
-    just_kidding joking in_my_dream in_a_dream ideally proposal propose proposed not_true""")
+    in_my_dream in_a_dream ideally proposal propose proposed""")
 REPORTING_VERBS = word_set("""say tell claim think believe hear dream suggest insist write ask
     wonder doubt hope guess reckon suspect mention joke expect fear worry recommend deny assume
     bet argue state feel want""")
@@ -40,31 +42,37 @@ OPINION_VERBS = word_set("think believe guess reckon suspect feel bet")
 CUE_PHRASES = {
     "change": word_set("""now right_now these_days nowadays lately recently from_now_on
         going_forward since_then as_of_now as_of_today starting_today effective_immediately finally
-        actually turns_out it_turns_out change_of_plan change_of_plans after_all henceforth"""),
+        turns_out it_turns_out change_of_plan change_of_plans after_all henceforth"""),
     "swap": word_set("instead"),
+    "correction": word_set("i_meant i_meant_to_say"),
     "return": word_set("again once_again"),
-    "addition": word_set("also too as_well additionally in_addition on_the_side sometimes"),
+    "addition": word_set("""also too as_well additionally in_addition on_the_side sometimes
+        occasionally"""),
     "still": word_set("still"),
     "hedge": word_set("probably apparently presumably"),
+    "past": word_set("""originally initially back_then at_the_time as_a_kid as_a_child as_a_teenager
+        before_that at_first long_ago a_long_time_ago ages_ago"""),
     "over": word_set("anymore any_more any_longer no_longer no_more"),
 }
 CORRECTIONS = word_set("""correction misspoke mistyped misremembered my_mistake my_bad my_error
     i_was_wrong i_meant typo scratch_that oops whoops i_lied got_that_wrong got_it_wrong
     that_was_wrong was_a_mistake i_was_mistaken mixed_that_up mixed_up strike_that erratum""")
-ADVERBS = word_set("""really just currently honestly totally absolutely definitely completely
+ADVERBS = word_set("""actually really just currently honestly totally absolutely
+    definitely completely
     officially usually always generally normally typically mostly mainly truly quite pretty super
     kind_of sort_of kinda basically literally already fully entirely simply particularly especially
     genuinely personally seriously much very_much so_much a_lot quite_a_bit at_all at_the_moment
     by_the_way btw fyi of_course even ever only successfully permanently happily sadly
     unfortunately strictly regularly often exclusively for_good altogether approximately roughly
-    all_the_time for_everything presently gradually eventually""")
+    all_the_time for_everything presently gradually eventually weirdly surprisingly luckily
+    thankfully now_and_then now_and_again""")
 # Words that make up an aside with no content: "Oh, big news", "Quick heads up".
 CHATTER = word_set("""oh ok okay well hey hi hello so yes yeah yep no nope not sorry anyway wait
     thanks please note quick small big good great bad funny fun fact thing news heads up heads-up
     reminder update updated edit psa team all everyone folks guys you know guess what for the record
     reference to be honest tbh lol haha ugh wow hmm um and but also a that i me my life important
     fwiw nb ps say earlier right decision""")
-CHANGE_ASIDES = word_set("update updated edit news")
+CHANGE_ASIDES = word_set("update updated edit news actually")
 TEMPORARY = word_set("""today tonight tomorrow this_morning this_afternoon this_evening
     this_weekend for_now temporarily""")
 
@@ -89,9 +97,10 @@ GATHERING_VERBS = word_set("""support accept include contain depend call talk in
     export import connect send receive return show list link fail need see""")
 STARTING_VERBS = word_set("start begin come grow learn resume")
 CONTINUING_VERBS = word_set("keep continue tend seem happen")
-STOPPING_VERBS = word_set("stop quit cease give_up")
+STOPPING_VERBS = word_set("stop quit cease give_up finish")
 INTENDING_VERBS = word_set("""want hope try consider intend aim need think plan look debate
     contemplate discuss evaluate wish dream expect suppose promise refuse forget""")
+IRREGULAR_PASTS = {"rewrote": "rewrite", "rewritten": "rewrite", "left": "leave", "ran": "run"}
 PARTICLES = word_set("up down out off away rid over back forward")
 KNOWN_VERBS = (
     LIGHT_VERBS
@@ -111,5 +120,7 @@ SYNONYMS = {
     "max": "maximum", "min": "minimum", "kids": "child", "kid": "child", "children": "child",
     "flat": "apartment", "film": "movie", "films": "movie", "bicycle": "bike", "gp": "doctor",
     "due": "deadline", "leader": "lead", "grey": "gray", "appt": "appointment",
+    "weight": "weigh", "retention": "retain", "expiry": "expire", "expiration": "expire",
+    "rotation": "rotate", "renewal": "renew", "ownership": "owner", "people": "person",
     "puppy": "dog", "kitten": "cat", "smoker": "smoke", "surname": "lastname",
 }  # fmt: skip

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recollect.claims import classes
 from recollect.claims.grammar import Phrase
 from recollect.claims.lexicon import word_set
-from recollect.claims.proposition import Proposition, Subject, topic, with_span
+from recollect.claims.proposition import Proposition, Subject, split_list, topic, with_span
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import find_value
 from recollect.claims.words import Word, Words, lows, mentions, stem, terms
@@ -22,7 +22,7 @@ _SCHOOLS = word_set("school university college academy institute high elementary
 _RELATIONS = {
     ("report", "to"): "manager", ("bank", "with"): "bank", ("bank", "at"): "bank",
     ("date", ""): "partner", ("marry", ""): "partner", ("marry", "to"): "partner",
-    ("major", "in"): "major", ("go", "by"): "name", ("drive", ""): "car",
+    ("major", "in"): "major", ("study", ""): "major", ("go", "by"): "name", ("drive", ""): "car",
     ("study", "at"): "school", ("enrol", "at"): "school", ("enroll", "at"): "school",
 }  # fmt: skip
 _ALIASES = {
@@ -33,6 +33,8 @@ _ALIASES = {
 
 
 def read_personal(said: Proposition) -> list[Statement]:
+    if nickname := _nickname(said):
+        return nickname
     person = _person(said)
     if person is None or said.verb.tense == "planned":
         return []
@@ -40,7 +42,7 @@ def read_personal(said: Proposition) -> list[Statement]:
     if statements := _aliased(said):
         return statements
     readers: tuple[Callable[[Proposition], list[Statement]], ...] = (
-        _home, _commute, _leaving_work, _work, _marital, _age, _relation,
+        _home, _commute, _leaving_work, _work, _marital, _age, _relation, _meat, _graduation,
     )  # fmt: skip
     return next((found for read in readers if (found := read(own))), [])
 
@@ -52,7 +54,8 @@ def _person(said: Proposition) -> Subject | None:
         return said.context.me if said.verb.lemma.split()[0] in _LIVING | _MOVING | {
             "break", "split", "marry", "divorce", "separate", "engage", "get", "be", "drive",
         } else None  # fmt: skip
-    return None if subject.kind == "thing" else subject
+    couple = all(word.is_name or word.low == "and" for word in subject.words)
+    return subject if subject.kind != "thing" or couple else None
 
 
 def _slot(
@@ -114,7 +117,9 @@ def _home(said: Proposition) -> list[Statement]:
     lemma, target = said.verb.lemma, said.phrase("in", "at", "to", "into", "on")
     lasting = said.lasts or said.verb.tense == "perfect"
     moved = lemma in _MOVING and said.happened and not said.phrase("")
-    if target is None or not (moved or (lemma in _LIVING and lasting)):
+    direct = said.phrase("")
+    renting = lemma in ("rent", "share") and direct and direct.words[-1].low in classes.DWELLINGS
+    if target is None or not (moved or ((lemma in _LIVING or renting) and lasting)):
         return []
     phrases = [replace(p, preposition="to") if p.preposition == "into" else p for p in said.phrases]
     slot = _place(said, phrases)
@@ -149,7 +154,7 @@ def _commute(said: Proposition) -> list[Statement]:
 def _title(words: Words) -> bool:
     said = lows(words)
     head = said[said.index("of") - 1] if "of" in said else said[-1]
-    return head.rsplit("-", 1)[-1] in classes.OCCUPATIONS
+    return head.rsplit("-", 1)[-1] in classes.OCCUPATIONS and not classes.SIDELINES & set(said)
 
 
 def _leaving_work(said: Proposition) -> list[Statement]:
@@ -193,10 +198,12 @@ def _work(said: Proposition) -> list[Statement]:
     if employer:
         holds = Holds.ONE if _names(employer.words) else Holds.IF_CUED
         slot = _slot(said, "employer", "name", terms(employer.words, classes.PADDING), holds)
-        slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+        slot = replace(slot, topic=topic(slot.topic, _habitual(said)), unit=(employer.preposition,))
         about_work = mentions(said.clause.words, classes.JOB_WORDS | classes.COMPANY_WORDS)
         # One joins clubs and websites as well as firms.
-        doubt = ["hedge"] if lemma == "join" and not (title or about_work) else []
+        # One is at an airport as well as at a firm.
+        loose = lemma == "join" or (lemma == "be" and not said.cues & {"over", "lasting"})
+        doubt = ["hedge"] if loose and not (title or about_work) else []
         statement = said.state(
             "works at", employer.words, slots=[slot], cues=cues + doubt, verb="work"
         )
@@ -228,9 +235,11 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
     lemma, direct = said.verb.lemma, said.phrase("")
     about_job = direct is not None and mentions(direct.words, classes.JOB_WORDS | {"jobs"})
     if lemma == "join":
-        found = direct
+        found = None if said.phrase("to") else direct
     elif lemma in ("employ", "hire"):
         found = said.phrase("at", "by") if said.verb.passive else None
+    elif lemma == "be" and not direct and said.cues & {"over", "change", "lasting"}:
+        found = said.phrase("at", "with") if said.verb.negated else said.phrase("at")
     elif lemma in ("work", "teach") or (lemma == "start" and not direct):
         found = said.phrase("at", "for")
     elif _job_phrase(said) or (about_job and lemma in _HIRING | {"have", "switch", "change"}):
@@ -248,11 +257,10 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
 def _marital(said: Proposition) -> list[Statement]:
     verb, direct = said.verb, said.phrase("")
     if verb.lemma in _PARTINGS and said.happened and not (direct and not _names(direct.words)):
-        slots = [_slot(said, "partner", "name", ())]
+        couple = [terms(name) for name in split_list(said.subject.words)] or [said.subject.terms]
+        slots = [Slot(topic(name, ["partner"]), "name", ()) for name in couple]
         slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
         statement = said.state("has partner", [], slots=slots, cues=["ended"])
-        if verb.lemma != "divorce" and not said.phrase("with", "from"):
-            statement = replace(statement, slots=statement.slots)
         return [replace(statement, positive=False)]
     state = direct.words[0] if direct and len(direct.words) == 1 else None
     state = verb.word if verb.lemma in ("marry", "engage") else state
@@ -277,7 +285,7 @@ def _age(said: Proposition) -> list[Statement]:
     value = find_value(direct.words[:1])
     if not value or value.kind != "number" or lows(direct.words[1:]) not in ([], ["years", "old"]):
         return []
-    if value.unit or said.subject.kind == "name" and len(direct.words) == 1 and not turned:
+    if value.unit or (said.subject.kind == "name" and len(direct.words) == 1 and not turned):
         return []
     if said.subject.kind == "mine" and not (
         turned or direct.words[1:] or said.subject.holds < Holds.ONE
@@ -298,7 +306,53 @@ def _relation(said: Proposition) -> list[Statement]:
         return []
     if name is None or not (_names(phrase.words) or name in ("major", "car")):
         return []
+    if name == "major" and said.verb.lemma == "study":
+        return _studies(said, phrase)
     words = _names(phrase.words) or phrase.words
     holds = Holds.ONE if _names(phrase.words) or name == "major" else Holds.IF_CUED
     slot = _slot(said, name, "name", terms(words), holds)
     return [said.state(f"has {name}", words, slots=[slot])]
+
+
+def _meat(said: Proposition) -> list[Statement]:
+    """Eating meat is what every other diet rules out."""
+    direct = said.phrase("")
+    if said.verb.lemma != "eat" or not direct or lows(direct.words) != ["meat"] or not said.lasts:
+        return []
+    slot = Slot(topic(said.subject.terms, said.other_terms(direct)), "diet", ("omnivore",))
+    return [said.state("eats", direct.words, slots=[slot], conditions=said.other_terms(direct))]
+
+
+def _graduation(said: Proposition) -> list[Statement]:
+    if said.verb.lemma not in ("graduate", "drop out") or not said.happened:
+        return []
+    school = [
+        word for p in said.phrases if p.preposition in ("from", "") for word in _names(p.words)
+    ]
+    recent = said.period.start is None or (said.context.said_at - said.period.start).days < 730
+    slots = [_slot(said, "school", "name", terms(school))] if school or recent else []
+    return [replace(said.state("studies at", school, slots=slots, cues=["ended"]), positive=False)]
+
+
+def _studies(said: Proposition, subject: Phrase) -> list[Statement]:
+    slot = _slot(said, "major", "name", terms(subject.words), Holds.IF_CUED)
+    course = said.state("studies", subject.words, slots=[slot])
+    if (school := said.phrase("at")) is None or not _names(school.words):
+        return [course]
+    slot = _slot(said, "school", "name", terms(school.words))
+    place = said.state("studies at", school.words, slots=[slot])
+    return [
+        with_span(course, subject.words),
+        replace(with_span(place, school.words), start=school.start),
+    ]
+
+
+def _nickname(said: Proposition) -> list[Statement]:
+    direct = said.phrase("")
+    if said.verb.lemma != "call" or not said.lasts or not direct or direct.words[0].low != "me":
+        return []
+    own, name = replace(said, subject=said.context.me), _names(direct.words[1:])
+    if not name or find_value(name):
+        return []
+    slot = _slot(own, "nickname", "name", terms(name))
+    return [own.state("is called", name, slots=[slot])]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import groupby, takewhile
 
 from recollect.claims import lexicon
-from recollect.claims.classes import ACQUAINTANCES, HOUSEHOLD, PADDING, RELATIVES
+from recollect.claims.classes import ACQUAINTANCES, CARRIERS, HOUSEHOLD, PADDING, RELATIVES
 from recollect.claims.clauses import Clause
 from recollect.claims.grammar import (
     Phrase,
@@ -17,11 +18,15 @@ from recollect.claims.grammar import (
 )
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
 from recollect.claims.times import Period, take_period
-from recollect.claims.words import Word, Words, lows, phrase_at, spell, split_words, stem, terms
+from recollect.claims.words import Word, Words, lows, phrase_at, spell, split_words, terms
 
 _VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
     everyone everybody nobody people you there this that these those it he she they his her their
     its your something nothing everything""")
+_DONE_TO_ME = lexicon.word_set("make promote hire fire sack lay")
+_FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
+# An order with one of these verbs is a standing rule: "Send invoices to…".
+_STANDING_ORDERS = lexicon.word_set("use send deploy store keep call")
 _CUES = {cue.value: cue for cue in Cue}
 
 
@@ -38,6 +43,9 @@ class Subject:
         return " ".join(sorted(self.terms))
 
 
+WE = Subject("we", (TEAM,), "team")
+
+
 @dataclass(slots=True)
 class Context:
     """Who is speaking and when, and what the text has mentioned so far."""
@@ -47,12 +55,14 @@ class Context:
     heading: tuple[str, ...] = ()
     subject: Subject | None = None
     mentioned: list[Word] = field(default_factory=list)
+    named: list[Word] = field(default_factory=list)
+    place: list[Word] = field(default_factory=list)
     correcting: bool = False
 
     @property
     def me(self) -> Subject:
         words = split_words(self.speaker, 0, len(self.speaker))
-        return Subject(self.speaker, terms(words) or (self.speaker.casefold(),), "speaker")
+        return Subject(self.speaker, terms(words, PADDING) or (self.speaker.casefold(),), "speaker")
 
 
 @dataclass(slots=True)
@@ -77,7 +87,10 @@ class Proposition:
         """Whether the clause speaks of a state that holds, or is said to have ended."""
         verb = self.verb
         if verb.tense == "perfect":
-            return verb.lemma == "be" or verb.progressive or verb.negated or "lasting" in self.cues
+            ongoing = (verb.lemma == "be" or verb.progressive) and not verb.negated
+            return ongoing or "lasting" in self.cues
+        if verb.word and verb.word.low == "born":
+            return True
         return verb.tense in ("present", "formerly") or self.period.end is not None
 
     def phrase(self, *prepositions: str) -> Phrase | None:
@@ -162,7 +175,7 @@ def split_list(words: Words) -> list[list[Word]]:
     """The items of "a, b and c"."""
     items: list[list[Word]] = [[]]
     for word in words:
-        if word.low in ("and", "or", ","):
+        if word.low in ("and", "or", ",", ":"):
             items.append([])
         else:
             items[-1].append(word)
@@ -184,6 +197,8 @@ def resolve_subject(words: Words, context: Context) -> Subject | None:
         return None
     if said[0] == "my" or (said[0] == "our" and HOUSEHOLD & set(said)):
         return _possession(words, named, context)
+    if len(said) == 1 and said[0] in _FAMILIAR:
+        return Subject(f"{context.speaker}'s {said[0]}", (*context.me.terms, *named), "mine")
     kind = "name" if all(word.is_name for word in words) else "thing"
     return Subject(spell(words), named, kind, tuple(words))
 
@@ -203,6 +218,7 @@ def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subje
 
 def analyse(clause: Clause, context: Context) -> Proposition | None:
     """The parts of a clause, or None if it has no definite subject or is not about what is."""
+    note_names(clause.words[1:], context)
     said = lows((*clause.words, *clause.fronted))
     past = any(word.tag == "VBD" for word in clause.words)
     fronted, period = take_period(clause.fronted, context.said_at, Period(), past=past)
@@ -217,29 +233,52 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
         return None
     verb, rest = read_verb(words[place:])
     subject = _subject(words[:place], clause, verb, context)
+    if lows(words[:place]) == ["there"] and verb.lemma == "be":
+        subject, rest = _container(rest, verb, context)
+    elif verb.lemma in _DONE_TO_ME and lows(rest[:1]) == ["me"]:
+        subject, rest, verb.passive = context.me, rest[1:], True
+        if lows(rest[:1]) == ["off"]:
+            verb.lemma, rest = f"{verb.lemma} off", rest[1:]
     context.subject = subject or context.subject
+    if verb.tense == "required":
+        # A rule for things is a fact about them; what I have to do is not yet done.
+        rule = subject is not None and subject.kind in ("thing", "name")
+        verb.tense = "present" if rule and verb.lemma not in lexicon.CHANGING_VERBS else "unreal"
     if subject is None or verb.tense == "unreal":
         return None
     cues |= clause.cues | fronted_cues | verb.cues | _wording_cues(said, words[:place])
     cues |= {"lasting"} if shortened else set()
+    if verb.tense != "past":
+        cues.discard("past")
     cues |= {"correction"} if context.correcting else set()
     verb.negated |= "negated" in cues
     rest += fronted
     event = verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
-    if event:
+    if event and not (verb.word and verb.word.low == "born"):
         rest, period = take_period(rest, context.said_at, period, event=True)
     occasion = (*context.heading, *terms(clause.label, lexicon.CHATTER))
     if (passing or passing_too) and not (event and not verb.negated and verb.lemma != "leave"):
         occasion += (context.said_at.date().isoformat(), *terms(passing + passing_too))
-    phrases = _resolve_objects(split_phrases(rest), context)
+    if (
+        verb.negated
+        and verb.progressive
+        and ("right" in said or not cues & {"change", "over", "ended"})
+        and verb.lemma not in ("use", "live", "work")
+    ):
+        occasion += ("@moment",)
+    phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
+    if verb.lemma == "be" and subject.kind in ("thing", "name", "mine"):
+        context.mentioned = list(subject.words)
     return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
 
 
 def _wording_cues(said: list[str], subject: Words) -> set[str]:
-    cues = {"change"} if "new" in lows(subject) or "instead" in said else set()
+    cues = {"change"} if "new" in lows(subject) or said[0] == "actually" else set()
+    if "instead" in said or ", not" in " ".join(said):
+        cues.add("change")
     if {"starting", "effective"} & set(said) or "as of" in " ".join(said):
         cues.add("change")
-    if "always" in said or "since" in said:
+    if {"always", "never", "since", "years"} & set(said):
         cues.add("lasting")
     if "another" in said or "other" in lows(subject):
         cues.add("addition")
@@ -264,16 +303,51 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if clause.link in ("and", "but", "then") and context.subject:
         return context.subject
     # Notes leave out "I": "Moved to Oslo". A bare present is more likely an order.
+    if verb.lemma in _STANDING_ORDERS and verb.tense == "present" and not verb.progressive:
+        return replace(WE, holds=Holds.IF_CUED)
+    if verb.word and verb.word.low in ("set", "cut"):
+        verb.cues.add("hedge")
     return context.me if verb.tense == "past" else None
 
 
 def _resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
-    """Puts the last thing mentioned in place of "it" or "them"."""
+    """Puts the last thing mentioned in place of "it" or "them", and the last name for "his"."""
     for phrase in phrases[:2]:
         said = lows(phrase.words)
-        pointing = len(said) == 2 and said[0] in ("that", "his", "her", "their")
-        if said in (["it"], ["them"], ["him"], ["her"]) or pointing:
+        if said in (["him"], ["her"]) or (
+            said[0] in ("his", "her") and not terms(phrase.words, CARRIERS)
+        ):
+            phrase.words = context.named or phrase.words
+        elif said in (["it"], ["them"]) or (
+            said[0] in ("that", "their") and not terms(phrase.words, CARRIERS)
+        ):
             phrase.words = context.mentioned or phrase.words
-    if phrases and terms(phrases[0].words) and stem(phrases[0].words[-1].low) != "fan":
+    if phrases and terms(phrases[0].words, CARRIERS | {"fan"}):
         context.mentioned = phrases[0].words
     return phrases
+
+
+def note_names(words: Words, context: Context) -> None:
+    """Remembers the last name of two words or more, which a later "his" or "her" may mean."""
+    for named, group in groupby(words, key=lambda word: word.is_name):
+        if named and len(run := list(group)) > 1:
+            context.named = run
+
+
+def _container(rest: list[Word], verb: Verb, context: Context) -> tuple[Subject | None, list[Word]]:
+    """Reads "there are 3 nodes in the cluster" as "the cluster has 3 nodes"."""
+    cut = next((index for index, word in enumerate(rest) if word.low in ("in", "on")), 0)
+    verb.lemma = "have"
+    return (resolve_subject(rest[cut + 1 :], context) if cut and rest[cut + 1 :] else None), rest[
+        :cut
+    ]
+
+
+def _resolve_place(words: list[Word], context: Context) -> list[Word]:
+    """Puts the last "in Oslo" or "at Acme" in place of "there"."""
+    if lows(words[:1]) == ["there"]:
+        return context.place + words[1:]
+    for index, word in enumerate(words[:-1]):
+        if word.low in ("in", "at") and words[index + 1].is_name:
+            context.place = [word, *takewhile(lambda name: name.is_name, words[index + 1 :])]
+    return words

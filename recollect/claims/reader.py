@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 import regex
@@ -11,7 +12,7 @@ import spacy
 from spacy.tokens import Doc
 
 from recollect.claims import classes, frames, lexicon
-from recollect.claims.attributes import read_attributes, read_equation
+from recollect.claims.attributes import read_attributes, read_equation, read_introduction
 from recollect.claims.changes import read_change
 from recollect.claims.clauses import Clause, asserted_clauses
 from recollect.claims.grammar import verb_lemma
@@ -27,8 +28,8 @@ from recollect.claims.words import Word, Words, lows, mentions, split_words, ter
 
 # Longer than this, a sentence is a list, a log or junk.
 _MAX_WORDS = 90
-_GENERIC_HEADINGS = lexicon.CHATTER | lexicon.word_set("""runbook notes overview configuration config
-    settings setup guide readme introduction details summary ports operations handbook""")
+_GENERIC_HEADINGS = lexicon.CHATTER | lexicon.word_set("""runbook notes overview configuration
+    config settings setup guide readme introduction details summary ports operations handbook""")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
@@ -72,6 +73,8 @@ class Reader:
         slots = base.slots + tuple(
             slot for slot in plain.slots if slot.topic not in [known.topic for known in base.slots]
         )
+        if single is None and not _is_known_attribute(predicate, slots, wording):
+            slots = tuple(replace(slot, holds=min(slot.holds, Holds.IF_CUED)) for slot in slots)
         if single is not None:
             slots = tuple(replace(slot, holds=Holds.ONE) for slot in slots) if single else ()
         statement = Statement(
@@ -79,10 +82,10 @@ class Reader:
             about=base.about, verb=base.verb, things=base.things, broader=base.broader,
             conditions=base.conditions, media=base.media, slots=slots,
         )  # fmt: skip
-        return replace(_finish(statement), positive=statement.positive)
+        return _finish(statement)
 
     def _wording(self, subject: str, predicate: str, value: str) -> str:
-        spaced = regex.sub(r"_|(?<=\p{Ll})(?=\p{Lu})", " ", predicate).lower().strip()
+        spaced = _spaced(predicate)
         words = self._tag(split_words(f"it {spaced[:200]} this", 0, 210))[1:-1]
         name = subject[:1].upper() + subject[1:]
         if not words:
@@ -104,7 +107,7 @@ class Reader:
         return f"My {spaced} is {value}"
 
     def _tag(self, words: Words) -> list[Word]:
-        spaces = [a.end != b.start for a, b in zip(words, words[1:], strict=False)] + [False]
+        spaces = [a.end != b.start for a, b in pairwise(words)] + [False]
         texts = [word.text.replace("’", "'") for word in words]
         with self._lock:
             tagged = self._tagger(Doc(self._tagger.vocab, words=texts, spaces=spaces[: len(texts)]))
@@ -130,7 +133,9 @@ class Reader:
 
     def _prose(self, text: str, sentence: Sentence, context: Context) -> list[Statement]:
         words = split_words(text, sentence.start, sentence.end)
-        if not 0 < len(words) <= _MAX_WORDS:
+        if len(words) > _MAX_WORDS or not any(
+            len(word.text) > 1 or not word.text.isascii() for word in words
+        ):
             return []
         if not frames.is_english(words):
             found = frames.read_foreign(words, context)
@@ -139,7 +144,7 @@ class Reader:
         # "Sorry, my mistake." corrects through the sentence that follows it.
         context.correcting = not statements and mentions(words, lexicon.CORRECTIONS)
         if not statements and not mentions(words, lexicon.SUPPOSING | {"?"}):
-            found = frames.read_fragment(words, context)
+            found = frames.read_fragment(words, context) or frames.read_contact(words, context)
             return [_spanning(found, sentence)] if found else []
         return statements
 
@@ -181,6 +186,7 @@ def _read_proposition(said: Proposition) -> list[Statement]:
         or read_role(said)
         or read_change(said)
         or read_equation(said)
+        or read_introduction(said)
         or read_attributes(said)
     )
 
@@ -210,7 +216,10 @@ def _plain_triple(subject: str, predicate: str, value: str) -> Statement:
     around = topic(about, terms(name, classes.PADDING))
     found = find_value(given)
     if found:
-        slot = Slot(around, found.kind, found.value, Holds.IF_CUED, found.unit)
+        bare = not terms(name, classes.PADDING)
+        slot = Slot(
+            around, found.kind, found.value, Holds.ONE if bare else Holds.IF_CUED, found.unit
+        )
     else:
         slot = Slot(around, "any", terms(given) or (value.casefold(),), Holds.IF_ALIKE)
     things, broader = name_thing(given)
@@ -228,3 +237,18 @@ def _finish(statement: Statement) -> Statement:
         keys=lookup_keys(statement, personal=personal),
         single=any(slot.holds >= Holds.PROBABLY_ONE for slot in statement.slots),
     )
+
+
+def _is_known_attribute(predicate: str, slots: tuple[Slot, ...], wording: str) -> bool:
+    """Whether a word class, and not just the singular of "my skill is…", says it holds one value."""
+    named = set(_spaced(predicate).split())
+    known = classes.ATTRIBUTES | classes.OCCUPATIONS | classes.UNIQUE_MARKERS | classes.SINGULARS
+    return (
+        not wording.startswith("My ")
+        or bool(named & known)
+        or slots[0].kind not in ("name", "place", "any", "code")
+    )
+
+
+def _spaced(predicate: str) -> str:
+    return regex.sub(r"_|(?<=\p{Ll})(?=\p{Lu})", " ", predicate).lower().strip()

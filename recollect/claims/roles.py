@@ -41,10 +41,8 @@ def _state(
     if not holder or not said.phrases:
         return []
     slots = [Slot(topic(thing, [stem(role)]), "name", holder, holds) for role in roles]
-    verb = said.verb
-    predicate = f"is {verb.word.low}" if verb.passive and verb.word else verb.lemma
     first = said.phrases[0]
-    predicate = f"{'is' if predicate == 'be' else predicate} {first.preposition}".strip()
+    predicate = f"{said.verb.wording} {first.preposition}".strip()
     return [replace(said.state(predicate, first.words, slots=slots, cues=cues), former=())]
 
 

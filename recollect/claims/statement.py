@@ -1,6 +1,6 @@
 """The values that reading a text and reconciling its statements exchange."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import IntEnum, StrEnum
 from typing import Any, Literal, Self
@@ -76,6 +76,8 @@ class Statement:
     conditions: tuple[str, ...] = ()
     media: tuple[str, ...] = ()  # of a liking: horror films are not horror novels
     slots: tuple[Slot, ...] = ()
+    touches: tuple[str, ...] = ()  # of a liking: every term of its object
+    rivals: tuple[str, ...] = ()  # of a liking: what it is now preferred to
     former: tuple[str, ...] = ()  # what the subject has given up
     gone: str = ""  # a subject that does not exist, or no longer does
 
@@ -94,9 +96,8 @@ class Statement:
         for name in ("valid_from", "valid_to"):
             fields[name] = data[name] and datetime.fromisoformat(data[name])
         fields["cues"] = tuple(map(Cue, data["cues"]))
-        fields["slots"] = tuple(
-            Slot(**_with_tuples(slot) | {"holds": Holds(slot["holds"])}) for slot in data["slots"]
-        )
+        slots = [Slot(**_with_tuples(slot)) for slot in data["slots"]]
+        fields["slots"] = tuple(replace(slot, holds=Holds(slot.holds)) for slot in slots)
         return cls(**fields)
 
 

@@ -11,6 +11,7 @@ from recollect.claims.words import Word, Words, lows, terms
 # What follows these narrows a liking to a situation, or compares it with another.
 _CIRCUMSTANCES = word_set("in at during after before without every as for instead over than to")
 _TURNS = word_set("fall lose change develop get go_off grow_out outgrow warm_up")
+_MAX_TOUCHED = 8
 _NO_CONTENT = classes.CARRIERS | word_set("listen read watch eat drink play visit one ones")
 
 
@@ -24,19 +25,20 @@ def read_taste(said: Proposition) -> list[Statement]:
     items = split_list(words)
     if len(items) > 1 and any(word.low in ("about", "on", "of") for word in items[0]):
         items = [words]
+    items = [item for item in items if terms(item, _NO_CONTENT)] or items[:1]
     statements = [_liking(said, item, conditions, liked=liked) for item in items]
     if len(items) > 1:
         statements = [with_span(s, item) for s, item in zip(statements, items, strict=True)]
     if said.verb.lemma == "prefer" or (rival and liked):
         statements = [_preference(said, s, rival) for s in statements]
-    return [statement for statement in statements if statement.things]
+    named = [statement for statement in statements if statement.things]
+    return [_whole(said, named[0])] if len(named) == 1 else named
 
 
 def _attitude(said: Proposition) -> tuple[bool, list[Word]] | None:
     """Whether the verb is for or against, and the words from its object on."""
     verb, lemma = said.verb, said.verb.lemma
-    rest = [word for word in said.clause.words if verb.word and word.start > verb.word.start]
-    rest = _kept(said) or rest
+    rest = _kept(said)
     heads = lows(rest[:4])
     if lemma in classes.LIKING or (verb.negated and lemma in classes.TOLERATING | {"care"}):
         return True, rest
@@ -48,6 +50,8 @@ def _attitude(said: Proposition) -> tuple[bool, list[Word]] | None:
         return verb.word.low in classes.FOND, rest
     if lemma == "lose" and heads[:1] == ["interest"]:
         return False, rest[1:]
+    if lemma == "be" and heads[:2] == ["so", "over"] and rest[2:]:
+        return False, rest[2:]
     if lemma in ("be", "get", "become", "grow", "fall"):
         if heads[:2] in (["all", "about"], ["in", "love"], ["big", "on"]):
             return True, rest[2:]
@@ -84,7 +88,7 @@ def _object(said: Proposition, words: Words) -> tuple[list[Word], tuple[str, ...
             rest = words[index + 1 :]
             preferring = word.low == "to" and said.verb.lemma == "prefer"
             if word.low in ("instead", "over", "than") or preferring:
-                return words[:index], (), rest
+                return [w for w in words[:index] if w.low not in ("more", "so")], (), rest
             if not (titled and words[index - 1].is_name):
                 return words[:index], terms(rest, _NO_CONTENT), []
     return words, (), []
@@ -119,7 +123,14 @@ def _liking(
     )
     things, broader = _names(words)
     media = tuple(sorted({classes.MEDIA[low] for low in lows(words) if low in classes.MEDIA}))
-    statement = replace(statement, things=things, broader=broader, media=media, former=())
+    statement = replace(
+        statement,
+        things=things,
+        broader=broader,
+        media=media,
+        former=(),
+        touches=tuple(" ".join(things).split())[:_MAX_TOUCHED],
+    )
     if liked:
         return statement
     if statement.positive:
@@ -140,7 +151,13 @@ def _preference(said: Proposition, statement: Statement, rival: Words) -> Statem
         Holds.IF_ALIKE,
     )
     beaten = _names(rival)[0]
+    if statement.has(Cue.CHANGE):
+        statement = replace(statement, rivals=beaten)
     if said.verb.lemma != "prefer":
         swapped = statement.has(Cue.CHANGE) and "instead" in lows(said.clause.words)
         return replace(statement, former=beaten if swapped else ())
     return replace(statement, predicate="prefers", slots=(slot,), former=beaten)
+
+
+def _whole(said: Proposition, statement: Statement) -> Statement:
+    return replace(statement, start=said.clause.start, end=said.clause.end)

@@ -30,7 +30,7 @@ _POINT = (
 _RELATIVE = (
     rf"(?:yesterday|last (?P<unit>{'|'.join(_DAYS_IN)})|last (?:{_SEASON})|last {_POINT}"
     r"|(?:a )?(?P<count>\w+)(?: of)? (?P<unit>day|week|month|year)s? (?:ago|back)"
-    r"|(?:a while|a long time|long|years|months|ages) (?:ago|back))"
+    r"|(?:a while|weeks|months) (?:ago|back))"
 )
 _RANGE = regex.compile(rf"(?:from|between) ({_YEAR}) (?:to|and|until|-|–) ({_YEAR}) ")
 _BOUND = regex.compile(

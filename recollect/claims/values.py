@@ -24,7 +24,7 @@ _DAYS = {form: day for day in WEEKDAYS for form in (day, f"{day}s")} | {
     "mon": "monday", "tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thursday",
     "fri": "friday", "weekends": "weekend", "weekdays": "weekday",
 }  # fmt: skip
-_MEASURES = {
+_MEASURES: dict[str, dict[str, float]] = {
     "duration": {
         "ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600,
         "d day": 86_400, "week": 604_800, "month": 2_592_000, "year yr": 31_536_000,
@@ -35,13 +35,13 @@ _MEASURES = {
     "money": {"$ € £ dollar euro pound usd eur gbp buck": 1},
     "share": {"% percent": 1},
 }  # fmt: skip
-_UNITS = {
+_UNITS: dict[str, tuple[str, float]] = {
     form: (family, scale)
     for family, units in _MEASURES.items()
     for names, scale in units.items()
     for name in names.split()
     for form in (f"{name}s", name)
-} | {"ms": ("duration", 0.001)}
+}
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 
 
@@ -56,7 +56,7 @@ class Value:
 def find_value(words: Words, preposition: str = "") -> Value | None:
     """The value in a phrase, if it has one of a recognisable form."""
     finders: tuple[Callable[[Words], Value | None], ...] = (
-        _contact, _date, _days, lambda found: _clock(found, preposition), _code, _amount, _state,
+        _range, _contact, _date, _days, lambda found: _clock(found, preposition), _code, _amount, _state,
     )  # fmt: skip
     return next((value for finder in finders if (value := finder(words))), None)
 
@@ -109,7 +109,8 @@ def _clock(words: Words, preposition: str) -> Value | None:
 
 def _code(words: Words) -> Value | None:
     for word in words:
-        if _CODE.search(word.low) and not _NUMBER.fullmatch(word.low):
+        brand = word.text[0].isupper() and word.low.replace(".", "").isalpha()
+        if _CODE.search(word.low) and not (brand or _NUMBER.fullmatch(word.low)):
             return Value("code", (word.low,), (word,))
     return None
 
@@ -148,3 +149,9 @@ def _state(words: Words) -> Value | None:
         kind, value = EXCLUSIVE[content[0].low]
         return Value(kind, (value,), (content[0],))
     return None
+
+
+def _range(words: Words) -> Value | None:
+    if "to" not in lows(words[1:-1]):
+        return None
+    return Value("range", (" ".join(lows(words)),), tuple(words))
