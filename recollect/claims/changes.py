@@ -3,15 +3,6 @@
 from dataclasses import replace
 
 from recollect.claims import classes, lexicon
-from recollect.claims.attributes import (
-    TIMES,
-    choice_slot,
-    counted,
-    headed_slots,
-    optional_terms,
-    value_slots,
-    valued_phrases,
-)
 from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import (
     WE,
@@ -23,14 +14,25 @@ from recollect.claims.proposition import (
     topic,
     with_span,
 )
+from recollect.claims.slots import (
+    TIMES,
+    choice_slot,
+    counted,
+    headed_slots,
+    optional_terms,
+    value_slots,
+    valued_phrases,
+)
 from recollect.claims.statement import TEAM, Holds, Slot, Statement
-from recollect.claims.values import find_value
+from recollect.claims.values import Value, find_value
 from recollect.claims.words import Words, lows, mentions, terms
 
 _SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
     "turn off": "disabled", "switch off": "disabled", "disable": "disabled",
     "deactivate": "disabled", "pause": "disabled", "deprecate": "deprecated",
     "close": "closed", "reopen": "open", "approve": "approved", "reject": "rejected"}  # fmt: skip
+_EXTRA_CUES = {"switch": ("swap",), "migrate": ("swap",), "revert": ("return",)}
+_PURPOSES = ("for", "in", "on", "as")
 _ACTIVITIES = lexicon.word_set("support subscription membership habit plan account usage")
 
 
@@ -57,57 +59,58 @@ def _affected(said: Proposition) -> Subject | None:
 
 def _new_value(said: Proposition) -> list[Statement]:
     """Reads "X moved (from A) to B" and "we raised X to B"."""
-    lemma = said.verb.lemma.split()[0]
-    target = said.phrase("to", "into", "onto")
-    if lemma in ("rewrite", "rename", "reschedule", "set"):
-        target = target or said.phrase("in", "as", "for")
-    if target is None or lemma not in lexicon.CHANGING_VERBS | {"go", "be"}:
+    lemma, target = said.verb.lemma.split()[0], _destination(said)
+    subject = _affected(said) if target else None
+    if target is None or subject is None:
         return []
-    value = find_value(target.words, target.preposition)
-    upcoming = said.verb.tense == "planned" or said.verb.progressive
-    stative = said.verb.passive and said.verb.tense == "present" and lemma != "set"
-    if not (said.happened or stative or (upcoming and value and value.kind in TIMES)):
-        return []
-    numeric = value is not None and value.kind == "number"
-    returning = lemma == "go" and "return" in said.cues and said.subject.kind == "team"
-    if lemma in ("go", "be") and not (numeric and said.subject.kind != "speaker") and not returning:
-        return []
-    subject = _affected(said)
-    if subject is None:
-        return []
-    origin = said.phrase("from")
-    phrases = [
-        target,
-        *(p for p in said.phrases if p.preposition in ("at", "on") and p is not target),
-    ]
-    valued = valued_phrases(said, phrases) if value else []
-    purposes = [p for p in said.phrases if p.preposition in ("for", "in", "on", "as")]
+    changed, origin = replace(said, subject=subject), said.phrase("from")
+    times = [p for p in said.phrases if p.preposition in ("at", "on") and p is not target]
+    valued = valued_phrases(said, [target, *times]) if find_value(target.words) else []
     used = [target, *(phrase for phrase, _ in valued)]
-    scope = terms((w for p in purposes if p not in used for w in p.words), classes.PADDING)
-    changed = replace(said, subject=subject)
+    purposes = [p for p in said.phrases if p.preposition in _PURPOSES and p not in used]
+    scope = terms((word for phrase in purposes for word in phrase.words), classes.PADDING)
     around = topic(subject.terms, scope, said.occasion)
-    optional = optional_terms(subject.words)
-    groups = [
-        (
-            phrase,
-            value_slots(
-                _counted(subject, around, counted(found)), phrase, found, Holds.ONE, optional
-            ),
-        )
-        for phrase, found in valued
-    ] or [(target, _named_slots(changed, target, around))]
-    cues = ["change", "arrival"] + (["swap"] if lemma in ("switch", "migrate") else [])
-    cues += ["return"] if lemma == "revert" else []
+    groups = [(phrase, _figure_slots(subject, around, phrase, value)) for phrase, value in valued]
+    groups = groups or [(target, _named_slots(changed, target, around))]
+    cues = ["change", "arrival", *_EXTRA_CUES.get(lemma, ())]
+    if lemma in ("rename", "rebrand") and not origin:
+        renamed = changed.state("is renamed", target.words, slots=groups[0][1], cues=cues)
+        return [replace(renamed, about=TEAM, former=name_thing(subject.words)[0])]
     statements = []
     for phrase, slots in groups:
-        statement = changed.state("is", phrase.words, slots=slots, cues=cues, verb="use")
+        predicate = "uses" if subject.kind in ("speaker", "team") else "is"
+        statement = changed.state(predicate, phrase.words, slots=slots, cues=cues, verb="use")
         statement = _leaving(statement, said, origin.words if origin else [], subject, scope)
         statements.append(with_span(statement, phrase.words) if len(groups) > 1 else statement)
     return statements
 
 
-def _counted(subject: Subject, around: tuple[str, ...], unit: tuple[str, ...]) -> tuple[str, ...]:
-    return topic(around, unit) if subject.kind in ("speaker", "team") else around
+def _destination(said: Proposition) -> Phrase | None:
+    """The phrase with the new value, if the clause reports a change that has been made."""
+    verb, lemma = said.verb, said.verb.lemma.split()[0]
+    target = said.phrase("to", "into", "onto")
+    if lemma in ("rewrite", "rename", "reschedule", "set"):
+        target = target or said.phrase("in", "as", "for")
+    if target is None or lemma not in lexicon.CHANGING_VERBS | {"go"}:
+        return None
+    value = find_value(target.words, target.preposition)
+    kind = value.kind if value else ""
+    if lemma == "go":
+        # Prices go up to a figure and teams go back to a tool, but people just go to places.
+        rose = kind == "number" and said.subject.kind != "speaker"
+        if not (rose or ("return" in said.cues and said.subject.kind == "team")):
+            return None
+    rescheduled = (verb.tense == "planned" or verb.progressive) and kind in TIMES
+    stative = verb.passive and verb.tense == "present" and lemma != "set"
+    return target if said.happened or stative or rescheduled else None
+
+
+def _figure_slots(
+    subject: Subject, around: tuple[str, ...], phrase: Phrase, value: Value
+) -> list[Slot]:
+    if subject.kind in ("speaker", "team"):
+        around = topic(around, counted(value))
+    return value_slots(around, phrase, value, Holds.ONE, optional_terms(subject.words))
 
 
 def _named_slots(said: Proposition, target: Phrase, around: tuple[str, ...]) -> list[Slot]:
@@ -256,6 +259,8 @@ def _giving_up(said: Proposition, words: Words, phrase: Phrase) -> Statement:
     gone = owned.about if owned and disposed and not scope else ""
     if gone and owned and owned.kind != "mine" and mentions(words, classes.HOUSEHOLD):
         gone = " ".join(topic(said.context.me.terms, owned.terms))
+    if words[-1].low in classes.DWELLINGS | {"place"} and len(bare) == 1:
+        bare += name_thing(words[:-1])[0]  # out of "my parents' place"
     former = tuple(dict.fromkeys(statement.things + bare))
     return replace(statement, positive=False, former=former, gone=gone)
 

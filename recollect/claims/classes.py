@@ -8,7 +8,7 @@ ACQUAINTANCES = word_set("""friend colleague coworker co-worker neighbour neighb
 RELATIVES = word_set("""sister brother son daughter aunt uncle niece nephew kid child grandmother
     grandfather grandma grandpa grandson granddaughter dog cat pet puppy kitten""")
 HOUSEHOLD = RELATIVES | word_set("""house home flat apartment car baby wedding anniversary rent
-    mortgage landlord""")
+    mortgage landlord bike bicycle""")
 OCCUPATIONS = word_set("""accountant actor actuary administrator adviser advisor analyst architect
     artist assistant associate attorney auditor baker banker barber barista bartender biologist
     bookkeeper broker builder butcher carpenter cashier ceo cfo chef chemist cleaner clerk coach
@@ -38,6 +38,7 @@ LANGUAGES = word_set("""english french german spanish portuguese italian dutch s
     russian arabic hindi chinese mandarin japanese korean turkish""")
 # Heads that a second mention drops: "the CI pipeline" is "CI".
 CONTAINERS = word_set("pipeline job system server app cluster process instance environment call")
+STREETS = word_set("street st road rd avenue ave lane drive boulevard square way")
 ROOMS = word_set("room floor building gate desk hall suite level terminal")
 
 # Nouns whose value is one word or name: "the log level is debug".
@@ -51,7 +52,7 @@ SINGULARS = word_set("employer company job role occupation home spouse partner b
 UNIQUE_MARKERS = word_set("favorite favourite fave fav default primary main preferred go-to best")
 # Words that a topic is named with or without: "the standup (meeting) (time)".
 PADDING = word_set("""new current old value number version date time day meeting service count
-    setting diet length duration price
+    setting dose dosage amount diet length duration price
     whole entire own usual regular total back around scheduled set planned""")
 LOG_LABELS = word_set("""todo fixme note notes idea tip warning warn error info debug trace question
     answer q a example bug issue task action item step reminder summary fact ps nb re subject
@@ -61,14 +62,15 @@ RECORD_KEYS = word_set("name id title service host server project app user item 
 # The words of one line exclude each other; words joined by a slash mean the same.
 _EXCLUSIVE = {
     "colour": "red orange yellow green blue purple pink brown black white gray/grey silver blonde",
-    "switch": "enabled/on/active/activated/true disabled/off/inactive/deactivated/false/paused",
+    "switch": "enabled/on/active/activated/live/true "
+    "disabled/off/inactive/deactivated/false/paused",
     "access": "public private/internal",
     "door": "open/reopened closed/shut/resolved/fixed",
     "health": "up/online/healthy down/offline/unhealthy/broken",
     "occupancy": "free/available/vacant occupied/booked/taken/busy/unavailable",
     "need": "required/mandatory/compulsory optional",
     "permission": "allowed/permitted forbidden/banned/prohibited/disallowed",
-    "lifecycle": "supported/maintained/stable deprecated/unsupported/obsolete beta/experimental",
+    "lifecycle": "supported/stable/recommended deprecated/unsupported/obsolete beta/experimental",
     "verdict": "approved/accepted rejected/declined/denied pending",
     "progress": "done/finished/complete/completed blocked/stalled ongoing/unblocked",
     "result": "passing failing",

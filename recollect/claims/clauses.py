@@ -32,21 +32,25 @@ def asserted_clauses(words: Words) -> list[Clause]:
     if any(word.low == "?" for word in words[-3:]):
         asking = [index for index, clause in enumerate(clauses) if _asks(clause)]
         clauses = clauses[: asking[0]] if asking else []
-    doubted = _doubt_begins(words)
+    begins, ends = _supposed(words)
     return _drop_unasserted(
-        [clause for clause in clauses if clause.words[-1].end <= doubted], words
+        [c for c in clauses if c.words[-1].end <= begins or c.words[0].start > ends], words
     )
 
 
-def _doubt_begins(words: Words) -> int:
-    """The offset from which the sentence is only supposed: the last full break before an "if"."""
-    said, begins = lows(words), words[0].start
+def _supposed(words: Words) -> tuple[int, int]:
+    """The part that is only supposed: from the last full break before an "if" to the next "but"."""
+    said, begins, end = lows(words), words[0].start, words[-1].end
     for index, word in enumerate(words):
         if word.low in (";", "—", "–") or (word.low in ("but", "so") and said[index - 1] == ","):
             begins = begins if "only" in said[index + 1 : index + 2] else word.start
         elif phrase_at(said, index, lexicon.SUPPOSING):
-            return begins
-    return words[-1].end
+            turn = next((i for i in range(index, len(said)) if said[i] == "but"), None)
+            opens = word.start == words[0].start and word.low in ("if", "suppose", "imagine")
+            if turn is None or opens or mentions(words[turn:], lexicon.SUPPOSING):
+                return begins, end
+            return begins, words[turn].start
+    return end, end
 
 
 def _segments(words: Words) -> list[Clause]:

@@ -21,6 +21,12 @@ _RECOGNISED = 0.27
 
 _HOMES = ("town", "region", "address", "dwelling")
 _NAMED = ("name", "place", "code", "any")
+_INTERCHANGEABLE = (
+    {"day", "date"},
+    {"frequency", "number"},
+    {"lifecycle", "switch"},
+    {"lifecycle", "occupancy"},
+)
 _DOING = {"use", "take", "do", "follow", "practice", "practise", "be", "play", "go", "attend"}
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
@@ -89,6 +95,8 @@ def _ends(earlier: Statement, later: Statement) -> bool:
             return True
     if not set(later.former) & {*earlier.things, *earlier.broader}:
         return False
+    if later.predicate == "is renamed":
+        return earlier.verb in ("name", "call")
     if earlier.verb == "support" and later.predicate == "supports":
         return earlier.about == later.about or later.about == TEAM
     if earlier.verb in _KEPT_AFTER_ENDING and earlier.verb != later.verb:
@@ -101,7 +109,7 @@ def _ends(earlier: Statement, later: Statement) -> bool:
     if not context >= set(later.conditions):
         return False
     if later.about == TEAM and earlier.about != TEAM:
-        return is_shared_use(earlier) or (earlier.verb == later.verb == "live")
+        return is_shared_use(earlier) or earlier.about == later.speaker
     shared = earlier.about == TEAM and earlier.verb in _HAVING and not later.verb
     return shared or earlier.about == later.about
 
@@ -214,6 +222,8 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
         return units[0] <= units[1] or units[1] <= units[0]
     if "@choice" in old.topic:
         return not new.unit or old.unit == new.unit or {*old.unit, *new.unit} <= set(_USING)
+    if kinds & {"town", "region"} and kinds & {"name", "any"}:
+        return cued
     if len(kinds) == 1:
         return cued or old.unit == new.unit or (kinds == {"name"} and not (old.unit and new.unit))
     if not cued:
@@ -221,11 +231,9 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
     if "any" in kinds or "code" in kinds:
         return kinds <= {*_NAMED, "shade", "colour"}
     if kinds == {"name", "place"}:
-        return Holds.IF_ALIKE not in (old.holds, new.holds) or (
-            not (old.unit and new.unit) and new.kind == "place" and old.holds > Holds.IF_ALIKE
-        )
+        return Holds.IF_ALIKE not in (old.holds, new.holds)
     bare = new.kind == "number" and not new.unit
-    return kinds in ({"day", "date"}, {"frequency", "number"}) or (bare and old.kind == "clock")
+    return kinds in _INTERCHANGEABLE or (bare and old.kind == "clock")
 
 
 def _if_alike(
@@ -233,16 +241,18 @@ def _if_alike(
 ) -> Conflict | None:
     """Among many things that one may have, a new one displaces only its own sort."""
     swapped = later.has(Cue.SWAP, Cue.CORRECTION)
-    exclusive = later.verb == "use" or later.predicate == "prefers"
-    if not (swapped or exclusive):
+    preferring = later.predicate == "prefers"
+    if not (swapped or preferring or later.verb == "use"):
         return None
+    specific = bool(later.conditions) if preferring else "@choice" not in old.topic
+    if specific and (swapped or preferring):
+        return Conflict("replaced")
     likeness = similarity(_bare(earlier.value), _bare(later.value))
-    specific = "@choice" not in old.topic and later.predicate != "prefers"
-    if likeness >= _ALIKE or (likeness >= _RELATED and specific and _is_named(earlier, later)):
+    named = _is_named(earlier, later)
+    if likeness >= _ALIKE or (likeness >= _RELATED and specific and named):
         return Conflict("replaced")
-    if specific and swapped:
-        return Conflict("replaced")
-    return Conflict("replaced", sure=False) if swapped and likeness >= _AKIN else None
+    doubtful = likeness >= (_RELATED if preferring else _AKIN) and (swapped or preferring or named)
+    return Conflict("replaced", sure=False) if doubtful else None
 
 
 def _moves(

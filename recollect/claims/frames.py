@@ -44,6 +44,7 @@ _WEEKDAY = regex.compile(
 )
 _UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
 _UNSPACED_HOME = regex.compile(r"我(?:住在|(搬到|搬去)了?)(\p{Han}{2,6}?)了?$")
+_CONTACT_WORDS = word_set("new phone mobile cell number email address")
 _REACHING = word_set("reach contact email call text ring message")
 _FOREIGN = _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
 _ENGLISH = lexicon.FUNCTION_WORDS | word_set("not now")
@@ -79,6 +80,8 @@ def read_setting(key: Words, value: Words, context: Context) -> Statement | None
         slot = Slot(around, found.kind, found.value, unit=found.unit)
     else:
         slot = Slot(around, "name", terms(value) or tuple(lows(value)))
+    if slot.kind in ("phone", "email") and not terms(name, _CONTACT_WORDS) and not context.heading:
+        slot = replace(slot, topic=topic(context.me.terms, [slot.kind]))
     if lows(key) in (["name"], ["title"], ["date"], ["time"]) and not context.heading:
         return None
     changed = "change" in cues | more or "new" in lows(key)

@@ -128,6 +128,8 @@ def _opens_with_verb(words: Words) -> bool:
     first, second = words[0], words[1]
     opening = lexicon.DETERMINERS | lexicon.PREPOSITIONS | {"me"}
     known = verb_lemma(first) in lexicon.KNOWN_VERBS
+    if first.low in ("living", "working", "using", "driving"):
+        return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
     if first.low == "use":
         return second.low not in ("of", "case", "cases")
     if known and first.tag == "VB" and first.low in lexicon.KNOWN_VERBS:

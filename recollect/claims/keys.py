@@ -34,6 +34,8 @@ def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
     elif statement.verb == "support":
         keys += [f"{WIDE}>{name}" for name in statement.things]
     keys += [f"{WIDE}>{name}" for name in (names if statement.about == TEAM else statement.former)]
+    if statement.about == TEAM:
+        keys += [f"{statement.speaker}>{name}" for name in statement.former]
     if not personal and (" " in statement.about or statement.slots):
         keys.append(f"{WIDE}={statement.about}")
     if statement.gone:

@@ -122,5 +122,6 @@ SYNONYMS = {
     "due": "deadline", "leader": "lead", "grey": "gray", "appt": "appointment",
     "weight": "weigh", "retention": "retain", "expiry": "expire", "expiration": "expire",
     "rotation": "rotate", "renewal": "renew", "ownership": "owner", "people": "person",
+    "girlfriend": "partner", "boyfriend": "partner",
     "puppy": "dog", "kitten": "cat", "smoker": "smoke", "surname": "lastname",
 }  # fmt: skip

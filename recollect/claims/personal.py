@@ -17,6 +17,7 @@ _HIRING = word_set("join start hire accept take land get sign begin")
 _JOBLESS = word_set("unemployed retired jobless")
 _DISMISSALS = word_set("retire resign lay_off fire sack")
 _PARTINGS = word_set("break_up split_up split divorce separate")
+_PARTNERS = word_set("girlfriend boyfriend partner")
 _SCHOOLS = word_set("school university college academy institute high elementary primary")
 # Verb and preposition, to the attribute that they give a value for.
 _RELATIONS = {
@@ -28,7 +29,7 @@ _RELATIONS = {
 _ALIASES = {
     "address": "home", "city": "home", "home": "home", "employer": "employer",
     "company": "employer", "job": "job", "title": "job", "role": "job", "occupation": "job",
-    "position": "job", "profession": "job", "girlfriend": "partner", "boyfriend": "partner",
+    "position": "job", "profession": "job",
 }  # fmt: skip
 
 
@@ -101,7 +102,7 @@ def _aliased(said: Proposition) -> list[Statement]:
 def _place(said: Proposition, phrases: list[Phrase]) -> Slot | None:
     words = [w for p in phrases if p.preposition in ("", "in", "at", "to", "on") for w in p.words]
     names = [word for word in _names(words) if not find_value([word])]
-    if names and words[0].has_digit:
+    if names and (words[0].has_digit or names[-1].low in classes.STREETS):
         return _slot(said, "home", "address", terms(words))
     if names:
         whole = " ".join(lows(names))
@@ -118,7 +119,9 @@ def _home(said: Proposition) -> list[Statement]:
     lasting = said.lasts or said.verb.tense == "perfect"
     moved = lemma in _MOVING and said.happened and not said.phrase("")
     direct = said.phrase("")
-    renting = lemma in ("rent", "share") and direct and direct.words[-1].low in classes.DWELLINGS
+    renting = lemma in ("rent", "share") and (
+        not direct or direct.words[-1].low in classes.DWELLINGS
+    )
     if target is None or not (moved or ((lemma in _LIVING or renting) and lasting)):
         return []
     phrases = [replace(p, preposition="to") if p.preposition == "into" else p for p in said.phrases]
@@ -161,7 +164,7 @@ def _leaving_work(said: Proposition) -> list[Statement]:
     """Reads the end of a job whose employer need not be named."""
     lemma, direct = said.verb.lemma, said.phrase("")
     last = direct.words[-1].low if direct else ""
-    quit_job = lemma in ("quit", "leave", "lose") and last == "job" and said.happened
+    quit_job = lemma in ("quit", "leave", "lose") and last in ("job", "company") and said.happened
     dismissed = lemma in _DISMISSALS and not direct and said.subject.kind != "name"
     jobless = lemma == "be" and last in _JOBLESS and said.lasts
     if said.verb.negated or not (quit_job or jobless or dismissed):
@@ -199,7 +202,7 @@ def _work(said: Proposition) -> list[Statement]:
         holds = Holds.ONE if _names(employer.words) else Holds.IF_CUED
         slot = _slot(said, "employer", "name", terms(employer.words, classes.PADDING), holds)
         slot = replace(slot, topic=topic(slot.topic, _habitual(said)), unit=(employer.preposition,))
-        about_work = mentions(said.clause.words, classes.JOB_WORDS | classes.COMPANY_WORDS)
+        about_work = said.context.about_work or mentions(employer.words, classes.COMPANY_WORDS)
         # One joins clubs and websites as well as firms.
         # One is at an airport as well as at a firm.
         loose = lemma == "join" or (lemma == "be" and not said.cues & {"over", "lasting"})
@@ -256,9 +259,17 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
 
 def _marital(said: Proposition) -> list[Statement]:
     verb, direct = said.verb, said.phrase("")
-    if verb.lemma in _PARTINGS and said.happened and not (direct and not _names(direct.words)):
+    apart = verb.negated and direct is not None and lows(direct.words) == ["together"]
+    parted = verb.lemma in _PARTINGS and said.happened and not (direct and not _names(direct.words))
+    if verb.lemma == "have" and direct and direct.words[-1].low in _PARTNERS and said.lasts:
+        names = [word for phrase in said.phrases for word in _names(phrase.words)]
+        value = () if verb.negated else terms(names) or ("@someone",)
+        slot = _slot(said, "partner", "name", value, Holds.IF_CUED)
+        return [said.state("has", direct.words, slots=[slot])]
+    if parted or apart:
         couple = [terms(name) for name in split_list(said.subject.words)] or [said.subject.terms]
         slots = [Slot(topic(name, ["partner"]), "name", ()) for name in couple]
+        slots += [Slot(topic(name, ["name", "partner"]), "name", ()) for name in couple]
         slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
         statement = said.state("has partner", [], slots=slots, cues=["ended"])
         return [replace(statement, positive=False)]
@@ -331,6 +342,7 @@ def _graduation(said: Proposition) -> list[Statement]:
     ]
     recent = said.period.start is None or (said.context.said_at - said.period.start).days < 730
     slots = [_slot(said, "school", "name", terms(school))] if school or recent else []
+    slots += [_slot(said, "job", "name", ("student",))] if recent else []
     return [replace(said.state("studies at", school, slots=slots, cues=["ended"]), positive=False)]
 
 

@@ -27,6 +27,7 @@ _DONE_TO_ME = lexicon.word_set("make promote hire fire sack lay")
 _FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
 # An order with one of these verbs is a standing rule: "Send invoices to…".
 _STANDING_ORDERS = lexicon.word_set("use send deploy store keep call")
+_CHOOSING = lexicon.word_set("choose pick select adopt")
 _CUES = {cue.value: cue for cue in Cue}
 
 
@@ -58,6 +59,7 @@ class Context:
     named: list[Word] = field(default_factory=list)
     place: list[Word] = field(default_factory=list)
     correcting: bool = False
+    about_work: bool = False
 
     @property
     def me(self) -> Subject:
@@ -136,6 +138,7 @@ class Proposition:
             valid_to=period.end,
             cues=tuple(sorted(_CUES[cue] for cue in said if cue in _CUES)),
             about=self.subject.about,
+            speaker=self.context.me.about,
             own=self.subject.kind in ("speaker", "mine"),
             verb=self.verb.lemma if verb is None else verb,
             things=things,
@@ -239,6 +242,7 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
         subject, rest, verb.passive = context.me, rest[1:], True
         if lows(rest[:1]) == ["off"]:
             verb.lemma, rest = f"{verb.lemma} off", rest[1:]
+    _read_decision(verb, rest)
     context.subject = subject or context.subject
     if verb.tense == "required":
         # A rule for things is a fact about them; what I have to do is not yet done.
@@ -267,6 +271,8 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
     ):
         occasion += ("@moment",)
     phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
+    if "change" in cues:
+        phrases = [phrase for phrase in phrases if phrase.preposition != "after"]
     if verb.lemma == "be" and subject.kind in ("thing", "name", "mine"):
         context.mentioned = list(subject.words)
     return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
@@ -298,6 +304,8 @@ def _take_temporary(words: Words) -> tuple[list[Word], list[Word]]:
 def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subject | None:
     while len(words) > 1 and words[0].low in ("so", "oh", "well", "ok", "okay", "yeah", "hey"):
         words = words[1:]
+    if lows(words) == ["they"] and verb.lemma.split()[0] in lexicon.CHANGING_VERBS:
+        return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
     if words:
         return resolve_subject(words, context)
     if clause.link in ("and", "but", "then") and context.subject:
@@ -306,8 +314,10 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if verb.lemma in _STANDING_ORDERS and verb.tense == "present" and not verb.progressive:
         return replace(WE, holds=Holds.IF_CUED)
     if verb.word and verb.word.low in ("set", "cut"):
+        if clause.link:
+            return None
         verb.cues.add("hedge")
-    return context.me if verb.tense == "past" else None
+    return context.me if verb.tense == "past" or verb.progressive else None
 
 
 def _resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
@@ -351,3 +361,13 @@ def _resolve_place(words: list[Word], context: Context) -> list[Word]:
         if word.low in ("in", "at") and words[index + 1].is_name:
             context.place = [word, *takewhile(lambda name: name.is_name, words[index + 1 :])]
     return words
+
+
+def _read_decision(verb: Verb, rest: Words) -> None:
+    """Reads "we chose X for Y" as the state that follows from it: we use X for Y."""
+    said = lows(rest)
+    chose = verb.lemma in _CHOOSING or (verb.lemma, *said[:1]) in (("go", "with"), ("settle", "on"))
+    done = verb.tense in ("past", "perfect") and not (verb.negated or verb.passive)
+    if chose and done and {"for", "as"} & set(said) and any(word.is_name for word in rest[:2]):
+        verb.lemma, verb.tense = "use", "present"
+        verb.cues.add("change")

@@ -12,9 +12,10 @@ import spacy
 from spacy.tokens import Doc
 
 from recollect.claims import classes, frames, lexicon
-from recollect.claims.attributes import read_attributes, read_equation, read_introduction
+from recollect.claims.attributes import read_attributes
 from recollect.claims.changes import read_change
 from recollect.claims.clauses import Clause, asserted_clauses
+from recollect.claims.equations import read_equation
 from recollect.claims.grammar import verb_lemma
 from recollect.claims.keys import lookup_keys
 from recollect.claims.personal import read_personal
@@ -140,6 +141,7 @@ class Reader:
         if not frames.is_english(words):
             found = frames.read_foreign(words, context)
             return [_spanning(found, sentence)] if found else []
+        context.about_work |= mentions(words, classes.JOB_WORDS | {"jobs", "resigned", "employer"})
         statements = self._english(words, context)
         # "Sorry, my mistake." corrects through the sentence that follows it.
         context.correcting = not statements and mentions(words, lexicon.CORRECTIONS)
@@ -186,7 +188,6 @@ def _read_proposition(said: Proposition) -> list[Statement]:
         or read_role(said)
         or read_change(said)
         or read_equation(said)
-        or read_introduction(said)
         or read_attributes(said)
     )
 
@@ -240,7 +241,7 @@ def _finish(statement: Statement) -> Statement:
 
 
 def _is_known_attribute(predicate: str, slots: tuple[Slot, ...], wording: str) -> bool:
-    """Whether a word class, and not just the singular of "my skill is…", says it holds one value."""
+    """Whether it holds one value by its word class, and not just by the "is" of our wording."""
     named = set(_spaced(predicate).split())
     known = classes.ATTRIBUTES | classes.OCCUPATIONS | classes.UNIQUE_MARKERS | classes.SINGULARS
     return (

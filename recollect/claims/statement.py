@@ -69,6 +69,7 @@ class Statement:
     cues: tuple[Cue, ...] = ()
     # The rest is in stems, for comparison.
     about: str = ""
+    speaker: str = ""
     own: bool = False  # the subject is the speaker, or something of theirs
     verb: str = ""
     things: tuple[str, ...] = ()  # the object, in each way that names all of it

@@ -1,11 +1,10 @@
 """Recognises values by their form: times, dates, amounts, addresses and states."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import regex
 
-from recollect.claims.classes import EXCLUSIVE
+from recollect.claims.classes import EXCLUSIVE, PADDING
 from recollect.claims.lexicon import word_set
 from recollect.claims.times import MONTHS, NUMBER_WORDS, WEEKDAYS
 from recollect.claims.words import Word, Words, lows, terms
@@ -55,10 +54,8 @@ class Value:
 
 def find_value(words: Words, preposition: str = "") -> Value | None:
     """The value in a phrase, if it has one of a recognisable form."""
-    finders: tuple[Callable[[Words], Value | None], ...] = (
-        _range, _contact, _date, _days, lambda found: _clock(found, preposition), _code, _amount, _state,
-    )  # fmt: skip
-    return next((value for finder in finders if (value := finder(words))), None)
+    found = _range(words) or _contact(words) or _date(words) or _days(words)
+    return found or _clock(words, preposition) or _code(words) or _amount(words) or _state(words)
 
 
 def _contact(words: Words) -> Value | None:
@@ -135,7 +132,7 @@ def _measure(
     if counted and (counted[0].low in _UNITS or counted[0].low in _MULTIPLES):
         marks, counted = [*marks, counted[0].low], counted[1:]
     units = [_UNITS[mark] for mark in marks if mark in _UNITS]
-    unit = (*(family for family, _ in units[:1]), *terms(counted))
+    unit = (*(family for family, _ in units[:1]), *terms(counted, PADDING))
     scale = units[0][1] if units else 1
     scale *= next((_MULTIPLES[mark] for mark in marks if mark in _MULTIPLES), 1)
     if not regex.fullmatch(r"[0-9]+(?:\.[0-9]+)?", number) or (scale == 1 and not units):

@@ -227,7 +227,7 @@ def test_a_client_can_say_that_an_attribute_holds_many_values(scope: Scope) -> N
 
 @pytest.mark.parametrize(
     ("predicate", "single", "expected"),
-    [("lives_in", None, True), ("port", None, True), ("likes", None, False),
+    [("lives_in", None, True), ("city", None, True), ("likes", None, False),
      ("prüf-kriterium für", None, False), ("prüf-kriterium für", True, True)],
 )  # fmt: skip
 def test_a_stated_claim_keeps_its_wording(

@@ -1,0 +1,177 @@
+"""Reads what a subject has, does, uses or is, when the value is a name or a plain word."""
+
+from dataclasses import replace
+
+from recollect.claims import classes, lexicon
+from recollect.claims.grammar import Phrase, Verb
+from recollect.claims.proposition import Proposition, name_thing, split_list, topic, with_span
+from recollect.claims.slots import (
+    MAKING_VERBS,
+    UNNAMED_VERBS,
+    choice_slot,
+    headed_slots,
+    optional_terms,
+    predicate_of,
+    up_to_head,
+    verb_terms,
+    with_verb_name,
+)
+from recollect.claims.statement import Cue, Holds, Slot, Statement
+from recollect.claims.words import Words, lows, mentions, stem, terms
+
+_PLACING = lexicon.word_set("be live host store keep locate deploy hold base reside sit")
+_CHOOSING = lexicon.word_set("use drink eat take play wear ride study learn run be have")
+_GRADES = lexicon.word_set("level mode status state priority severity theme type")
+_SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
+
+
+def read_habits(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
+    """One statement for each object of the verb."""
+    if not phrases:
+        bare = said.verb.lemma in lexicon.AUXILIARIES.values()
+        return [] if bare else [with_verb_name(said, said.state(said.verb.wording, []))]
+    first = phrases[0]
+    items = split_list(first.words)
+    if len(items) == 1:
+        return [_habit(said, first, items[0], _slots(said, first, items[0]))]
+    return [with_span(_habit(said, first, item, []), item) for item in items]
+
+
+def read_acquisition(said: Proposition) -> list[Statement]:
+    """Reads "I bought a car" as having one, and "I became a regular" as being one."""
+    direct, lemma = said.phrase(""), said.verb.lemma
+    if not said.happened or direct is None or said.subject.kind == "thing":
+        return []
+    head = direct.words[-1].low
+    kept = direct.words[0].low in ("a", "an") and head in classes.HOUSEHOLD
+    if lemma != "become" and not (kept and lemma in ("buy", "adopt", "get")):
+        return []
+    verb = Verb("be" if lemma == "become" else "have")
+    statement = replace(said, verb=verb).state(verb.wording, direct.words, cues=["change"])
+    pet = ("pet",) if stem(head) in ("dog", "cat") else ()
+    return [replace(statement, broader=statement.broader + pet)]
+
+
+def _habit(said: Proposition, phrase: Phrase, words: Words, slots: list[Slot]) -> Statement:
+    lemma = said.verb.lemma
+    statement = said.state(
+        predicate_of(said, phrase), words, slots=slots, conditions=said.other_terms(phrase)
+    )
+    if naming := said.phrase("named", "called"):
+        statement = replace(statement, broader=statement.broader + name_thing(naming.words)[0])
+    if not statement.positive:
+        if lemma in ("have", "own") and len(said.phrases) == 1:
+            statement = replace(statement, gone=_owned(said, words))
+        elif lemma == "use" and said.subject.kind == "team" and statement.has(Cue.CHANGE):
+            statement = replace(statement, former=statement.things)
+    return with_verb_name(said, statement)
+
+
+def _owned(said: Proposition, words: Words) -> str:
+    """The subject of statements about this thing that someone has."""
+    owner = said.subject
+    if owner.kind == "team" and mentions(words, classes.HOUSEHOLD):
+        owner = said.context.me
+    return " ".join(topic(owner.terms, terms(words, classes.PADDING)))
+
+
+def _slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
+    lemma, subject = said.verb.lemma, said.subject
+    value = terms(words, classes.PADDING)
+    if not value:
+        return []
+    if lemma in ("call", "name") and said.verb.passive:
+        optional = optional_terms(subject.words)
+        return [Slot(topic(subject.terms, ["name"]), "name", value, optional=optional)]
+    if subject.kind in ("speaker", "team"):
+        slots = _choice_slots(said, phrase, words)
+    else:
+        slots = _thing_slots(said, phrase, words)
+    if lemma not in lexicon.GATHERING_VERBS and (phrase.preposition or lemma == "use"):
+        around = topic(subject.terms, verb_terms(said), said.other_terms(phrase))
+        slots += headed_slots(around, words)
+    return slots
+
+
+def _is_proper(words: Words) -> bool:
+    return any(word.is_name for word in words)
+
+
+def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
+    lemma, preposition = said.verb.lemma, phrase.preposition
+    value, others = terms(words, classes.PADDING), said.other_terms(phrase)
+    around, optional = topic(said.subject.terms, others), optional_terms(said.subject.words)
+    if lemma in MAKING_VERBS and said.verb.passive:
+        holds = Holds.ONE if preposition == "in" else Holds.IF_CUED
+        return [Slot(around, "name", value, holds, (preposition,), optional)]
+    if preposition in _SPATIAL and lemma in UNNAMED_VERBS:
+        return [replace(_place_slot(said, phrase, words), topic=around, optional=optional)]
+    if lemma == "be" and not preposition:
+        return [Slot(around, "name", value, _copula_certainty(said, words), (), optional)]
+    if lemma in ("use", "run") and not preposition:
+        return [Slot(around, "name", value, Holds.IF_CUED if others else Holds.IF_ALIKE)]
+    if lemma == "send" and preposition == "to":
+        return [Slot(topic(around, [lemma]), "place", value, Holds.IF_CUED, ("to",))]
+    if lemma in lexicon.GATHERING_VERBS:
+        return []
+    holds = Holds.IF_CUED if preposition and _is_proper(words) else Holds.IF_ALIKE
+    return [Slot(topic(around, verb_terms(said)), "name", value, holds)]
+
+
+def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
+    lemma, proper, value = said.verb.lemma, _is_proper(words), terms(words, classes.PADDING)
+    if words[-1].low in classes.LANGUAGES:
+        return Slot((), "language", value, Holds.IF_CUED)
+    if lemma == "be" and not proper and words[0].low not in lexicon.DETERMINERS:
+        return Slot((), "condition", value, Holds.IF_CUED)  # on hold, in review
+    passing_through = lemma == "be" and said.subject.kind == "name"
+    sure = proper and lemma in _PLACING and phrase.preposition != "with" and not passing_through
+    scale = ("region",) if " ".join(lows(words)) in classes.REGIONS else ()
+    holds = Holds.ONE if sure else Holds.IF_CUED
+    return Slot((), "place", value, holds, (phrase.preposition, *scale))
+
+
+def _copula_certainty(said: Proposition, value: Words) -> Holds:
+    """Whether "X is A" names X, and so excludes "X is B", or only describes it."""
+    subject = lows(up_to_head(said.subject.words))
+    head = subject[-1] if subject else ""
+    unique = bool(classes.UNIQUE_MARKERS & set(subject))
+    indefinite = value[0].text in ("a", "an")
+    if head in _GRADES and len(value) < 3 and not indefinite:
+        return Holds.ONE
+    tag, named = value[-1].tag, value[-1].is_name or value[0].is_name
+    described = tag.startswith(("JJ", "RB", "VB")) and not named
+    if head in classes.ATTRIBUTES and (unique or not described) and len(value) == 1:
+        return Holds.ONE
+    nationality = named and (tag == "JJ" or value[-1].low in classes.LANGUAGES) and not unique
+    if described or nationality or "'s" in lows(value[-2:]) or said.subject.kind == "name":
+        return Holds.IF_ALIKE
+    if head in classes.ACQUAINTANCES | classes.RELATIVES:
+        return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
+    if unique or (named and not indefinite):
+        return Holds.ONE
+    if indefinite:
+        return Holds.PROBABLY_ONE if named else Holds.IF_ALIKE
+    return Holds.IF_CUED
+
+
+def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
+    """What I or we use: for a stated purpose, or else in general."""
+    lemma, owner = said.verb.lemma, said.subject.terms
+    value, proper = terms(words, classes.PADDING), _is_proper(words)
+    purpose = said.phrase("for", "as") or (said.phrase("to") if lemma == "use" else None)
+    if purpose and purpose is not phrase and lemma in ("use", "go", "run"):
+        around = topic(owner, said.other_terms(phrase))
+        return [Slot(around, "name", value, Holds.PROBABLY_ONE if proper else Holds.IF_CUED)]
+    place = said.phrase("in", "on", "at", "to", "with", "via", "through")
+    if place and not phrase.preposition and words[0].low not in ("a", "an"):
+        around = topic(owner, verb_terms(said), said.other_terms(place))
+        return [Slot(around, "place", terms(place.words), Holds.IF_CUED, (place.preposition,))]
+    if lemma in ("be", "have") and not proper:
+        return []
+    if lemma in _CHOOSING:
+        return [choice_slot(said, value, (lemma,))]
+    if phrase.preposition and proper and lemma not in lexicon.GATHERING_VERBS:
+        around = topic(owner, [stem(lemma)], said.other_terms(phrase))
+        return [Slot(around, "place", value, Holds.IF_CUED, (phrase.preposition,))]
+    return []
