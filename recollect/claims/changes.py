@@ -32,6 +32,8 @@ _SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
     "deactivate": "disabled", "pause": "disabled", "deprecate": "deprecated",
     "close": "closed", "reopen": "open", "approve": "approved", "reject": "rejected"}  # fmt: skip
 _EXTRA_CUES = {"switch": ("swap",), "migrate": ("swap",), "revert": ("return",)}
+_SPEAKERS = ("speaker", "team")
+_BRIEFLY = lexicon.word_set("early late off")
 _PURPOSES = ("for", "in", "on", "as")
 _ACTIVITIES = lexicon.word_set("support subscription membership habit plan account usage")
 
@@ -204,41 +206,21 @@ def _new_state(said: Proposition) -> list[Statement]:
 
 def _ending(said: Proposition) -> list[Statement]:
     """Reads "I gave up A", "we moved off A" and "A was shut down"."""
-    lemma, verb = said.verb.lemma, said.verb
-    opening = said.phrases[0].words if said.phrases else []
-    if lemma == "be" and said.lasts and said.subject.kind in ("speaker", "team"):
-        if lows(opening[:1]) == ["off"] and opening[1:]:
-            return [_giving_up(said, opening[1:], said.phrases[0])]
-        if lows(opening) == ["done"] and (rest := said.phrase("with")):
-            return [_giving_up(said, rest.words, rest)]
+    verb = said.verb
+    if stopped := _being_off(said):
+        return stopped
     if not (said.happened or (verb.passive and verb.tense == "present")):
         return []
-    thing = said.phrase("") or (
-        said.phrase("from", "on")
-        if lemma in lexicon.QUITTING_VERBS - {"leave", "stop"} and not verb.passive
-        else None
-    )
-    if lemma == "take" and thing and lows(thing.words[:2]) == ["me", "off"] and thing.words[2:]:
-        return [_giving_up(replace(said, subject=said.context.me), thing.words[2:], thing)]
+    quitting = verb.lemma in lexicon.QUITTING_VERBS and not verb.passive
+    thing = said.phrase("")
+    if thing is None and quitting and verb.lemma not in ("leave", "stop"):
+        thing = said.phrase("from", "on")
     if thing is None:
-        vanished = lemma in lexicon.VANISHING_VERBS and said.subject.kind not in ("speaker", "team")
-        return [_vanishing(said)] if vanished and not said.phrase("for", "on") else []
-    if lemma not in lexicon.QUITTING_VERBS or said.verb.passive:
+        vanished = verb.lemma in lexicon.VANISHING_VERBS and not said.phrase("for", "on")
+        return [_vanishing(said)] if vanished and said.subject.kind not in _SPEAKERS else []
+    if not quitting or _is_passing(said, thing):
         return []
-    # Leaving or dropping something somewhere, or at some hour, ends nothing.
-    placed = any(p.preposition in ("at", "in", "on", "to", "with") for p in said.phrases)
-    if lemma in ("leave", "drop", "lose", "stop") and (
-        placed or mentions(thing.words, lexicon.word_set("early late off"))
-    ):
-        return []
-    if lemma == "leave" and not any(
-        word.is_name or word.low in classes.PASTIME_GROUPS for word in thing.words
-    ):
-        return []
-    purpose = said.phrase("for")
-    if lemma == "leave" and purpose and not any(word.is_name for word in purpose.words):
-        return []
-    if purpose and lows(thing.words) == ["support"]:
+    if (purpose := said.phrase("for")) and lows(thing.words) == ["support"]:
         return [replace(_giving_up(said, purpose.words, purpose), predicate="supports")]
     items = split_list(thing.words)
     statements = [_giving_up(said, item, thing) for item in items]
@@ -247,12 +229,42 @@ def _ending(said: Proposition) -> list[Statement]:
     return statements
 
 
+def _being_off(said: Proposition) -> list[Statement]:
+    """Reads "I'm off A", "we're done with A" and "they took me off A"."""
+    if not said.phrases:
+        return []
+    first, lemma = said.phrases[0], said.verb.lemma
+    opening = lows(first.words)
+    if lemma == "take" and said.happened and opening[:2] == ["me", "off"] and opening[2:]:
+        return [_giving_up(replace(said, subject=said.context.me), first.words[2:], first)]
+    if lemma != "be" or not said.lasts or said.subject.kind not in _SPEAKERS:
+        return []
+    if opening[0] == "off" and opening[1:]:
+        return [_giving_up(said, first.words[1:], first)]
+    rest = said.phrase("with")
+    return [_giving_up(said, rest.words, rest)] if rest and opening == ["done"] else []
+
+
+def _is_passing(said: Proposition, thing: Phrase) -> bool:
+    """Leaving or dropping something somewhere, at some hour or for an errand ends nothing."""
+    lemma, purpose = said.verb.lemma, said.phrase("for")
+    placed = said.phrase("at", "in", "on", "to", "with") or mentions(thing.words, _BRIEFLY)
+    if placed and lemma in ("leave", "drop", "lose", "stop"):
+        return True
+    named = any(word.is_name for word in thing.words)
+    membership = named or mentions(thing.words, classes.PASTIME_GROUPS)
+    errand = purpose is not None and not any(word.is_name for word in purpose.words)
+    return lemma == "leave" and (errand or not membership)
+
+
 def _giving_up(said: Proposition, words: Words, phrase: Phrase) -> Statement:
     kept = [p for p in said.phrases if p is not phrase and p.preposition in ("for", "from")]
     if said.verb.lemma in ("leave", "quit", "sell"):
         kept = []
     scope = terms((word for p in kept for word in p.words), classes.PADDING)
     statement = said.state("has", words, cues=["ended"], conditions=scope, verb="")
+    if said.verb.lemma == "lose":
+        return replace(statement, positive=False, verb="have")
     bare = name_thing([word for word in words if word.low not in _ACTIVITIES])[0]
     owned = resolve_subject(words, said.context)
     disposed = said.verb.lemma in lexicon.VANISHING_VERBS | {"give away", "get rid", "rehome"}

@@ -121,7 +121,7 @@ LIKING = word_set("""like love enjoy adore appreciate admire dig prefer fancy re
     warm_up gravitate""")
 DISLIKING = word_set("dislike hate detest loathe despise")
 # "I can't stand" is a dislike; "I can stand" is not much of a liking.
-TOLERATING = word_set("stand bear stomach abide tolerate")
+TOLERATING = word_set("stand bear stomach abide tolerate handle care")
 OUTGROWING = word_set("go_off grow_out outgrow")
 FOND = word_set("""into fan fond keen drawn interested obsessed fascinated captivated hooked crazy
     impressed passionate partial sucker lover addicted""")

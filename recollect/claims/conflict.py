@@ -127,6 +127,8 @@ def _opposes(earlier: Statement, later: Statement) -> bool:
     if yes.verb == "like":
         return _same_taste(earlier, later)
     named = set(no.things) & {*yes.things, *yes.broader}
+    if not no.value and yes.value and not later.has(Cue.CHANGE):
+        return False  # a bare "I don't" may answer some narrower question
     return bool(named) and set(no.conditions) <= set(yes.conditions)
 
 

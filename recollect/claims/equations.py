@@ -27,7 +27,8 @@ def _holder_first(said: Proposition) -> list[Statement]:
     if direct.words[0].low not in ("the", "my", "our") or subject.kind not in ("name", "speaker"):
         return []
     role = resolve_subject(direct.words, said.context)
-    if role is None or find_value(direct.words):
+    superlative = direct.words[-1].tag == "JJS" or direct.words[-1].low in ("best", "one", "same")
+    if role is None or superlative or find_value(direct.words):
         return []
     conditions = said.other_terms(direct)
     holds = _certainty(direct.words)

@@ -16,22 +16,27 @@ from recollect.claims.slots import (
     verb_terms,
     with_verb_name,
 )
-from recollect.claims.statement import Cue, Holds, Slot, Statement
+from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
 from recollect.claims.words import Words, lows, mentions, stem, terms
 
 _PLACING = lexicon.word_set("be live host store keep locate deploy hold base reside sit")
 _CHOOSING = lexicon.word_set("use drink eat take play wear ride study learn run be have")
 _GRADES = lexicon.word_set("level mode status state priority severity theme type")
+_PASSING_THOUGHTS = lexicon.word_set("remember understand mean look sound seem wait get agree mind")
+_NEED_AN_OBJECT = lexicon.word_set("be have do use take play go make like love know see keep need")
+_PLACEHOLDERS = lexicon.word_set("one ones something anything thing things lot while all much")
 _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 
 def read_habits(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
     """One statement for each object of the verb."""
+    if said.verb.lemma in _PASSING_THOUGHTS:
+        return []
     if not phrases:
-        bare = said.verb.lemma in lexicon.AUXILIARIES.values()
+        bare = said.verb.lemma in _NEED_AN_OBJECT
         return [] if bare else [with_verb_name(said, said.state(said.verb.wording, []))]
     first = phrases[0]
-    items = split_list(first.words)
+    items = [item for item in split_list(first.words) if terms(item, _PLACEHOLDERS)]
     if len(items) == 1:
         return [_habit(said, first, items[0], _slots(said, first, items[0]))]
     return [with_span(_habit(said, first, item, []), item) for item in items]
@@ -59,8 +64,11 @@ def _habit(said: Proposition, phrase: Phrase, words: Words, slots: list[Slot]) -
     )
     if naming := said.phrase("named", "called"):
         statement = replace(statement, broader=statement.broader + name_thing(naming.words)[0])
+    if lemma in ("call", "name") and said.subject.kind == "name" and statement.has(Cue.CHANGE):
+        former = name_thing(said.subject.words)[0]
+        return replace(statement, predicate="is renamed", about=TEAM, former=former)
     if not statement.positive:
-        if lemma in ("have", "own") and len(said.phrases) == 1:
+        if lemma in ("have", "own") and len(said.phrases) == 1 and not phrase.preposition:
             statement = replace(statement, gone=_owned(said, words))
         elif lemma == "use" and said.subject.kind == "team" and statement.has(Cue.CHANGE):
             statement = replace(statement, former=statement.things)
@@ -72,7 +80,7 @@ def _owned(said: Proposition, words: Words) -> str:
     owner = said.subject
     if owner.kind == "team" and mentions(words, classes.HOUSEHOLD):
         owner = said.context.me
-    return " ".join(topic(owner.terms, terms(words, classes.PADDING)))
+    return " ".join(topic(owner.terms, terms(words, classes.PADDING) or terms(words)))
 
 
 def _slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
@@ -144,8 +152,10 @@ def _copula_certainty(said: Proposition, value: Words) -> Holds:
     if head in classes.ATTRIBUTES and (unique or not described) and len(value) == 1:
         return Holds.ONE
     nationality = named and (tag == "JJ" or value[-1].low in classes.LANGUAGES) and not unique
-    if described or nationality or "'s" in lows(value[-2:]) or said.subject.kind == "name":
+    if described or nationality or "'s" in lows(value[-2:]):
         return Holds.IF_ALIKE
+    if said.subject.kind == "name":
+        return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
     if head in classes.ACQUAINTANCES | classes.RELATIVES:
         return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
     if unique or (named and not indefinite):
@@ -164,7 +174,8 @@ def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]
         around = topic(owner, said.other_terms(phrase))
         return [Slot(around, "name", value, Holds.PROBABLY_ONE if proper else Holds.IF_CUED)]
     place = said.phrase("in", "on", "at", "to", "with", "via", "through")
-    if place and not phrase.preposition and words[0].low not in ("a", "an"):
+    kept_there = place and lemma != "be" and not place.words[0].tag.startswith("V")
+    if place and kept_there and not phrase.preposition and words[0].low not in ("a", "an"):
         around = topic(owner, verb_terms(said), said.other_terms(place))
         return [Slot(around, "place", terms(place.words), Holds.IF_CUED, (place.preposition,))]
     if lemma in ("be", "have") and not proper:

@@ -31,7 +31,7 @@ def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
     keys += [f"{statement.about}>{name}" for name in names]
     if is_shared_use(statement) and statement.about != TEAM:
         keys += [f"{WIDE}>{name}" for name in (*statement.things, *statement.broader)]
-    elif statement.verb == "support":
+    elif statement.verb in ("support", "call"):
         keys += [f"{WIDE}>{name}" for name in statement.things]
     keys += [f"{WIDE}>{name}" for name in (names if statement.about == TEAM else statement.former)]
     if statement.about == TEAM:

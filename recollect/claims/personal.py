@@ -17,6 +17,7 @@ _HIRING = word_set("join start hire accept take land get sign begin")
 _JOBLESS = word_set("unemployed retired jobless")
 _DISMISSALS = word_set("retire resign lay_off fire sack")
 _PARTINGS = word_set("break_up split_up split divorce separate")
+_DOMESTIC = _LIVING | _MOVING | _PARTINGS | word_set("break marry engage get be drive rent")
 _PARTNERS = word_set("girlfriend boyfriend partner")
 _SCHOOLS = word_set("school university college academy institute high elementary primary")
 # Verb and preposition, to the attribute that they give a value for.
@@ -43,7 +44,8 @@ def read_personal(said: Proposition) -> list[Statement]:
     if statements := _aliased(said):
         return statements
     readers: tuple[Callable[[Proposition], list[Statement]], ...] = (
-        _home, _commute, _leaving_work, _work, _marital, _age, _relation, _meat, _graduation,
+        _home, _commute, _leaving_work, _work, _partner, _parting, _marital, _age, _relation,
+        _meat, _graduation,
     )  # fmt: skip
     return next((found for read in readers if (found := read(own))), [])
 
@@ -52,9 +54,7 @@ def _person(said: Proposition) -> Subject | None:
     """The person spoken of. At home and in love, "we" is the speaker."""
     subject = said.subject
     if subject.kind == "team":
-        return said.context.me if said.verb.lemma.split()[0] in _LIVING | _MOVING | {
-            "break", "split", "marry", "divorce", "separate", "engage", "get", "be", "drive",
-        } else None  # fmt: skip
+        return said.context.me if said.verb.lemma.split()[0] in _DOMESTIC else None
     couple = all(word.is_name or word.low == "and" for word in subject.words)
     return subject if subject.kind != "thing" or couple else None
 
@@ -177,7 +177,7 @@ def _leaving_work(said: Proposition) -> list[Statement]:
         slots.append(_slot(said, "job", "name", (), Holds.ONE))
     words = place.words if place else []
     statement = said.state("works at", words, slots=slots, cues=["ended"], verb="work")
-    return [replace(statement, positive=False, things=statement.things or (stem("work"),))]
+    return [replace(statement, positive=False)]
 
 
 def _work(said: Proposition) -> list[Statement]:
@@ -257,22 +257,34 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
     return found if _names(found.words) or head in classes.WORKPLACES else None
 
 
-def _marital(said: Proposition) -> list[Statement]:
+def _partner(said: Proposition) -> list[Statement]:
+    direct = said.phrase("")
+    if said.verb.lemma != "have" or not direct or direct.words[-1].low not in _PARTNERS:
+        return []
+    names = [word for phrase in said.phrases for word in _names(phrase.words)]
+    value = () if said.verb.negated else terms(names) or ("@someone",)
+    slot = _slot(said, "partner", "name", value, Holds.IF_CUED)
+    return [said.state("has", direct.words, slots=[slot])] if said.lasts else []
+
+
+def _parting(said: Proposition) -> list[Statement]:
     verb, direct = said.verb, said.phrase("")
     apart = verb.negated and direct is not None and lows(direct.words) == ["together"]
-    parted = verb.lemma in _PARTINGS and said.happened and not (direct and not _names(direct.words))
-    if verb.lemma == "have" and direct and direct.words[-1].low in _PARTNERS and said.lasts:
-        names = [word for phrase in said.phrases for word in _names(phrase.words)]
-        value = () if verb.negated else terms(names) or ("@someone",)
-        slot = _slot(said, "partner", "name", value, Holds.IF_CUED)
-        return [said.state("has", direct.words, slots=[slot])]
-    if parted or apart:
-        couple = [terms(name) for name in split_list(said.subject.words)] or [said.subject.terms]
-        slots = [Slot(topic(name, ["partner"]), "name", ()) for name in couple]
-        slots += [Slot(topic(name, ["name", "partner"]), "name", ()) for name in couple]
-        slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
-        statement = said.state("has partner", [], slots=slots, cues=["ended"])
-        return [replace(statement, positive=False)]
+    parted = verb.lemma in _PARTINGS and said.happened and (not direct or _names(direct.words))
+    if not (apart or parted) or said.phrase("into"):
+        return []
+    couple = [terms(name) for name in split_list(said.subject.words)] or [said.subject.terms]
+    slots = [
+        Slot(topic(person, attribute), "name", ())
+        for person in couple
+        for attribute in (["partner"], ["partner", "name"])
+    ]
+    slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
+    return [replace(said.state("has partner", [], slots=slots, cues=["ended"]), positive=False)]
+
+
+def _marital(said: Proposition) -> list[Statement]:
+    verb, direct = said.verb, said.phrase("")
     state = direct.words[0] if direct and len(direct.words) == 1 else None
     state = verb.word if verb.lemma in ("marry", "engage") else state
     kind, value = classes.EXCLUSIVE.get(state.low if state else "", ("", ""))
@@ -307,11 +319,12 @@ def _age(said: Proposition) -> list[Statement]:
 
 
 def _relation(said: Proposition) -> list[Statement]:
-    if not said.lasts or not said.phrases:
+    transferred = said.verb.lemma == "transfer" and said.happened
+    if not (said.lasts or transferred) or not said.phrases:
         return []
     phrase = said.phrases[0]
     name = _RELATIONS.get((said.verb.lemma, phrase.preposition))
-    if said.verb.lemma in ("go", "attend") and mentions(phrase.words, _SCHOOLS):
+    if said.verb.lemma in ("go", "attend", "transfer") and mentions(phrase.words, _SCHOOLS):
         name = "school" if _names(phrase.words) else None
     if name == "car" and (phrase.words[0].low not in ("a", "an") or said.phrases[1:]):
         return []
@@ -322,7 +335,7 @@ def _relation(said: Proposition) -> list[Statement]:
     words = _names(phrase.words) or phrase.words
     holds = Holds.ONE if _names(phrase.words) or name == "major" else Holds.IF_CUED
     slot = _slot(said, name, "name", terms(words), holds)
-    return [said.state(f"has {name}", words, slots=[slot])]
+    return [said.state(f"has {name}", words, slots=[slot], cues=["change"] if transferred else [])]
 
 
 def _meat(said: Proposition) -> list[Statement]:

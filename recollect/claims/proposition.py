@@ -18,7 +18,7 @@ from recollect.claims.grammar import (
 )
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
 from recollect.claims.times import Period, take_period
-from recollect.claims.words import Word, Words, lows, phrase_at, spell, split_words, terms
+from recollect.claims.words import Word, Words, lows, mentions, phrase_at, spell, split_words, terms
 
 _VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
     everyone everybody nobody people you there this that these those it he she they his her their
@@ -28,6 +28,9 @@ _FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
 # An order with one of these verbs is a standing rule: "Send invoices to…".
 _STANDING_ORDERS = lexicon.word_set("use send deploy store keep call")
 _CHOOSING = lexicon.word_set("choose pick select adopt")
+_STATIVE = ("use", "live", "work")
+_FROM_NOW = lexicon.word_set("as_of starting effective")
+_EMPTY_LABELS = lexicon.CHATTER | lexicon.word_set("notes announcement change status context")
 _CUES = {cue.value: cue for cue in Cue}
 
 
@@ -195,8 +198,10 @@ def resolve_subject(words: Words, context: Context) -> Subject | None:
     if said in (["it"], ["he"], ["she"], ["they"]):
         known = context.subject
         return known if known and known.kind not in ("speaker", "team") else None
-    named = terms(words, PADDING) or terms(words)
+    named = terms(words, PADDING - {"old"}) or terms(words)
     if not named or len(words) > 10 or said[0] in _VAGUE or lexicon.SUBJECT_PRONOUNS & set(said):
+        return None
+    if said[-1] in _VAGUE:
         return None
     if said[0] == "my" or (said[0] == "our" and HOUSEHOLD & set(said)):
         return _possession(words, named, context)
@@ -222,20 +227,41 @@ def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subje
 def analyse(clause: Clause, context: Context) -> Proposition | None:
     """The parts of a clause, or None if it has no definite subject or is not about what is."""
     note_names(clause.words[1:], context)
-    said = lows((*clause.words, *clause.fronted))
     past = any(word.tag == "VBD" for word in clause.words)
     fronted, period = take_period(clause.fronted, context.said_at, Period(), past=past)
-    words, period = take_period(clause.words, context.said_at, period, past=past)
-    shortened = len(words) < len(clause.words)
-    words, cues = strip_adverbs(words)
+    timeless, period = take_period(clause.words, context.said_at, period, past=past)
+    words, cues = strip_adverbs(timeless)
     fronted, fronted_cues = strip_adverbs(fronted)
-    words, passing = _take_temporary(words)
-    fronted, passing_too = _take_temporary(fronted)
     place = find_verb(words) if words else None
     if place is None:
         return None
+    subject, verb, rest = _core(words, place, clause, context)
+    context.subject = subject or context.subject
+    if subject is None or verb.tense == "unreal":
+        return None
+    cues |= clause.cues | fronted_cues | verb.cues | _wording_cues(clause, words[:place], verb)
+    cues |= {"lasting"} if len(timeless) < len(clause.words) else set()
+    cues |= {"correction"} if context.correcting else set()
+    cues -= set() if verb.tense == "past" else {"past"}
+    verb.negated |= "negated" in cues
+    rest = _take_temporary(rest + fronted)[0]
+    if _is_event(verb):
+        rest, period = take_period(rest, context.said_at, period, event=True)
+    phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
+    if "change" in cues:
+        phrases = phrases[:1] + [phrase for phrase in phrases[1:] if phrase.preposition != "after"]
+    if verb.lemma == "be" and subject.kind not in ("speaker", "team"):
+        context.mentioned = list(subject.words)
+    occasion = _occasion(clause, verb, cues, context)
+    return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
+
+
+def _core(
+    words: Words, place: int, clause: Clause, context: Context
+) -> tuple[Subject | None, Verb, list[Word]]:
+    """The subject, the verb at `place` and the words after it, in their plainest form."""
     verb, rest = read_verb(words[place:])
-    subject = _subject(words[:place], clause, verb, context)
+    subject = _subject(_take_temporary(words[:place])[0], clause, verb, context)
     if lows(words[:place]) == ["there"] and verb.lemma == "be":
         subject, rest = _container(rest, verb, context)
     elif verb.lemma in _DONE_TO_ME and lows(rest[:1]) == ["me"]:
@@ -243,42 +269,38 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
         if lows(rest[:1]) == ["off"]:
             verb.lemma, rest = f"{verb.lemma} off", rest[1:]
     _read_decision(verb, rest)
-    context.subject = subject or context.subject
     if verb.tense == "required":
         # A rule for things is a fact about them; what I have to do is not yet done.
         rule = subject is not None and subject.kind in ("thing", "name")
         verb.tense = "present" if rule and verb.lemma not in lexicon.CHANGING_VERBS else "unreal"
-    if subject is None or verb.tense == "unreal":
-        return None
-    cues |= clause.cues | fronted_cues | verb.cues | _wording_cues(said, words[:place])
-    cues |= {"lasting"} if shortened else set()
-    if verb.tense != "past":
-        cues.discard("past")
-    cues |= {"correction"} if context.correcting else set()
-    verb.negated |= "negated" in cues
-    rest += fronted
-    event = verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
-    if event and not (verb.word and verb.word.low == "born"):
-        rest, period = take_period(rest, context.said_at, period, event=True)
-    occasion = (*context.heading, *terms(clause.label, lexicon.CHATTER))
-    if (passing or passing_too) and not (event and not verb.negated and verb.lemma != "leave"):
-        occasion += (context.said_at.date().isoformat(), *terms(passing + passing_too))
-    if (
-        verb.negated
-        and verb.progressive
-        and ("right" in said or not cues & {"change", "over", "ended"})
-        and verb.lemma not in ("use", "live", "work")
-    ):
+    return subject, verb, rest
+
+
+def _is_event(verb: Verb) -> bool:
+    if verb.word and verb.word.low == "born":
+        return False
+    return verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
+
+
+def _occasion(clause: Clause, verb: Verb, cues: set[str], context: Context) -> tuple[str, ...]:
+    """The terms that limit a whole clause: its label, and a word such as "today"."""
+    label = terms(clause.label, _EMPTY_LABELS)
+    occasion = tuple(term for term in label if term not in context.me.terms)
+    passing = _take_temporary(clause.words + clause.fronted)[1]
+    # A change made today lasts, but not doing something today does not.
+    lasting = _is_event(verb) and verb.lemma != "leave" and (not verb.negated or "ended" in cues)
+    if passing and not lasting and not mentions(clause.words + clause.fronted, _FROM_NOW):
+        occasion += (context.said_at.date().isoformat(), *terms(passing))
+    elif lows(passing) in (["for", "now"], ["temporarily"]):
+        cues.add("hedge")
+    momentary = "right" in lows(clause.words) or not cues & {"change", "over", "ended"}
+    if verb.negated and verb.progressive and momentary and verb.lemma not in _STATIVE:
         occasion += ("@moment",)
-    phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
-    if "change" in cues:
-        phrases = [phrase for phrase in phrases if phrase.preposition != "after"]
-    if verb.lemma == "be" and subject.kind in ("thing", "name", "mine"):
-        context.mentioned = list(subject.words)
-    return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
+    return occasion
 
 
-def _wording_cues(said: list[str], subject: Words) -> set[str]:
+def _wording_cues(clause: Clause, subject: Words, verb: Verb) -> set[str]:
+    said = lows(clause.words + clause.fronted)
     cues = {"change"} if "new" in lows(subject) or said[0] == "actually" else set()
     if "instead" in said or ", not" in " ".join(said):
         cues.add("change")
@@ -286,6 +308,8 @@ def _wording_cues(said: list[str], subject: Words) -> set[str]:
         cues.add("change")
     if {"always", "never", "since", "years"} & set(said):
         cues.add("lasting")
+    if "new" in lows(subject) and verb.lemma != "be" and verb.tense == "present":
+        cues.add("hedge")  # the new server may run beside the old one
     if "another" in said or "other" in lows(subject):
         cues.add("addition")
     return cues

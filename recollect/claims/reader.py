@@ -163,7 +163,7 @@ def _read_clauses(clauses: list[Clause], context: Context) -> Iterator[Statement
         following = [word.low for clause in clauses[index + 1 : index + 2] for word in clause.words]
         if proposition.verb.tense == "formerly" and "still" in following and len(following) < 5:
             continue
-        if any(other and "ended" in other.cues for other in said[:index]):
+        if any(other and other.cues & {"ended", "over"} for other in said[:index]):
             proposition.cues.add("change")
         clause = proposition.clause
         for statement in _read_proposition(proposition):

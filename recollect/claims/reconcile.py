@@ -36,11 +36,11 @@ class _Ledger:
         self._open: defaultdict[str, dict[str, Heard]] = defaultdict(dict)
         self._fallen: defaultdict[str, dict[tuple[object, ...], Heard]] = defaultdict(dict)
         self._winners: defaultdict[str, list[tuple[Heard, Decision]]] = defaultdict(list)
-        self._disputes: list[tuple[Heard, Decision]] = []
+        self._disputes: list[Decision] = []
 
     def decisions(self) -> list[Decision]:
         found = [decision for losses in self._winners.values() for _, decision in losses]
-        found += [decision for _, decision in self._disputes]
+        found += self._disputes
         return sorted(found, key=lambda decision: (decision.loser, decision.winner))
 
     def hear(self, later: Heard) -> None:
@@ -112,7 +112,7 @@ class _Ledger:
             )
             self._record(later, earlier, decision)
         elif earlier.id not in self._winners:
-            self._disputes.append((later, dispute))
+            self._disputes.append(dispute)
 
     def _record(self, winner: Heard, loser: Heard, decision: Decision) -> None:
         losses = self._winners[loser.id]
@@ -162,8 +162,7 @@ def _decide(earlier: Heard, later: Heard, conflict: Conflict) -> Decision | None
         return Decision("disputes", later.id, earlier.id, "unclear", began)
     if not same_author and (not cued or conflict.widened_from):
         reason = "unclear" if cued else "equal_weight"
-        if not (later.origin == "document" and later.dated and cued):
-            return Decision("disputes", later.id, earlier.id, reason, began)
+        return Decision("disputes", later.id, earlier.id, reason, began)
     if new.has(Cue.CORRECTION) and not new.has(Cue.ENDED, Cue.FORMERLY, Cue.ARRIVAL):
         return Decision("retracts", later.id, earlier.id, "corrected", began)
     reason = "document_corrected" if earlier.origin == "document" else conflict.reason

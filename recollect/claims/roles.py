@@ -80,7 +80,11 @@ def _holder(said: Proposition) -> list[Statement]:
 
 def _on_call(said: Proposition) -> list[Statement]:
     first = said.phrases[0] if said.phrases else None
-    if first is None or said.verb.lemma != "be" or said.subject.kind == "thing":
+    if (
+        first is None
+        or said.verb.lemma not in ("be", "cover", "take")
+        or said.subject.kind == "thing"
+    ):
         return []
     words = lows(first.words)
     if words[0] not in ("on-call", "oncall") and (first.preposition, words[0]) != ("on", "call"):

@@ -40,7 +40,8 @@ def _attitude(said: Proposition) -> tuple[bool, list[Word]] | None:
     verb, lemma = said.verb, said.verb.lemma
     rest = _kept(said)
     heads = lows(rest[:4])
-    if lemma in classes.LIKING or (verb.negated and lemma in classes.TOLERATING | {"care"}):
+    enduring = lemma in classes.TOLERATING and said.subject.kind != "thing"
+    if lemma in classes.LIKING or (verb.negated and enduring):
         return True, rest
     if lemma in classes.DISLIKING | classes.OUTGROWING:
         return False, rest

@@ -35,6 +35,8 @@ _RELATIVE = (
 _RANGE = regex.compile(rf"(?:from|between) ({_YEAR}) (?:to|and|until|-|–) ({_YEAR}) ")
 _BOUND = regex.compile(
     rf"(?:(?P<word>since|as of|starting|effective|until|till) (?:{_RELATIVE}|{_POINT})"
+    r"|(?P<word>starting|effective|as of)"
+    rf" (?:tomorrow|next (?:(?P<unit>week|month|year)|{_POINT}))"
     rf"|{_RELATIVE}|for (?:about |over |almost )?(?:\w+ )?(?:years|ages|decades)) "
 )
 _EVENT = regex.compile(
@@ -67,7 +69,7 @@ def take_period(
             if parts.get("word") in ("until", "till"):
                 period = replace(period, end=_resolve(match[0], parts, now, ahead=not past))
             else:
-                coming = parts.get("word") in ("starting", "effective")
+                coming = parts.get("word") in ("starting", "effective") or "next" in match[0]
                 period = replace(period, start=_resolve(match[0], parts, now, ahead=coming))
         else:
             kept.append(words[index])
@@ -105,8 +107,9 @@ def _days_ago(
     if unit := parts.get("unit"):
         count = parts.get("count") or "one"
         times = int(count) if count.isdecimal() else NUMBER_WORDS.get(count)
-        return _DAYS_IN[unit] * (times or {"a": 1, "couple": 2}.get(count, 3))
-    return 1 if "yesterday" in phrase else None
+        days = _DAYS_IN[unit] * (times or {"a": 1, "couple": 2}.get(count, 3))
+        return -days if "next" in phrase else days
+    return 1 if "yesterday" in phrase else -1 if "tomorrow" in phrase else None
 
 
 def _day(now: datetime, year: int, month: int = 1, day: int = 1) -> datetime:
