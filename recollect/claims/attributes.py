@@ -1,4 +1,4 @@
-"""Reads values of a known form, for any subject: "the cache listens on port 6379"."""
+"""Reads values of a known form, for any subject: "the proxy listens on port 80"."""
 
 from dataclasses import replace
 

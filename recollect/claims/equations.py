@@ -19,7 +19,7 @@ def read_equation(said: Proposition) -> list[Statement]:
 
 
 def _holder_first(said: Proposition) -> list[Statement]:
-    """Reads "Tomas is my manager" as "my manager is Tomas"."""
+    """Reads "Ida is my dentist" as "my dentist is Ida"."""
     direct, subject = said.phrase(""), said.subject
     began = said.verb.lemma == "become" and said.happened
     if direct is None or not (began or (said.verb.lemma == "be" and said.lasts)):

@@ -64,6 +64,9 @@ def _habit(said: Proposition, phrase: Phrase, words: Words, slots: list[Slot]) -
     )
     if naming := said.phrase("named", "called"):
         statement = replace(statement, broader=statement.broader + name_thing(naming.words)[0])
+    tool = said.phrase("in", "on", "with", "via", "through")
+    if said.subject.kind == "team" and slots and tool and tool is not phrase:
+        statement = replace(statement, broader=statement.broader + name_thing(tool.words)[0])
     if lemma in ("call", "name") and said.subject.kind == "name" and statement.has(Cue.CHANGE):
         former = name_thing(said.subject.words)[0]
         return replace(statement, predicate="is renamed", about=TEAM, former=former)
@@ -122,7 +125,8 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         return [Slot(topic(around, [lemma]), "place", value, Holds.IF_CUED, ("to",))]
     if lemma in lexicon.GATHERING_VERBS:
         return []
-    holds = Holds.IF_CUED if preposition and _is_proper(words) else Holds.IF_ALIKE
+    named = preposition == "by" or (bool(preposition) and _is_proper(words))
+    holds = Holds.IF_CUED if named else Holds.IF_ALIKE
     return [Slot(topic(around, verb_terms(said)), "name", value, holds)]
 
 

@@ -109,7 +109,7 @@ KNOWN_VERBS = (
     | GATHERING_VERBS
     | word_set("""own lead manage maintain work like love hate start end open close expire require
         point report drive prefer join quit stop retry rotate last weigh meet leave arrive
-        renew retain publish trigger restart refresh reset
+        target renew retain publish trigger restart refresh reset
         smoke drink eat play study enable disable cancel remove retire begin go write build""")
 )
 

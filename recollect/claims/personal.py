@@ -176,7 +176,8 @@ def _leaving_work(said: Proposition) -> list[Statement]:
     if not place and (jobless or lemma == "retire" or quit_job or dismissed):
         slots.append(_slot(said, "job", "name", (), Holds.ONE))
     words = place.words if place else []
-    statement = said.state("works at", words, slots=slots, cues=["ended"], verb="work")
+    cues = ["change" if jobless else "ended"]
+    statement = said.state("works at", words, slots=slots, cues=cues, verb="work")
     return [replace(statement, positive=False)]
 
 

@@ -310,6 +310,8 @@ def _wording_cues(clause: Clause, subject: Words, verb: Verb) -> set[str]:
         cues.add("lasting")
     if "new" in lows(subject) and verb.lemma != "be" and verb.tense == "present":
         cues.add("hedge")  # the new server may run beside the old one
+    if verb.negated and verb.tense == "perfect" and "since" in said:
+        cues.add("change")
     if "another" in said or "other" in lows(subject):
         cues.add("addition")
     return cues

@@ -1,7 +1,7 @@
 """Builds the slots through which different wordings of one attribute meet.
 
 The topic of a slot is the set of content words around its value, so that "the deadline for the
-audit is…" and "we pushed the audit deadline to…" have the same one.
+grant is…" and "we pushed the grant deadline to…" have the same one.
 """
 
 from dataclasses import replace

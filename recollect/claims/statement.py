@@ -75,7 +75,7 @@ class Statement:
     things: tuple[str, ...] = ()  # the object, in each way that names all of it
     broader: tuple[str, ...] = ()  # what it is a case of: "coffee" for "iced coffee"
     conditions: tuple[str, ...] = ()
-    media: tuple[str, ...] = ()  # of a liking: horror films are not horror novels
+    media: tuple[str, ...] = ()  # of a liking: spy films are not spy novels
     slots: tuple[Slot, ...] = ()
     touches: tuple[str, ...] = ()  # of a liking: every term of its object
     rivals: tuple[str, ...] = ()  # of a liking: what it is now preferred to
