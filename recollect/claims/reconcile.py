@@ -17,15 +17,28 @@ _UNDATED_AGE = timedelta(days=5 * 365)
 _VAGUENESS = timedelta(days=366)
 
 
-def reconcile(heard: Sequence[Heard], similarity: Similarity) -> list[Decision]:
-    """Every decision among the statements of one scope, in any order."""
+def reconcile(
+    heard: Sequence[Heard], similarity: Similarity, given: Sequence[Decision] = ()
+) -> list[Decision]:
+    """Every decision among the statements of one scope, in any order.
+
+    `given` holds supersessions that people made. They bear on later repeats, and are not returned.
+    """
+    by_id = {item.id: item for item in heard}
+    due = defaultdict(list)
+    for decision in given:
+        if decision.winner in by_id and decision.loser in by_id:
+            last = max(by_id[decision.winner], by_id[decision.loser], key=precedence)
+            due[last.id].append(decision)
     ledger = _Ledger(similarity)
-    for item in sorted(heard, key=_precedence):
+    for item in sorted(heard, key=precedence):
         ledger.hear(item)
-    return ledger.decisions()
+        for decision in due[item.id]:
+            ledger.record(by_id[decision.winner], by_id[decision.loser], decision)
+    return [decision for decision in ledger.decisions() if decision not in given]
 
 
-def _precedence(item: Heard) -> tuple[bool, tuple[datetime, int, int, str]]:
+def precedence(item: Heard) -> tuple[bool, tuple[datetime, int, int, str]]:
     """An undated document comes before every note, whenever it arrived."""
     return (item.origin != "document" or item.dated, item.order)
 
@@ -55,14 +68,14 @@ class _Ledger:
 
     def _hold_down_repeat(self, later: Heard) -> bool:
         """Supersedes an old statement that is merely fed again."""
-        if later.dated or later.origin == "stated" or later.statement.has(Cue.RETURN, Cue.STILL):
+        if later.dated or later.statement.has(Cue.RETURN, Cue.STILL):
             return False
         fallen = {old.id: old for key in later.statement.keys for old in self._fallen[key].values()}
         repeated = [old for old in fallen.values() if _repeats(old, later)]
         if not repeated or self._is_standing(later):
             return False
-        winner, first = self._winners[max(repeated, key=_precedence).id][0]
-        self._record(
+        winner, first = self._winners[max(repeated, key=precedence).id][0]
+        self.record(
             winner, later, Decision(first.kind, winner.id, later.id, "repeated", first.effective_at)
         )
         return True
@@ -81,7 +94,7 @@ class _Ledger:
         rivals = {old.id: old for key in self._keys(later) for old in self._open[key].values()}
         conflicts = [
             (earlier, conflict)
-            for earlier in sorted(rivals.values(), key=_precedence)
+            for earlier in sorted(rivals.values(), key=precedence)
             if _comparable(earlier, later)
             and (conflict := find_conflict(earlier.statement, later.statement, self._similarity))
         ]
@@ -98,9 +111,9 @@ class _Ledger:
             if decision.kind == "disputes":
                 self._dispute(earlier, later, decision, beaten)
             elif decision.loser == earlier.id:
-                self._record(later, earlier, decision)
+                self.record(later, earlier, decision)
             else:
-                self._record(earlier, later, decision)
+                self.record(earlier, later, decision)
 
     def _dispute(
         self, earlier: Heard, later: Heard, dispute: Decision, beaten: list[Heard]
@@ -110,11 +123,11 @@ class _Ledger:
             decision = Decision(
                 "supersedes", later.id, earlier.id, "repeated", dispute.effective_at
             )
-            self._record(later, earlier, decision)
+            self.record(later, earlier, decision)
         elif earlier.id not in self._winners:
             self._disputes.append(dispute)
 
-    def _record(self, winner: Heard, loser: Heard, decision: Decision) -> None:
+    def record(self, winner: Heard, loser: Heard, decision: Decision) -> None:
         losses = self._winners[loser.id]
         losses.append((winner, decision))
         statement = loser.statement
