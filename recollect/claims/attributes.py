@@ -20,7 +20,7 @@ from recollect.claims.slots import (
 )
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Word, lows, spell, stem, terms
+from recollect.claims.words import Word, lows, mentions, spell, stem, terms
 
 
 def read_attributes(said: Proposition) -> list[Statement]:
@@ -30,11 +30,31 @@ def read_attributes(said: Proposition) -> list[Statement]:
     valued = valued_phrases(said, phrases)
     if said.verb.tense == "planned":
         if not _is_settled(said, valued):
-            return []
+            return _arrangement(said, phrases)
     elif not said.lasts:
-        return read_acquisition(said) or _event(said, valued)
+        return read_acquisition(said) or _event(said, valued) or _recollection(said)
     statements = [_setting(said, phrase, value, valued) for phrase, value in valued]
-    return statements or read_habits(said, phrases)
+    return _with_venue(said, statements, valued) or read_habits(said, phrases)
+
+
+def _with_venue(
+    said: Proposition, times: list[Statement], valued: list[tuple[Phrase, Value]]
+) -> list[Statement]:
+    """Splits "standup is at 9 in the annex", so that the time and the place go stale apart."""
+    used = [phrase for phrase, _ in valued]
+    venue = next((p for p in said.phrases if p.preposition in ("in", "at") and p not in used), None)
+    timed = bool(valued) and valued[0][1].kind in TIMES and said.subject.kind != "speaker"
+    if venue is None or not timed or verb_terms(said):
+        return times
+    if not (mentions(venue.words, classes.ROOMS) or any(word.is_name for word in venue.words)):
+        return times
+    around = topic(said.subject.terms, said.other_terms(venue, *used))
+    slot = Slot(around, "place", terms(venue.words), Holds.IF_CUED, (venue.preposition,))
+    parts = [*times, said.state(predicate_of(said, venue), venue.words, slots=[slot])]
+    return [
+        replace(with_span(statement, phrase.words), start=phrase.start)
+        for statement, phrase in zip(parts, [*used, venue], strict=True)
+    ]
 
 
 def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
@@ -77,7 +97,7 @@ def _setting(
 
 def _slots(said: Proposition, phrase: Phrase, value: Value, others: tuple[str, ...]) -> list[Slot]:
     subject, verb = said.subject, verb_terms(said)
-    around = topic(subject.terms, verb, others)
+    around = topic(subject.terms, () if value.kind == "presence" else verb, others)
     unlabelled = len(terms(phrase.words)) <= len(value.words)
     if subject.kind in ("speaker", "team") and unlabelled and not (verb or others):
         # "I have two children" and "I have two cars" differ only in what is counted.
@@ -132,7 +152,35 @@ def _event(said: Proposition, valued: list[tuple[Phrase, Value]]) -> list[Statem
         return []
     phrase, value = valued[0]
     around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(phrase))
-    slots = value_slots(around, phrase, value, Holds.IF_CUED, ())[:1]
+    definite = lows(said.subject.words[:1]) == ["the"]
+    holds = Holds.PROBABLY_ONE if definite else Holds.IF_CUED
+    slots = value_slots(around, phrase, value, holds, ())[:1]
     predicate = f"{said.verb.word.low} {phrase.preposition}".strip()
     statement = said.state(predicate, phrase.words, slots=slots, cues=["past"])
     return [replace(statement, things=(), broader=(), former=())]
+
+
+def _arrangement(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
+    """Reads "the talk will be given by Mei", which is compared only with other plans."""
+    definite = lows(said.subject.words[:1]) == ["the"]
+    named = bool(phrases) and phrases[0].words[-1].is_name
+    if not (definite and named) or said.verb.lemma.split()[0] in lexicon.CHANGING_VERBS:
+        return []
+    planned = replace(said, occasion=(*said.occasion, "@planned"))
+    return [replace(s, things=(), broader=(), former=()) for s in read_habits(planned, phrases)]
+
+
+def _recollection(said: Proposition) -> list[Statement]:
+    """Reads "my uncle was a sailor" and "I studied at Yale", which only a correction undoes."""
+    if said.subject.kind not in ("speaker", "mine") or not said.phrases or said.verb.progressive:
+        return []
+    first, denied = said.phrases[0], said.verb.negated
+    identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
+    if not (identity or first.words[-1].is_name or denied):
+        return []
+    if denied and "correction" not in said.cues:
+        return []
+    wording = f"{said.verb.word.low if said.verb.word else ''} {first.preposition}".strip()
+    cues = [] if denied else ["past"]
+    statement = said.state(wording, first.words, cues=cues, conditions=said.other_terms(first))
+    return [replace(statement, former=())]

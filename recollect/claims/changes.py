@@ -32,10 +32,11 @@ _SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
     "deactivate": "disabled", "pause": "disabled", "deprecate": "deprecated",
     "close": "closed", "reopen": "open", "approve": "approved", "reject": "rejected"}  # fmt: skip
 _EXTRA_CUES = {"switch": ("swap",), "migrate": ("swap",), "revert": ("return",)}
+_DIRECTIONS = lexicon.word_set("over up down back forward out across everything")
 _SPEAKERS = ("speaker", "team")
 _BRIEFLY = lexicon.word_set("early late off")
 _PURPOSES = ("for", "in", "on", "as")
-_ACTIVITIES = lexicon.word_set("support subscription membership habit plan account usage")
+_ACTIVITIES = lexicon.word_set("""support subscription membership habit plan account usage sponsorship contract partnership""")
 
 
 def read_change(said: Proposition) -> list[Statement]:
@@ -47,11 +48,15 @@ def read_change(said: Proposition) -> list[Statement]:
 def _affected(said: Proposition) -> Subject | None:
     """What changed: the direct object if there is one, or else the subject."""
     direct = said.phrase("")
-    if direct is None or not terms(direct.words, classes.PADDING | {"over", "up", "down"}):
+    definite = direct is not None and direct.words[0].low in ("the", "our", "my")
+    empty = _DIRECTIONS if definite else classes.PADDING | _DIRECTIONS
+    if direct is None or not terms(direct.words, empty):
         return said.subject
-    words = [word for word in direct.words if word.low not in ("over", "up", "down", "back")]
+    words = [word for word in direct.words if word.low not in _DIRECTIONS]
     if words[0].low in ("his", "her", "their", "its"):
-        owned = (*said.subject.terms, *terms(words, classes.PADDING))
+        spoken_of = said.subject.kind in _SPEAKERS and words[0].low in ("its", "their")
+        owner = terms(said.context.topical, classes.PADDING) if spoken_of else said.subject.terms
+        owned = (*owner, *terms(words, classes.PADDING))
         return replace(said.subject, terms=owned, kind="mine", words=tuple(words))
     found = resolve_subject(words, said.context)
     if found and said.subject.kind == "speaker" and words[0].low.endswith("s"):
@@ -118,10 +123,16 @@ def _figure_slots(
 def _named_slots(said: Proposition, target: Phrase, around: tuple[str, ...]) -> list[Slot]:
     value = terms(target.words, classes.PADDING)
     if said.verb.lemma in ("rename", "rebrand"):
-        return [Slot(topic(around, ["name"]), "name", value)]
+        return [Slot(topic(around, ["name"]), "name", value), *_renamed_slots(said, around, value)]
     if around == topic(said.subject.terms) and said.subject.kind in ("speaker", "team"):
         return [choice_slot(said, value, ()), *headed_slots(around, target.words)]
     return [Slot(around, "any", value), *headed_slots(around, target.words)] if around else []
+
+
+def _renamed_slots(said: Proposition, around: tuple[str, ...], name: tuple[str, ...]) -> list[Slot]:
+    """A branch or a channel is its name, so renaming one gives it another value."""
+    by_name = lows(said.subject.words[-1:])
+    return [Slot(around, "name", name)] if classes.ATTRIBUTES & set(by_name) else []
 
 
 def _leaving(
@@ -152,7 +163,7 @@ def _replacement(said: Proposition) -> list[Statement]:
     if not (said.happened or (standing and not said.verb.progressive)):
         return []
     new = said.phrase("with", "by") if lemma in ("replace", "supersede") else said.phrase("for")
-    direct = direct or (said.phrase("in") if lemma == "trade" else None)
+    
     actor = said.subject
     if direct and lows(direct.words) == ["support"]:
         return []

@@ -49,7 +49,8 @@ ATTRIBUTES = word_set("""name lastname surname nickname username handle codename
     city country algorithm
     major pronouns type size owner lead manager captain bank carrier system method""")
 SINGULARS = word_set("employer company job role occupation home spouse partner boss car school")
-UNIQUE_MARKERS = word_set("favorite favourite fave fav default primary main preferred go-to best")
+UNIQUE_MARKERS = word_set("""favorite favourite fave fav default primary main preferred go-to best
+    largest biggest top only closest nearest oldest youngest""")
 # Words that a topic is named with or without: "the standup (meeting) (time)".
 PADDING = word_set("""new current old value number version date time day meeting service count
     setting dose dosage amount diet length duration price
@@ -64,7 +65,7 @@ _EXCLUSIVE = {
     "colour": "red orange yellow green blue purple pink brown black white gray/grey silver blonde",
     "switch": "enabled/on/active/activated/live/true "
     "disabled/off/inactive/deactivated/false/paused",
-    "access": "public private/internal",
+    "access": "public private/internal/invite-only",
     "door": "open/reopened closed/shut/resolved/fixed",
     "health": "up/online/healthy down/offline/unhealthy/broken",
     "occupancy": "free/available/vacant occupied/booked/taken/busy/unavailable",
@@ -129,7 +130,7 @@ AVERSE = word_set("sick tired bored averse")
 PRAISE = word_set("""fascinating engaging captivating wonderful great amazing delicious enjoyable
     interesting beautiful brilliant fantastic compelling relaxing appealing""")
 SCORN = word_set("""boring dull tedious awful terrible disgusting gross annoying overrated
-    unbearable repetitive tiresome""")
+    revolting repulsive vile horrible nauseating unpleasant exhausting unbearable repetitive tiresome""")
 # A liking for an author's books, or for the idea of a trip, is a liking for the author or the trip.
 MEDIA = {
     "music": "music", "song": "music", "songs": "music", "album": "music", "albums": "music",

@@ -4,12 +4,18 @@ from dataclasses import dataclass, field
 
 from recollect.claims import lexicon
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
+from recollect.claims.times import MONTHS
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at
 
 _BREAKS = frozenset(",;:—–-()…")
 _QUOTES = frozenset('"“”')
 _LINKS = lexicon.CONJUNCTIONS | lexicon.SUBORDINATORS | {"that", "how", "since", "as"}
 _FRONTED = lexicon.word_set("in on at for since as until last starting effective from every during")
+# A phrase that opens with one of these says why, and does not limit what follows.
+_BACKGROUND = lexicon.word_set("after with following despite thanks due given per")
+_REMARKS = lexicon.word_set("same ask see please sorry thanks no just so")
+_OPENERS = lexicon.word_set("""am_sure turns_out heads_up reminder_that
+    note_that fyi btw up_that know_that""")
 _CONTRASTS = lexicon.word_set("not instead rather down up")
 
 
@@ -74,20 +80,32 @@ def _is_link(words: Words, index: int) -> bool:
     low = words[index].low
     following = words[index + 1].low if index + 1 < len(words) else ""
     if low in ("that", "how", "since", "as", "until", "before", "after", "once"):
-        reported = low == "that" and index > 0 and words[index - 1].tag.startswith("V")
+        reported = low == "that" and index > 0
         return following in lexicon.SUBJECT_PRONOUNS or (
             reported and following in lexicon.DETERMINERS
         )
     if low in ("why", "which") and index and words[index - 1].low in ("of", "is", "'s"):
         return False  # "that is why I…" takes what follows for granted
     if low == "so":
-        return following not in ("much", "many", "than") and words[index].tag != "RB"
+        opens = following in lexicon.SUBJECT_PRONOUNS | lexicon.DETERMINERS
+        return opens or (following not in ("much", "many", "than") and words[index].tag != "RB")
     return low in _LINKS and not (index and words[index].is_name)
 
 
 def _starts_clause(word: Word, current: Clause) -> bool:
-    inverted = current.words[-1].low in lexicon.MODALS | frozenset(lexicon.AUXILIARIES)
-    return word.low in ("i", "we") and not (inverted and len(current.words) == 1)
+    first, last = current.words[0], current.words[-1]
+    if word.low in ("i", "we"):
+        inverted = last.low in lexicon.MODALS | frozenset(lexicon.AUXILIARIES)
+        return not (inverted and len(current.words) == 1)
+    if word.low not in ("the", "my", "our", "it"):
+        return False
+    if " ".join(lows(current.words[-2:])) in _OPENERS and len(current.words) < 5:
+        return True
+    # "Since the fix the job is stable" needs no comma.
+    fronted = first.low in _FRONTED | _BACKGROUND | {"under"} and not any(
+        other.tag in ("VBZ", "VBP", "VBD") for other in current.words
+    )
+    return fronted and len(current.words) > 1 and last.tag.startswith(("NN", "CD"))
 
 
 def _join(segments: list[Clause]) -> list[Clause]:
@@ -140,6 +158,9 @@ def _continues(segment: Clause, following: list[Clause]) -> bool:
     first = segment.words[0].low
     if first in _CONTRASTS or "than" in lows(segment.words[:4]):
         return True
+    remark = first in _REMARKS or (segment.words[0].tag == "VB" and len(segment.words) > 2)
+    if segment.link == "," and (remark or _is_background(segment.words)):
+        return False
     leads_on = bool(following) and (not following[0].link or first in _FRONTED | {"speaking"})
     return segment.link in ("and", "or", ",", ":") and not leads_on and len(segment.words) < 8
 
@@ -151,13 +172,15 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
         clause.cues |= lead.cues
         if not lead.words:
             pass
-        elif link == "and" and adjacent and len(lead.words) < 4:
+        elif link == "and" and adjacent and len(lead.words) < 4 and not _is_verbal(lead.words):
             clause.words = [
                 *lead.words,
                 Word("and", "and", lead.end, lead.end, "CC"),
                 *clause.words,
             ]
-        elif lead.words[0].low in _FRONTED | {"yesterday"} or lead.words[-1].low == "ago":
+        elif _is_background(lead.words):
+            adjacent = adjacent and not link
+        elif _is_fronted(lead.words):
             clause.fronted = lead.words + clause.fronted
         else:
             clause.cues |= {"correction"} if mentions(lead.words, lexicon.CORRECTIONS) else set()
@@ -175,6 +198,25 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
     return clause
 
 
+def _is_fronted(words: Words) -> bool:
+    timed = words[0].low == "yesterday" or words[-1].low == "ago"
+    return words[0].low in _FRONTED or timed or mentions(words, lexicon.TEMPORARY)
+
+
+def _is_verbal(words: Words) -> bool:
+    return any(word.tag.startswith("V") and not word.is_name for word in words)
+
+
+def _is_background(words: Words) -> bool:
+    """Whether a phrase gives a cause or a source: "after the outage", "since Bo's fix"."""
+    first = words[0].low
+    if first == "since":
+        return not any(word.has_digit or word.low in MONTHS for word in words)
+    if first == "under":
+        return "new" in lows(words)
+    return first in _BACKGROUND or mentions(words, lexicon.DISCOURSE)
+
+
 def _asks(clause: Clause) -> bool:
     first = clause.words[0].low
     opening = first in lexicon.MODALS or first in lexicon.AUXILIARIES
@@ -184,14 +226,15 @@ def _asks(clause: Clause) -> bool:
 def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
     kept: list[Clause] = []
     quotes = [word.start for word in words if word.low in _QUOTES]
-    stance = ""
+    stance, closed = "", False
     for index, clause in enumerate(clauses):
-        if clause.link in ("but", ";", "yet"):
+        if clause.link in ("but", ";", "yet", "so") or (clause.link == "," and closed):
             stance = ""
         quoted = sum(quote < clause.words[0].start for quote in quotes) % 2 == 1
         if clause.link in ("when", "whenever"):
             _restrict(clauses, index)
-        if stance == "hedge":
+        meanwhile = [other.link for other in clauses[index + 1 : index + 2]] == ["while"]
+        if stance == "hedge" or (meanwhile and any(word.tag == "VBG" for word in clause.words)):
             clause.cues.add("hedge")
         own_stance, inner = _stance(clause)
         if inner and own_stance == "hedge":
@@ -206,6 +249,8 @@ def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
         ):
             kept.append(clause)
         stance = stance if stance == "report" else own_stance or stance
+        # "I don't know why I said that" reports nothing that follows it.
+        closed = clause.words[0].low == "i" and 0 < len(inner) < 3
     return kept
 
 

@@ -1,10 +1,14 @@
 """Says whether two statements can both be true, whoever made them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
+from recollect.claims import sorts
+from recollect.claims.fallback import loose_conflict
 from recollect.claims.keys import is_shared_use
-from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
+from recollect.claims.statement import TEAM, Conflict, Cue, Holds, Slot, Statement
+
+from recollect.claims.words import stem
 
 Similarity = Callable[[str, str], float]
 
@@ -13,37 +17,66 @@ _ALIKE = 0.5
 _AKIN = 0.35
 _RELATED = 0.3
 _WITHIN_REGION = 0.45
+
 # One moves to towns, and also to tools and teams. A name is whichever it is nearer to.
 _PLACES = ("a city", "a town", "a district")
 _NOT_PLACES = ("software", "a programming language", "an app", "a company", "a business department")
-_MARGIN = 0.035
-_RECOGNISED = 0.27
+_MARGIN = 0.06
+_RECOGNISED = 0.36
 
 _HOMES = ("town", "region", "address", "dwelling")
 _NAMED = ("name", "place", "code", "any")
 _INTERCHANGEABLE = (
     {"day", "date"},
-    {"frequency", "number"},
+    
     {"lifecycle", "switch"},
     {"lifecycle", "occupancy"},
 )
 _DOING = {"use", "take", "do", "follow", "practice", "practise", "be", "play", "go", "attend"}
+
+_FITNESS: dict[tuple[str, ...], bool] = {
+    (state,): state in ("up", "passing", "green", "closed", "supported")
+    for state in ("up", "passing", "green", "closed", "supported", "down", "failing", "red", "flaki")
+}
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
 _KEPT_AFTER_ENDING = ("like", "know", "miss", "remember", "come", "speak", "need", "want")
 
 
-@dataclass(frozen=True, slots=True)
-class Conflict:
-    reason: str
-    sure: bool = True
-    # Set when the later statement names its attribute in fewer words than the earlier did.
-    widened_from: tuple[str, ...] = ()
-
-
 def find_conflict(earlier: Statement, later: Statement, similarity: Similarity) -> Conflict | None:
+    if closes_period(earlier, later):
+        return Conflict("ended")
+    if _rival_accounts(earlier, later):
+        return Conflict("replaced")
     if not _can_lose(earlier, later) or (later.has(Cue.PAST) and not later.has(Cue.CORRECTION)):
         return None
+    conflict = _exact_conflict(earlier, later, similarity) or loose_conflict(earlier, later)
+    if conflict and earlier.section and later.section and earlier.section != later.section:
+        return replace(conflict, sure=False) if later.has(Cue.CHANGE, Cue.CORRECTION) else None
+    return conflict
+
+
+def closes_period(earlier: Statement, later: Statement) -> bool:
+    """Whether "from 2018 to 2023" gives an end to what had been so "since 2018"."""
+    if not (earlier.valid_from and later.valid_from and later.valid_to) or earlier.valid_to:
+        return False
+    within = later.valid_from <= earlier.valid_from < later.valid_to
+    return within and later.has(Cue.PAST) and not earlier.has(Cue.PAST) and says_the_same(earlier, later)
+
+
+def _rival_accounts(earlier: Statement, later: Statement) -> bool:
+    """Whether two people give different figures for one past event."""
+    if earlier.speaker == later.speaker or not earlier.cues == later.cues == (Cue.PAST,):
+        return False
+    return earlier.valid_from == later.valid_from and any(
+        _same_slot(old, new) and old.unit == new.unit and not _agree(old, new, later)
+        for old in earlier.slots
+        for new in later.slots
+        if min(old.holds, new.holds) >= Holds.PROBABLY_ONE
+    )
+
+
+def _exact_conflict(earlier: Statement, later: Statement, similarity: Similarity) -> Conflict | None:
     if _ends(earlier, later):
         # One leaves a town for a weekend as well as for good.
         return Conflict("ended", sure=earlier.verb != "live" or bool(later.verb))
@@ -59,7 +92,20 @@ def find_conflict(earlier: Statement, later: Statement, similarity: Similarity) 
         for new in later.slots
         if (conflict := _displaces(old, new, earlier, later, similarity))
     ]
-    return max(found, key=lambda conflict: conflict.sure, default=None)
+    return max(found, key=lambda conflict: conflict.sure, default=None) or _restates(earlier, later)
+
+
+def _restates(earlier: Statement, later: Statement) -> Conflict | None:
+    """A correction that says what something is takes back what it was said to be."""
+    both = (earlier, later)
+    if not later.has(Cue.CORRECTION) or later.about in (later.speaker, TEAM):
+        return None
+    if len({(each.speaker, each.about, each.verb, each.conditions) for each in both}) > 1:
+        return None
+    if {*earlier.things} & {*later.things, *later.broader} or {*later.things} & {*earlier.broader}:
+        return None
+    indefinite = all(each.value.startswith(("a ", "an ")) for each in both)
+    return Conflict("replaced", widened_from=earlier.things) if indefinite else None
 
 
 def says_the_same(one: Statement, other: Statement) -> bool:
@@ -110,8 +156,17 @@ def _ends(earlier: Statement, later: Statement) -> bool:
         return False
     if later.about == TEAM and earlier.about != TEAM:
         return is_shared_use(earlier) or earlier.about == later.speaker
+    if earlier.own and later.about == earlier.speaker != earlier.about:
+        return _swaps_own(earlier, later)
     shared = earlier.about == TEAM and earlier.verb in _HAVING and not later.verb
     return shared or earlier.about == later.about
+
+
+def _swaps_own(earlier: Statement, later: Statement) -> bool:
+    """Whether "my phone is an A" is ended by "I replaced the A". A home town outlasts a move."""
+    if earlier.verb != "be" or later.verb == "live" or "favorit" in earlier.about.split():
+        return False
+    return bool(later.gone) or (later.positive and earlier.predicate != "works as")
 
 
 def _opposes(earlier: Statement, later: Statement) -> bool:
@@ -122,7 +177,9 @@ def _opposes(earlier: Statement, later: Statement) -> bool:
         for held in yes.slots:
             if _same_slot(held, denied) and (not denied.value or _covers(denied, held)):
                 return True
-    if yes.about != no.about or not _same_verb(yes.verb, no.verb):
+    # A smoker is someone who smokes.
+    doer = yes.verb == "be" and stem(no.verb) in yes.things
+    if yes.about != no.about or not (doer or _same_verb(yes.verb, no.verb)):
         return False
     if yes.verb == "like":
         return _same_taste(earlier, later)
@@ -178,6 +235,10 @@ def _displaces(
     named_old = " ".join(old.value) in later.former or old.value[0] in later.former
     if {old.kind, new.kind} <= set(_HOMES):
         return _moves(old, new, earlier, later, similarity)
+    if cued and not widened and {_FITNESS.get(old.value), _FITNESS.get(new.value)} == {True, False}:
+        return Conflict("replaced")
+    if sorts.differ_in_role(old.value, new.value):
+        return None
     if not _comparable(old, new, cued=cued):
         # One works at a firm and for a person, but also for a firm.
         differ = {*old.unit, *new.unit} == {"at", "for"} and old.holds == new.holds == Holds.ONE
@@ -187,10 +248,11 @@ def _displaces(
     widened_from = old.topic if widened and not named_old else ()
     holds = min(old.holds, new.holds)
     if holds == Holds.IF_ALIKE:
+        
         if not cued or widened:
             return None
         if max(old.holds, new.holds) == Holds.IF_ALIKE or not _is_named(earlier, later):
-            return _if_alike(old, earlier, later, similarity)
+            return _if_alike(old, new, earlier, later, similarity)
     if cued or holds == Holds.ONE:
         return Conflict("replaced", widened_from=widened_from)
     return Conflict("replaced", sure=False) if holds == Holds.PROBABLY_ONE else None
@@ -212,7 +274,7 @@ def _agree(old: Slot, new: Slot, later: Statement) -> bool:
         return one <= other or other <= one or old.value[-1] == new.value[-1]
     if later.predicate == "works as" and later.has(Cue.CHANGE):
         return one == other
-    return one <= other or other <= one
+    return one <= other or other <= one or sorts.is_nested(old.value, new.value)
 
 
 def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
@@ -226,20 +288,24 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
         return not new.unit or old.unit == new.unit or {*old.unit, *new.unit} <= set(_USING)
     if kinds & {"town", "region"} and kinds & {"name", "any"}:
         return cued
+    if kinds == {"place"} and ("with" in old.unit) != ("with" in new.unit):
+        return False
     if len(kinds) == 1:
         return cued or old.unit == new.unit or (kinds == {"name"} and not (old.unit and new.unit))
     if not cued:
-        return kinds == {"any", "name"}
+        return kinds == {"any", "name"} or bool(sorts.same_sort(old.value, new.value))
     if "any" in kinds or "code" in kinds:
         return kinds <= {*_NAMED, "shade", "colour"}
     if kinds == {"name", "place"}:
         return Holds.IF_ALIKE not in (old.holds, new.holds)
+    if kinds == {"frequency", "number"}:
+        return bool({"week", "day", "month"} & {*old.unit, *new.unit})  # "twice a week"
     bare = new.kind == "number" and not new.unit
     return kinds in _INTERCHANGEABLE or (bare and old.kind == "clock")
 
 
 def _if_alike(
-    old: Slot, earlier: Statement, later: Statement, similarity: Similarity
+    old: Slot, new: Slot, earlier: Statement, later: Statement, similarity: Similarity
 ) -> Conflict | None:
     """Among many things that one may have, a new one displaces only its own sort."""
     swapped = later.has(Cue.SWAP, Cue.CORRECTION)
@@ -247,6 +313,11 @@ def _if_alike(
     if not (swapped or preferring or later.verb == "use"):
         return None
     specific = bool(later.conditions) if preferring else "@choice" not in old.topic
+    alike = sorts.same_sort(old.value, new.value)
+    if alike is not None:
+        # One uses several languages and stores side by side, unless one says otherwise.
+        sure = swapped or preferring or sorts.is_exclusive(new.value)
+        return Conflict("replaced", sure=sure) if alike else None
     if specific and (swapped or preferring):
         return Conflict("replaced")
     likeness = similarity(_bare(earlier.value), _bare(later.value))
@@ -271,11 +342,13 @@ def _moves(
         probable = min(old.holds, new.holds) == Holds.PROBABLY_ONE
         return Conflict("replaced", sure=False) if probable else None
     if "moved" in new.unit and new.kind == "town":
+        if sorts.sort_of(new.value):
+            return None
+        
         place = max(similarity(later.value, sort) for sort in _PLACES)
         other = max(similarity(later.value, sort) for sort in _NOT_PLACES)
-        if other >= max(_RECOGNISED, place + _MARGIN):
-            return None
-        return Conflict("replaced", sure=place >= other)
+        if other >= _RECOGNISED and other > place:
+            return None if other > place + _MARGIN else Conflict("replaced", sure=False)
     return Conflict("replaced")
 
 

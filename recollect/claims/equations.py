@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recollect.claims import classes
+from recollect.claims import classes, sorts
 from recollect.claims.attributes import read_attributes
 from recollect.claims.grammar import Phrase, Verb
 from recollect.claims.proposition import Proposition, resolve_subject, split_list, topic
@@ -24,7 +24,10 @@ def _holder_first(said: Proposition) -> list[Statement]:
     began = said.verb.lemma == "become" and said.happened
     if direct is None or not (began or (said.verb.lemma == "be" and said.lasts)):
         return []
-    if direct.words[0].low not in ("the", "my", "our") or subject.kind not in ("name", "speaker"):
+    versioned = len(subject.words) == 2 and bool(sorts.sort_of(subject.terms[:1]))
+    if direct.words[0].low not in ("the", "my", "our"):
+        return []
+    if subject.kind not in ("name", "speaker") and not versioned:
         return []
     role = resolve_subject(direct.words, said.context)
     superlative = direct.words[-1].tag == "JJS" or direct.words[-1].low in ("best", "one", "same")
@@ -58,15 +61,17 @@ def _resignation(said: Proposition) -> list[Statement]:
 
 def _introduction(said: Proposition) -> list[Statement]:
     """Reads "I have a new landlord, Mrs Chu" as "my landlord is now Mrs Chu"."""
-    direct, owner = said.phrase(""), {"speaker": "my", "team": "our"}.get(said.subject.kind)
+    direct, naming = said.phrase(""), said.phrase("called", "named")
     gaining = said.verb.lemma in ("have", "get", "buy", "hire", "appoint") and not said.verb.negated
-    if direct is None or owner is None or not gaining or "and" in lows(direct.words):
+    if direct is None or not gaining or "and" in lows(direct.words):
         return []
-    parts = split_list(direct.words)
+    parts = split_list(direct.words) + ([naming.words] if naming else [])
     if len(parts) != 2 or lows(parts[0][:2]) != ["a", "new"]:
         return []
     attribute, value = parts
-    subject = resolve_subject([replace(attribute[0], low=owner), *attribute[1:]], said.context)
+    owner = {"speaker": "my", "team": "our"}.get(said.subject.kind)
+    opening = [replace(attribute[0], low=owner)] if owner else said.subject.words
+    subject = resolve_subject([*opening, *attribute[1:]], said.context)
     if subject is None or subject.holds < Holds.ONE:
         return []
     phrases, cues = [Phrase("", value, value[0].start)], said.cues | {"change"}

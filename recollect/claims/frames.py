@@ -18,18 +18,34 @@ from recollect.claims.words import UNSPACED, Word, Words, lows, spell, split_wor
 
 _ARTICLES = word_set("""o os as um uma el la los las un una le les une der die das den dem ein eine
     il lo gli het een de do da dos del du des di em en na no ao al au aux à às a am im um para
-    pour sur auf für zu nach op в на""")
+    pour sur auf für zu nach op naar bei beim chez avec в на""")
 _STATES = word_set("""é são está estão fica usa roda custa tem es son están cuesta tiene est sont
     utilise coûte tourne écoute ist sind läuft nutzt verwendet kostet liegt beträgt hat è sono
-    ha zijn draait är jest это работает использует escuta escucha corre será""")
+    ha zijn draait är jest это работает использует escuta escucha corre será usamos
+    utilizamos uso utilisons nutzen verwenden benutzen usiamo gebruiken используем findet statt
+    находится fica ficam acontece lieu trouve trova vive mora wohnt живёт живет trabalha
+    trabaja arbeitet travaille работает""")
+_AUXILIARIES = word_set("wurde wurden worden foi fue sido été stato stata werd se a ser был была")
+_LOCATIVES = word_set("em en na no in im à au bei sur auf op в на")
+_SELF = word_set("eu yo je j ich io ik я me mi jag jeg")
+_INDEFINITE = word_set("uma un una une ein eine einen een")
+_HAVING = word_set("tem tiene hat ha")
+_USING = word_set("""usa usamos utilizamos uso utilise utilisons nutzt nutzen verwendet verwenden
+    benutzen usiamo gebruiken использует используем""")
+_TITLES = word_set("dr dra doutor doutora doctor doctora dottor dottoressa docteur herr frau sr sra")
+_LIKING = word_set("gosto adoro amo gusta gustan encanta encantan aime j'aime adore mag liebe люблю")
+_DISLIKING = word_set("odeio detesto odio déteste hasse ненавижу")
 _STATE_MARKS = regex.compile(r"[是为為在は]|です|입니다|使用")
-_CHANGES = word_set("""agora ahora maintenant désormais jetzt nun inzwischen ora adesso nu teraz
-    теперь сейчас mudou passou cambió changé geändert verschoben 이제""")
-_HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу")
-_MOVES = word_set("mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал")
-_JOBS = word_set("trabalho trabajo travaille arbeite lavoro werk работаю")
-_FIRST_PERSON = word_set("""eu meu minha yo mi je j mon ma ich mein meine io mio mia ik mijn я мой
-    моя 我 私 僕 gosto gusta""")
+_CHANGES = word_set("""partir ab sofort dorénavant atualmente actualmente mittlerweile nå agora ahora maintenant désormais jetzt nun inzwischen ora adesso nu teraz
+    теперь сейчас mudou passou cambió changé geändert verschoben 이제
+    erhöht gesenkt reduziert aumentou subiu baixou subió bajó augmenté verlegt mudada movida adiada movió trasladó pasó déplacée déplacé reportée passé spostata
+    перенесли перенесена""")
+_HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу bor mieszkam")
+
+_MOVES = word_set("mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал переехала verhuisd")
+_JOBS = word_set("trabalho trabajo travaille arbeite lavoro werk работаю jobbar jobber arbejder pracuję")
+_FIRST_PERSON = word_set("""eu meu minha yo mi je j mon ma ich mein meine io mio mia ik mijn jag jeg я мой
+    моя 我 私 僕 gosto gusta soy estoy tengo sou estou tenho suis bin habe""")
 _NEGATIONS = word_set("não nicht kein keine keinen ne n pas non niet nie не 不")
 _NO_LONGER = word_set("mais más plus mehr più já ya больше 再 了")
 _DOUBTS = word_set("""se si wenn falls talvez quizás quizá peut-être vielleicht forse если disse
@@ -43,11 +59,15 @@ _WEEKDAY = regex.compile(
     r"|(?:mon|frei|sonn)tag|\w{3,6}dag|понедельник|вторник|сред[ау]|четверг|пятниц[ау]"
 )
 _UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
-_UNSPACED_HOME = regex.compile(r"我(?:住在|(搬到|搬去)了?)(\p{Han}{2,6}?)了?$")
+_UNSPACED_HOME = regex.compile(
+    r"我(?:住在|(?:搬到|搬去)了?)(?P<place>\p{Han}{2,6}?)了?$"
+    r"|(?:[私僕]は)?(?P<place>[\p{Han}\p{Katakana}ー]{2,8})に(?:住んで|引っ越し)(?!.*(?:せん|たい))"
+)
+_UNSPACED_JOB = regex.compile(r"我在(\w{2,10}?)(?:工作|上班)了?$|[私僕]は(\w{2,12}?)で働いています")
 _CONTACT_WORDS = word_set("new phone mobile cell number email address")
 _REACHING = word_set("reach contact email call text ring message")
-_FOREIGN = _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
-_ENGLISH = lexicon.FUNCTION_WORDS | word_set("not now")
+_FOREIGN = _NO_LONGER - {"plus"} | _LIKING | _DISLIKING | _AUXILIARIES | _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
+_ENGLISH = lexicon.FUNCTION_WORDS - {"me"} | word_set("not now adore")
 
 
 def is_english(words: Words) -> bool:
@@ -123,18 +143,20 @@ def read_foreign(words: Words, context: Context) -> Statement | None:
         return None
     said = set(lows(words))
     changed = bool(said & (_CHANGES | _MOVES) or _CHANGE_MARKS.search(text))
-    negated = bool(said & _NEGATIONS) or lows(words[:1]) == ["ya"]
+    negated = bool(said & _NEGATIONS) or {"ya", "no"} <= said or lows(words[:1]) == ["no"] and "me" in said
     changed |= negated and bool(said & _NO_LONGER)
     if regex.search(f"[{UNSPACED}]", text):
         bare = _CHANGE_MARKS.sub(lambda match: "是" if "改" in match[0] else "", spell(words))
         slot = _unspaced_slot(bare, context)
         words = split_words(bare, 0, len(bare))
-        changed |= "搬" in bare
+        changed |= "搬" in bare or "引っ越" in bare
     else:
         slot = _spaced_slot([word for word in words if word.low not in _CHANGES], context)
-    dropped = _CHANGES | _NEGATIONS | _ARTICLES | _NO_LONGER
-    frame = " ".join(low for low in lows(words) if low not in dropped)
-    speaker = context.me.terms if said & _FIRST_PERSON else ()
+    dropped = _CHANGES | _NEGATIONS | _ARTICLES | _NO_LONGER | _SELF | {"no"}
+    tastes = _LIKING | _DISLIKING
+    frame = " ".join("@like" if low in tastes else low for low in lows(words) if low not in dropped)
+    negated ^= bool(said & _DISLIKING)
+    speaker = context.me.terms if said & (_FIRST_PERSON | tastes) else ()
     if slot and speaker:
         slot = replace(slot, topic=topic(slot.topic, speaker))
     return Statement(
@@ -154,16 +176,18 @@ def read_foreign(words: Words, context: Context) -> Statement | None:
 
 def _spaced_slot(words: Words, context: Context) -> Slot | None:
     said = set(lows(words))
-    names = terms(word for word in words[1:] if word.is_name and word.low not in _FOREIGN)
-    if names and said & (_HOMES | _MOVES | _JOBS) and len(words) < 8 and not said & _STATES:
+    placed = next((i for i, word in enumerate(words) if word.low in _HOMES | _JOBS), 0)
+    names = terms(w for w in words[placed + 1 :] if w.is_name and w.low not in _FOREIGN)
+    spoken = words[0].low in _HOMES | _MOVES | _JOBS or bool(said & _SELF)
+    if names and spoken and said & (_HOMES | _MOVES | _JOBS) and len(words) < 11 and not said & _STATES:
         attribute, kind = ("employ", "name") if said & _JOBS else ("home", "town")
         return Slot(topic(context.me.terms, [attribute]), kind, names)
-    content = [word for word in words if word.low not in _ARTICLES | _NEGATIONS]
+    content = [word for word in words if word.low not in _ARTICLES | _NEGATIONS | _AUXILIARIES]
     # A value stands at the end. A number before the verb names the subject: "sala 101".
     for index in range(len(content) - 1, max(0, len(content) - 4), -1):
         word, before = content[index], lows(content[:index])
-        if _STATES & set(lows(content[index:])):
-            return None
+        if _STATES & set(lows(content[index:])) - {"statt"}:
+            break
         frame = " ".join(
             other.low for other in content if other is not word and other.low not in _STATES
         )
@@ -172,15 +196,31 @@ def _spaced_slot(words: Words, context: Context) -> Slot | None:
             return Slot((frame,), "day", (word.low.removesuffix("-feira"),), holds)
         if word.has_digit:
             return Slot((frame,), "code", (word.low,), holds)
-    if content[2:] and content[-1].is_name and _STATES & said:
-        frame = " ".join(low for low in lows(content[:-1]) if low not in _STATES)
-        return Slot((frame,), "name", (content[-1].low,), Holds.IF_CUED)
-    return None
+    return _name_slot(words, content)
+
+
+def _name_slot(words: Words, content: Words) -> Slot | None:
+    """The last name in a sentence that says what something is, uses or where it lies."""
+    said = lows(content)
+    verb = next((index for index, low in enumerate(said) if low in _STATES - _HAVING), None)
+    value = [] if verb is None else [word for word in content[verb + 1 :] if word.is_name]
+    if not value or _INDEFINITE & set(lows(words)):
+        return None
+    kept = [word.low for word in content if word not in value]
+    frame = " ".join(low for low in kept if low not in _STATES | _TITLES | {"in"})
+    if not frame:
+        return None
+    frame += " @at" if _LOCATIVES & set(lows(words[words.index(content[verb or 0]) :])) else ""
+    definite = words[0].low in _ARTICLES | _FIRST_PERSON and not _USING & set(said)
+    named = tuple(low for low in lows(value) if low not in _TITLES)
+    return Slot((frame,), "name", named, Holds.PROBABLY_ONE if definite else Holds.IF_CUED)
 
 
 def _unspaced_slot(text: str, context: Context) -> Slot | None:
     if home := _UNSPACED_HOME.match(text):
-        return Slot(topic(context.me.terms, ["home"]), "town", (home[2],))
+        return Slot(topic(context.me.terms, ["home"]), "town", (home["place"],))
+    if job := _UNSPACED_JOB.match(text):
+        return Slot(topic(context.me.terms, ["employ"]), "name", (job[1] or job[2],))
     values = list(_UNSPACED_VALUE.finditer(text))
     if not values or len(text) - values[-1].end() > 4:
         return None

@@ -14,11 +14,15 @@ _CUE_OF = {phrase: cue for cue, phrases in lexicon.CUE_PHRASES.items() for phras
 _ADVERBIALS = frozenset(_CUE_OF) | lexicon.ADVERBS | {"for now"}
 _KNOWN = {stem(verb): verb for verb in sorted(lexicon.KNOWN_VERBS)}
 _BOUNDS = {"at least": "minimum", "at most": "maximum"}
+_EMBEDDING = lexicon.SUBJECT_PRONOUNS | lexicon.word_set("what that this which who there")
+_ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS
 _NEGATIONS = ("not", "never")
-_UNMARKED_PASTS = lexicon.word_set("quit cut shut set reset left rewrote")
+_UNMARKED_PASTS = lexicon.word_set("quit cut shut set reset left rewrote sunset")
 _CONTRASTS = lexicon.word_set("instead_of rather_than in_place_of ,_not but_not and_not more_than")
 _SOURCES = lexicon.word_set(",_up_from ,_down_from (_up_from (_down_from up_from down_from")
-_REASONS = lexicon.word_set("because_of due_to thanks_to in_order_to")
+_REASONS = lexicon.word_set("""because_of due_to thanks_to in_order_to following_the owing_to
+    as_part_of as_agreed as_requested as_discussed as_planned in_response_to despite for_cost
+    for_security for_performance for_safety for_compliance for_health """)
 _MARKERS = _CONTRASTS | _SOURCES | _REASONS | {"in favor of", "in favour of"}
 
 
@@ -108,7 +112,8 @@ def find_verb(words: Words) -> int | None:
     auxiliary = next((i for i, word in enumerate(words) if _is_auxiliary(word)), None)
     if auxiliary is not None:
         # In "Mei runs what is left" the verb comes first; in "max retries is 5" it does not.
-        early = (i for i in tagged if i < auxiliary - 2)
+        embedded = words[auxiliary - 1].low in _EMBEDDING
+        early = (i for i in tagged if i < auxiliary - 2 and (embedded or not _is_past(words[i])))
         return next((i for i in early if not words[i + 1].tag.startswith(("NN", "JJ"))), auxiliary)
     if _opens_with_verb(words):
         return 0
@@ -116,9 +121,18 @@ def find_verb(words: Words) -> int | None:
     found = [i for i in tagged if i in known] or tagged or known
     # Of two such words in a row, as in "the backups run", the first is the subject.
     found = [i for i in found if i + 1 not in known or _is_past(words[i])] or found
-    if found:
+    if found := found or [i for i in places if _follows_subject(words, i)]:
         return found[0]
     return 0 if words[0].tag in ("VBZ", "VBP", "VBD") or _is_known_past(words[0]) else None
+
+
+def _follows_subject(words: Words, index: int) -> bool:
+    """Whether a word taken for a plural noun is the verb: "the breaker trips after 5 errors"."""
+    if words[0].low not in ("the", "my", "our") or index < 2 or index + 1 >= len(words):
+        return False
+    following = words[index + 1]
+    leads_on = following.low in lexicon.PREPOSITIONS | lexicon.DETERMINERS or following.has_digit
+    return words[index].tag == "NNS" and words[index - 1].tag in ("NN", "NNP") and leads_on
 
 
 def _opens_with_verb(words: Words) -> bool:
@@ -130,6 +144,8 @@ def _opens_with_verb(words: Words) -> bool:
     known = verb_lemma(first) in lexicon.KNOWN_VERBS
     if first.low in ("living", "working", "using", "driving"):
         return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
+    if first.low.endswith("ed") and verb_lemma(first) in _ALTERING | {"turn"}:
+        return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[3:])
     if first.low == "use":
         return second.low not in ("of", "case", "cases")
     if known and first.tag == "VB" and first.low in lexicon.KNOWN_VERBS:
@@ -178,14 +194,29 @@ def read_verb(words: Words) -> tuple[Verb, list[Word]]:
             verb.negated = True
             continue
         verb.word, verb.lemma = word, verb_lemma(word)
-        verb.progressive |= word.low.endswith("ing") and verb.lemma != word.low
+        ongoing = word.low.endswith("ing") and "completed" not in verb.cues
+        verb.progressive |= ongoing and verb.lemma != word.low
         while rest and rest[0].low in _NEGATIONS:
             verb.negated = True
             rest.pop(0)
         _take_particle(verb, rest)
+        verb.lemma = lexicon.VERB_SYNONYMS.get(verb.lemma, verb.lemma)
         if not rest or not _leads_on(verb, word, rest):
             break
+    _take_late_particle(verb, rest)
     return verb, rest
+
+
+def _take_late_particle(verb: Verb, rest: list[Word]) -> None:
+    """Reads "gave it up" as "gave up it"."""
+    for index, word in enumerate(rest[1:6], 1):
+        joined = f"{verb.lemma} {word.low}"
+        joined = lexicon.VERB_SYNONYMS.get(joined, joined)
+        closes = lows(rest[index + 1 : index + 2]) in ([], ["for"], ["in"], ["after"], ["because"])
+        if closes and joined in lexicon.QUITTING_VERBS | lexicon.SWAPPING_VERBS:
+            verb.lemma = joined
+            del rest[index]
+            return
 
 
 def _is_past(word: Word) -> bool:
@@ -200,6 +231,9 @@ def _take_particle(verb: Verb, rest: list[Word]) -> None:
         rest.pop(0)
     if rest and rest[0].low == "back" and len(rest) > 1:
         verb.cues.add("return")
+        rest.pop(0)
+    elif verb.lemma == "trade" and lows(rest[:1]) == ["in"]:
+        verb.lemma = "trade in"
         rest.pop(0)
     elif rest and rest[0].low in lexicon.PARTICLES and verb.lemma not in ("be", "have", "do"):
         if lows(rest[:2]) not in (["up", "from"], ["down", "from"]) or verb.lemma == "step":
@@ -250,7 +284,7 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
         rest[0] = Word("am", "am", following.start, following.end, "VBP", "be")
         verb.tense = "present"
         return True
-    if not (gerund or infinitive) or not _takes_verb(verb, word, infinitive=infinitive):
+    if not (gerund or infinitive) or not _takes_verb(verb, word, following, infinitive=infinitive):
         return False
     if infinitive:
         rest.pop(0)
@@ -258,13 +292,16 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
 
 
 def _is_participle(word: Word) -> bool:
-    return not word.is_name and (word.tag in ("VBN", "VBD") or _is_known_past(word))
+    inflected = word.low.endswith(("d", "t", "n", "ne", "de", "ome", "ung")) or word.tag == "VBD"
+    return not word.is_name and ((word.tag in ("VBN", "VBD") and inflected) or _is_known_past(word))
 
 
-def _takes_verb(verb: Verb, word: Word, *, infinitive: bool) -> bool:
+def _takes_verb(verb: Verb, word: Word, following: Word, *, infinitive: bool) -> bool:
     real = verb.tense not in ("unreal", "planned", "required")
     if word.low == "used" and infinitive:
         verb.tense = "formerly"
+    elif verb.lemma in ("finish", "complete", "end up") and verb_lemma(following) in _ALTERING:
+        verb.cues.add("completed")
     elif verb.lemma in lexicon.STOPPING_VERBS and not infinitive:
         if verb.negated or verb.progressive or verb.tense not in ("past", "perfect"):
             verb.tense = "unreal"
@@ -295,15 +332,38 @@ def split_phrases(words: Words) -> list[Phrase]:
     while index < len(words):
         word = words[index]
         marker = phrase_at(said, index, _MARKERS)
-        if marker in _REASONS:
+        if marker in _REASONS or _is_aim(words, index):
             break
         if marker:
             role = "instead" if marker in _CONTRASTS else "from" if marker in _SOURCES else "for"
             phrases.append(Phrase(role, [], word.start))
-        elif word.low in lexicon.PREPOSITIONS and index + 1 < len(words):
+        elif word.low in lexicon.PREPOSITIONS and _has_object(said, index):
             if phrases[-1].words or phrases[-1].preposition != "instead":
                 phrases.append(Phrase(word.low, [], word.start))
         else:
             phrases[-1].words.append(word)
         index += len(marker.split()) or 1
-    return [phrase for phrase in phrases if phrase.words]
+    return [part for phrase in phrases if phrase.words for part in _part_frequency(phrase)]
+
+
+def _part_frequency(phrase: Phrase) -> list[Phrase]:
+    """Parts "customers monthly" into what is acted on and how often."""
+    *front, last = phrase.words
+    if not front or not front[-1].tag.startswith("NN") or front[-1].has_digit:
+        return [phrase]
+    if EXCLUSIVE.get(last.low, ("",))[0] != "frequency":
+        return [phrase]
+    return [Phrase(phrase.preposition, front, phrase.start), Phrase("every", [last], last.start)]
+
+
+def _is_aim(words: Words, index: int) -> bool:
+    """Whether "to fix the bug" begins here, after a phrase that already says where to."""
+    if words[index].low != "to" or index + 2 >= len(words) or "to" not in lows(words[:index]):
+        return False
+    return words[index + 1].tag == "VB" and not words[index + 1].is_name
+
+
+def _has_object(said: list[str], index: int) -> bool:
+    """The "on" of "it is on for staging" is a state, and has none."""
+    switch = index == 0 and said[0] == "on" and said[1:2] in (["for"], ["in"], ["by"])
+    return index + 1 < len(said) and not switch

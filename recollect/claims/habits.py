@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recollect.claims import classes, lexicon
+from recollect.claims import classes, lexicon, sorts
 from recollect.claims.grammar import Phrase, Verb
 from recollect.claims.proposition import Proposition, name_thing, split_list, topic, with_span
 from recollect.claims.slots import (
@@ -25,6 +25,8 @@ _GRADES = lexicon.word_set("level mode status state priority severity theme type
 _PASSING_THOUGHTS = lexicon.word_set("remember understand mean look sound seem wait get agree mind")
 _NEED_AN_OBJECT = lexicon.word_set("be have do use take play go make like love know see keep need")
 _PLACEHOLDERS = lexicon.word_set("one ones something anything thing things lot while all much")
+_BY_MANY = lexicon.word_set("""use visit read follow attend review sponsor translate love trust
+    back fund consume access watch share list feature""")
 _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 
@@ -71,7 +73,8 @@ def _habit(said: Proposition, phrase: Phrase, words: Words, slots: list[Slot]) -
         former = name_thing(said.subject.words)[0]
         return replace(statement, predicate="is renamed", about=TEAM, former=former)
     if not statement.positive:
-        if lemma in ("have", "own") and len(said.phrases) == 1 and not phrase.preposition:
+        outright = len(said.phrases) == 1 and not (phrase.preposition or said.occasion)
+        if lemma in ("have", "own") and outright:
             statement = replace(statement, gone=_owned(said, words))
         elif lemma == "use" and said.subject.kind == "team" and statement.has(Cue.CHANGE):
             statement = replace(statement, former=statement.things)
@@ -97,11 +100,21 @@ def _slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     if subject.kind in ("speaker", "team"):
         slots = _choice_slots(said, phrase, words)
     else:
-        slots = _thing_slots(said, phrase, words)
+        slots = _thing_slots(said, phrase, words) + _product_slots(said, phrase, value)
     if lemma not in lexicon.GATHERING_VERBS and (phrase.preposition or lemma == "use"):
         around = topic(subject.terms, verb_terms(said), said.other_terms(phrase))
         slots += headed_slots(around, words)
     return slots
+
+
+def _product_slots(said: Proposition, phrase: Phrase, value: tuple[str, ...]) -> list[Slot]:
+    """A service may use many products, but seldom two queues or two hosts."""
+    sort = sorts.sort_of(value)
+    relying = said.verb.lemma in ("use", "run") and phrase.preposition in ("", "on")
+    if not relying or not (sorts.is_exclusive(value) or (sort == "store" and phrase.preposition)):
+        return []
+    around = topic(said.subject.terms, said.other_terms(phrase), [f"@{sort}"])
+    return [Slot(around, "name", value, Holds.PROBABLY_ONE)]
 
 
 def _is_proper(words: Words) -> bool:
@@ -114,6 +127,8 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     around, optional = topic(said.subject.terms, others), optional_terms(said.subject.words)
     if lemma in MAKING_VERBS and said.verb.passive:
         holds = Holds.ONE if preposition == "in" else Holds.IF_CUED
+        if preposition == "by" and _is_proper(words):
+            holds = Holds.PROBABLY_ONE
         return [Slot(around, "name", value, holds, (preposition,), optional)]
     if preposition in _SPATIAL and lemma in UNNAMED_VERBS:
         return [replace(_place_slot(said, phrase, words), topic=around, optional=optional)]
@@ -121,13 +136,23 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         return [Slot(around, "name", value, _copula_certainty(said, words), (), optional)]
     if lemma in ("use", "run") and not preposition:
         return [Slot(around, "name", value, Holds.IF_CUED if others else Holds.IF_ALIKE)]
+    if preposition in ("through", "via") and _is_proper(words):
+        return [Slot(around, "name", value, Holds.IF_CUED, ("via",))]
     if lemma == "send" and preposition == "to":
         return [Slot(topic(around, [lemma]), "place", value, Holds.IF_CUED, ("to",))]
-    if lemma in lexicon.GATHERING_VERBS:
+    if lemma in lexicon.GATHERING_VERBS or (preposition == "by" and lemma in _BY_MANY):
         return []
     named = preposition == "by" or (bool(preposition) and _is_proper(words))
     holds = Holds.IF_CUED if named else Holds.IF_ALIKE
+    if named and _names_one(said, words):
+        holds = Holds.PROBABLY_ONE
     return [Slot(topic(around, verb_terms(said)), "name", value, holds)]
+
+
+def _names_one(said: Proposition, value: Words) -> bool:
+    """Whether "the X is <verb>ed by A" leaves little room for a B."""
+    definite = lows(said.subject.words[:1]) in (["the"], ["our"], ["my"])
+    return definite and _is_proper(value) and said.verb.passive and said.verb.lemma not in _BY_MANY
 
 
 def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
@@ -140,6 +165,9 @@ def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
     sure = proper and lemma in _PLACING and phrase.preposition != "with" and not passing_through
     scale = ("region",) if " ".join(lows(words)) in classes.REGIONS else ()
     holds = Holds.ONE if sure else Holds.IF_CUED
+    definite = {*lows(said.subject.words[:1]), words[0].low} == {"the"}
+    if definite and not proper and lemma in _PLACING and phrase.preposition != "with":
+        holds, scale = Holds.PROBABLY_ONE, ("common",)
     return Slot((), "place", value, holds, (phrase.preposition, *scale))
 
 
@@ -155,12 +183,13 @@ def _copula_certainty(said: Proposition, value: Words) -> Holds:
     described = tag.startswith(("JJ", "RB", "VB")) and not named
     if head in classes.ATTRIBUTES and (unique or not described) and len(value) == 1:
         return Holds.ONE
-    nationality = named and (tag == "JJ" or value[-1].low in classes.LANGUAGES) and not unique
+    adjectival = tag == "JJ" and value[-1].low.endswith(("ish", "ese", "an", "ch", "ic", "i"))
+    nationality = named and (adjectival or value[-1].low in classes.LANGUAGES) and not unique
     if described or nationality or "'s" in lows(value[-2:]):
         return Holds.IF_ALIKE
     if said.subject.kind == "name":
         return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
-    if head in classes.ACQUAINTANCES | classes.RELATIVES:
+    if head in classes.ACQUAINTANCES | classes.RELATIVES and not unique:
         return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
     if unique or (named and not indefinite):
         return Holds.ONE

@@ -1,5 +1,6 @@
 """The lookup keys of a statement. Two statements are compared only if they share one."""
 
+from recollect.claims.fallback import outline_keys
 from recollect.claims.lexicon import GATHERING_VERBS
 from recollect.claims.statement import TEAM, Cue, Holds, Statement
 
@@ -34,10 +35,13 @@ def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
     elif statement.verb in ("support", "call"):
         keys += [f"{WIDE}>{name}" for name in statement.things]
     keys += [f"{WIDE}>{name}" for name in (names if statement.about == TEAM else statement.former)]
+    if statement.own and statement.verb == "be":
+        keys += [f"{statement.speaker}>{name}" for name in (*statement.things, *statement.broader)]
     if statement.about == TEAM:
         keys += [f"{statement.speaker}>{name}" for name in statement.former]
     if not personal and (" " in statement.about or statement.slots):
         keys.append(f"{WIDE}={statement.about}")
+    keys += [WIDE + key for key in outline_keys(statement)]
     if statement.gone:
         keys.append(f"{WIDE}={statement.gone}")
     return tuple(dict.fromkeys(key[:_MAX_KEY] for key in keys))
@@ -50,6 +54,7 @@ def is_shared_use(statement: Statement) -> bool:
     )
     numbered = any(term[0].isdigit() for term in statement.about.split())
     relying = statement.verb not in GATHERING_VERBS - {"depend"} | {"like", "say", "live", "work"}
+    relying |= statement.verb == "live" and any(slot.kind == "place" for slot in statement.slots)
     return statement.positive and named and relying and not numbered and not statement.own
 
 

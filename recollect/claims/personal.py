@@ -7,6 +7,7 @@ from recollect.claims import classes
 from recollect.claims.grammar import Phrase
 from recollect.claims.lexicon import word_set
 from recollect.claims.proposition import Proposition, Subject, split_list, topic, with_span
+from recollect.claims.slots import headed_slots
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import find_value
 from recollect.claims.words import Word, Words, lows, mentions, stem, terms
@@ -125,6 +126,8 @@ def _home(said: Proposition) -> list[Statement]:
     if target is None or not (moved or ((lemma in _LIVING or renting) and lasting)):
         return []
     phrases = [replace(p, preposition="to") if p.preposition == "into" else p for p in said.phrases]
+    if moved:
+        phrases = [p for p in phrases if p.preposition != "at"]
     slot = _place(said, phrases)
     if slot is None:
         return []
@@ -178,7 +181,8 @@ def _leaving_work(said: Proposition) -> list[Statement]:
     words = place.words if place else []
     cues = ["change" if jobless else "ended"]
     statement = said.state("works at", words, slots=slots, cues=cues, verb="work")
-    return [replace(statement, positive=False)]
+    pastime = lemma == "retire" and not _names(words)
+    return [replace(statement, positive=False, former=statement.things if pastime else ())]
 
 
 def _work(said: Proposition) -> list[Statement]:
@@ -212,13 +216,23 @@ def _work(said: Proposition) -> list[Statement]:
             "works at", employer.words, slots=[slot], cues=cues + doubt, verb="work"
         )
         found.append((statement, employer))
+    if title and (unit := _unit(said)):
+        slots = headed_slots(topic(said.subject.terms), unit.words)
+        found.append((said.state("is on", unit.words, slots=slots, cues=cues), unit))
     if len(found) > 1:
         return [replace(with_span(s, p.words), start=p.start) for s, p in found]
     return [statement for statement, _ in found]
 
 
+def _unit(said: Proposition) -> Phrase | None:
+    phrase = said.phrase("on", "in")
+    return phrase if phrase and phrase.words[-1].low in ("team", "department", "squad") else None
+
+
 def _job_phrase(said: Proposition) -> Phrase | None:
     lemma, direct = said.verb.lemma, said.phrase("")
+    if lemma == "make" and said.verb.passive and direct and lows(direct.words) == ["partner"]:
+        return direct
     if lemma == "promote":
         return said.phrase("to")
     if lemma in ("be", "become", "make") and direct and _title(direct.words):
@@ -244,10 +258,10 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
         found = said.phrase("at", "by") if said.verb.passive else None
     elif lemma == "be" and not direct and said.cues & {"over", "change", "lasting"}:
         found = said.phrase("at", "with") if said.verb.negated else said.phrase("at")
-    elif lemma in ("work", "teach") or (lemma == "start" and not direct):
+    elif lemma in ("work", "teach") or (lemma == "start" and not (direct or _is_pupil(said))):
         found = said.phrase("at", "for")
     elif _job_phrase(said) or (about_job and lemma in _HIRING | {"have", "switch", "change"}):
-        found = said.phrase("at", "with", "to") if about_job else said.phrase("at")
+        found = said.phrase("at", "with", "to", "from") if about_job else said.phrase("at")
     else:
         return None
     if found is None or ((value := find_value(found.words, "at")) and value.kind != "code"):
@@ -256,6 +270,10 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
     if lemma == "join" and mentions(found.words, classes.PASTIME_GROUPS):
         return None
     return found if _names(found.words) or head in classes.WORKPLACES else None
+
+
+def _is_pupil(said: Proposition) -> bool:
+    return said.subject.kind == "mine" and mentions(said.clause.words, _SCHOOLS)
 
 
 def _partner(said: Proposition) -> list[Statement]:
@@ -320,12 +338,12 @@ def _age(said: Proposition) -> list[Statement]:
 
 
 def _relation(said: Proposition) -> list[Statement]:
-    transferred = said.verb.lemma == "transfer" and said.happened
+    transferred = said.verb.lemma in ("transfer", "start", "switch") and said.happened
     if not (said.lasts or transferred) or not said.phrases:
         return []
     phrase = said.phrases[0]
     name = _RELATIONS.get((said.verb.lemma, phrase.preposition))
-    if said.verb.lemma in ("go", "attend", "transfer") and mentions(phrase.words, _SCHOOLS):
+    if said.verb.lemma in ("go", "attend", "transfer", "start", "switch") and mentions(phrase.words, _SCHOOLS):
         name = "school" if _names(phrase.words) else None
     if name == "car" and (phrase.words[0].low not in ("a", "an") or said.phrases[1:]):
         return []
@@ -335,6 +353,8 @@ def _relation(said: Proposition) -> list[Statement]:
         return _studies(said, phrase)
     words = _names(phrase.words) or phrase.words
     holds = Holds.ONE if _names(phrase.words) or name == "major" else Holds.IF_CUED
+    if name == "car" and said.verb.progressive:
+        holds = Holds.IF_CUED
     slot = _slot(said, name, "name", terms(words), holds)
     return [said.state(f"has {name}", words, slots=[slot], cues=["change"] if transferred else [])]
 

@@ -16,8 +16,11 @@ from recollect.claims.grammar import (
     split_phrases,
     strip_adverbs,
 )
+from recollect.claims.occasions import is_event, read_occasion, take_temporary, wording_cues
+from recollect.claims.sorts import sort_of
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
 from recollect.claims.times import Period, take_period
+from recollect.claims.values import find_value
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at, spell, split_words, terms
 
 _VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
@@ -28,9 +31,7 @@ _FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
 # An order with one of these verbs is a standing rule: "Send invoices to…".
 _STANDING_ORDERS = lexicon.word_set("use send deploy store keep call")
 _CHOOSING = lexicon.word_set("choose pick select adopt")
-_STATIVE = ("use", "live", "work")
-_FROM_NOW = lexicon.word_set("as_of starting effective")
-_EMPTY_LABELS = lexicon.CHATTER | lexicon.word_set("notes announcement change status context")
+_SETTLING = (("go", "with"), ("settle", "on"), ("standardise", "on"), ("standardize", "on"))
 _CUES = {cue.value: cue for cue in Cue}
 
 
@@ -61,6 +62,10 @@ class Context:
     mentioned: list[Word] = field(default_factory=list)
     named: list[Word] = field(default_factory=list)
     place: list[Word] = field(default_factory=list)
+    changed: list[Word] = field(default_factory=list)  # what was last said to have changed
+    topical: list[Word] = field(default_factory=list)  # the last thing to be a subject
+    acted_on: Subject | None = None
+    last_named: list[Word] = field(default_factory=list)  # the last "my …" or "the …"
     correcting: bool = False
     about_work: bool = False
 
@@ -167,6 +172,9 @@ def name_thing(words: Words) -> tuple[tuple[str, ...], tuple[str, ...]]:
     )
     broader.append(terms(word for word in words if word.is_name))
     broader.append(tuple(term for term in whole if not term[0].isdigit()))
+    lead = next((word for word in words if terms([word])), words[0])
+    if lead.is_name and lead.low not in PADDING and words[-1].is_name:
+        broader.append(whole[:1])  # a make without its model
     if "of" in said:
         broader.append(terms(words[said.index("of") + 1 :]))
     names = dict.fromkeys(" ".join(name) for name in broader if name and name != whole)
@@ -196,8 +204,12 @@ def resolve_subject(words: Words, context: Context) -> Subject | None:
     if said in (["we"], ["the", "team"], ["our", "team"]) or said[-2:] == ["and", "i"]:
         return Subject(spell(words), (TEAM,), "team", tuple(words))
     if said in (["it"], ["he"], ["she"], ["they"]):
-        known = context.subject
-        return known if known and known.kind not in ("speaker", "team") else None
+        known = (said[0] in ("it", "they") and context.acted_on) or context.subject
+        if known and known.kind not in ("speaker", "team"):
+            return known
+        person = bool(RELATIVES & set(lows(context.last_named)))
+        fits = context.last_named and said != ["they"] and person == (said != ["it"])
+        return resolve_subject(context.last_named, context) if fits else None
     named = terms(words, PADDING - {"old"}) or terms(words)
     if not named or len(words) > 10 or said[0] in _VAGUE or lexicon.SUBJECT_PRONOUNS & set(said):
         return None
@@ -237,23 +249,37 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
         return None
     subject, verb, rest = _core(words, place, clause, context)
     context.subject = subject or context.subject
+    context.last_named = _last_definite(words) or context.last_named
     if subject is None or verb.tense == "unreal":
         return None
-    cues |= clause.cues | fronted_cues | verb.cues | _wording_cues(clause, words[:place], verb)
+    cues |= clause.cues | fronted_cues | verb.cues | wording_cues(clause, words[:place], verb)
     cues |= {"lasting"} if len(timeless) < len(clause.words) else set()
     cues |= {"correction"} if context.correcting else set()
-    cues -= set() if verb.tense == "past" else {"past"}
+    cues -= set() if verb.tense == "past" or "never" in lows(words) else {"past"}
     verb.negated |= "negated" in cues
-    rest = _take_temporary(rest + fronted)[0]
-    if _is_event(verb):
+    rest = take_temporary(rest + fronted)[0]
+    if is_event(verb):
         rest, period = take_period(rest, context.said_at, period, event=True)
     phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
-    if "change" in cues:
-        phrases = phrases[:1] + [phrase for phrase in phrases[1:] if phrase.preposition != "after"]
+    phrases = phrases[:1] + [p for p in phrases[1:] if not _is_backdrop(p, verb, cues)]
+    if verb.lemma.split()[0] in lexicon.CHANGING_VERBS and phrases and not phrases[0].preposition:
+        context.changed = phrases[0].words
+        context.acted_on = resolve_subject(phrases[0].words, context)
+    elif subject.kind not in ("speaker", "team"):
+        context.acted_on = None
+    if subject.kind in ("thing", "name"):
+        context.topical = list(subject.words)
     if verb.lemma == "be" and subject.kind not in ("speaker", "team"):
         context.mentioned = list(subject.words)
-    occasion = _occasion(clause, verb, cues, context)
+    occasion = read_occasion(clause, verb, cues, context.me.terms, context.said_at)
     return Proposition(clause, context, subject, verb, phrases, period, cues, occasion)
+
+
+def _is_backdrop(phrase: Phrase, verb: Verb, cues: set[str]) -> bool:
+    """Whether a phrase only says since when, or after what, something has been so."""
+    if phrase.preposition == "after":
+        return ("change" in cues or is_event(verb)) and find_value(phrase.words) is None
+    return phrase.preposition == "since"
 
 
 def _core(
@@ -261,9 +287,19 @@ def _core(
 ) -> tuple[Subject | None, Verb, list[Word]]:
     """The subject, the verb at `place` and the words after it, in their plainest form."""
     verb, rest = read_verb(words[place:])
-    subject = _subject(_take_temporary(words[:place])[0], clause, verb, context)
+    subject = _subject(take_temporary(words[:place])[0], clause, verb, context)
     if lows(words[:place]) == ["there"] and verb.lemma == "be":
         subject, rest = _container(rest, verb, context)
+    elif verb.lemma in ("make", "have") and lows(rest[:1]) in (["us"], ["me"]) and _is_order(rest):
+        # "They made us raise it" is "we raised it".
+        tense, (verb, rest) = verb.tense, read_verb(rest[1:])
+        subject, verb.tense = WE, tense
+    elif verb.lemma in ("bump", "move") and lows(rest[:3]) == ["me", "up", "to"]:
+        subject, rest, verb.lemma, verb.passive = context.me, rest[2:], "promote", True
+    elif verb.lemma == "have" and lows(rest[:1]) == ["no"] and rest[1:]:
+        rest, verb.negated = rest[1:], True
+    elif verb.lemma == "get" and verb.tense == "perfect" and verb.word and verb.word.low == "got":
+        verb.lemma, verb.tense = ("get", "perfect") if "to" in lows(rest) else ("have", "present")
     elif verb.lemma in _DONE_TO_ME and lows(rest[:1]) == ["me"]:
         subject, rest, verb.passive = context.me, rest[1:], True
         if lows(rest[:1]) == ["off"]:
@@ -276,61 +312,18 @@ def _core(
     return subject, verb, rest
 
 
-def _is_event(verb: Verb) -> bool:
-    if verb.word and verb.word.low == "born":
-        return False
-    return verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
-
-
-def _occasion(clause: Clause, verb: Verb, cues: set[str], context: Context) -> tuple[str, ...]:
-    """The terms that limit a whole clause: its label, and a word such as "today"."""
-    label = terms(clause.label, _EMPTY_LABELS)
-    occasion = tuple(term for term in label if term not in context.me.terms)
-    passing = _take_temporary(clause.words + clause.fronted)[1]
-    # A change made today lasts, but not doing something today does not.
-    lasting = _is_event(verb) and verb.lemma != "leave" and (not verb.negated or "ended" in cues)
-    if passing and not lasting and not mentions(clause.words + clause.fronted, _FROM_NOW):
-        occasion += (context.said_at.date().isoformat(), *terms(passing))
-    elif lows(passing) in (["for", "now"], ["temporarily"]):
-        cues.add("hedge")
-    momentary = "right" in lows(clause.words) or not cues & {"change", "over", "ended"}
-    if verb.negated and verb.progressive and momentary and verb.lemma not in _STATIVE:
-        occasion += ("@moment",)
-    return occasion
-
-
-def _wording_cues(clause: Clause, subject: Words, verb: Verb) -> set[str]:
-    said = lows(clause.words + clause.fronted)
-    cues = {"change"} if "new" in lows(subject) or said[0] == "actually" else set()
-    if "instead" in said or ", not" in " ".join(said):
-        cues.add("change")
-    if {"starting", "effective"} & set(said) or "as of" in " ".join(said):
-        cues.add("change")
-    if {"always", "never", "since", "years"} & set(said):
-        cues.add("lasting")
-    if "new" in lows(subject) and verb.lemma != "be" and verb.tense == "present":
-        cues.add("hedge")  # the new server may run beside the old one
-    if verb.negated and verb.tense == "perfect" and "since" in said:
-        cues.add("change")
-    if "another" in said or "other" in lows(subject):
-        cues.add("addition")
-    return cues
-
-
-def _take_temporary(words: Words) -> tuple[list[Word], list[Word]]:
-    said = lows(words)
-    for index in range(len(words)):
-        phrase = phrase_at(said, index, lexicon.TEMPORARY)
-        if phrase and said[index - 1] not in ("to", "is"):
-            end = index + len(phrase.split())
-            return [*words[:index], *words[end:]], list(words[index:end])
-    return list(words), []
+def _is_order(rest: Words) -> bool:
+    return len(rest) > 2 and rest[1].low in lexicon.CHANGING_VERBS
 
 
 def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subject | None:
     while len(words) > 1 and words[0].low in ("so", "oh", "well", "ok", "okay", "yeah", "hey"):
         words = words[1:]
-    if lows(words) == ["they"] and verb.lemma.split()[0] in lexicon.CHANGING_VERBS:
+    if lows(words[:1]) == ["all"] and words[1:]:
+        words = words[2:] if words[1].low == "of" and words[2:] else words[1:]
+    if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
+        return WE
+    if lows(words) in (["they"], ["he"], ["she"]) and verb.lemma.split()[0] in lexicon.CHANGING_VERBS:
         return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
     if words:
         return resolve_subject(words, context)
@@ -342,7 +335,8 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if verb.word and verb.word.low in ("set", "cut"):
         if clause.link:
             return None
-        verb.cues.add("hedge")
+        # "Set it to 5" may be an order, but "set it back to 5" is mostly a report.
+        verb.cues |= set() if {"back", "down"} & set(lows(clause.words)) else {"hedge"}
     return context.me if verb.tense == "past" or verb.progressive else None
 
 
@@ -357,8 +351,9 @@ def _resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
         elif said in (["it"], ["them"]) or (
             said[0] in ("that", "their") and not terms(phrase.words, CARRIERS)
         ):
-            phrase.words = context.mentioned or phrase.words
-    if phrases and terms(phrases[0].words, CARRIERS | {"fan"}):
+            phrase.words = context.mentioned or context.topical or phrase.words
+    nominal = phrases and not phrases[0].words[-1].tag.startswith(("PRP", "RB", "JJ"))
+    if nominal and terms(phrases[0].words, CARRIERS | {"fan"}):
         context.mentioned = phrases[0].words
     return phrases
 
@@ -368,6 +363,14 @@ def note_names(words: Words, context: Context) -> None:
     for named, group in groupby(words, key=lambda word: word.is_name):
         if named and len(run := list(group)) > 1:
             context.named = run
+
+
+def _last_definite(words: Words) -> list[Word]:
+    for index in reversed(range(len(words))):
+        nouns = list(takewhile(lambda word: word.tag.startswith("NN"), words[index + 1 :]))
+        if words[index].low in ("my", "our", "the") and nouns:
+            return [words[index], *nouns]
+    return []
 
 
 def _container(rest: list[Word], verb: Verb, context: Context) -> tuple[Subject | None, list[Word]]:
@@ -392,8 +395,12 @@ def _resolve_place(words: list[Word], context: Context) -> list[Word]:
 def _read_decision(verb: Verb, rest: Words) -> None:
     """Reads "we chose X for Y" as the state that follows from it: we use X for Y."""
     said = lows(rest)
-    chose = verb.lemma in _CHOOSING or (verb.lemma, *said[:1]) in (("go", "with"), ("settle", "on"))
+    chose = verb.lemma in _CHOOSING or (verb.lemma, *said[:1]) in _SETTLING
     done = verb.tense in ("past", "perfect") and not (verb.negated or verb.passive)
-    if chose and done and {"for", "as"} & set(said) and any(word.is_name for word in rest[:2]):
+    if chose and done and {"for", "as"} & set(said) and _opens_with_name(rest):
         verb.lemma, verb.tense = "use", "present"
         verb.cues.add("change")
+
+
+def _opens_with_name(words: Words) -> bool:
+    return any(word.is_name or sort_of(terms([word])) for word in words[:2])

@@ -17,9 +17,11 @@ from recollect.claims.changes import read_change
 from recollect.claims.clauses import Clause, asserted_clauses
 from recollect.claims.equations import read_equation
 from recollect.claims.grammar import verb_lemma
+from recollect.claims.idioms import plain_words
 from recollect.claims.keys import lookup_keys
 from recollect.claims.personal import read_personal
 from recollect.claims.proposition import Context, Proposition, analyse, name_thing, topic
+from recollect.claims.reports import add_outline
 from recollect.claims.roles import read_role
 from recollect.claims.sentences import Sentence, split_sentences
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
@@ -30,7 +32,8 @@ from recollect.claims.words import Word, Words, lows, mentions, split_words, ter
 # Longer than this, a sentence is a list, a log or junk.
 _MAX_WORDS = 90
 _GENERIC_HEADINGS = lexicon.CHATTER | lexicon.word_set("""runbook notes overview configuration
-    config settings setup guide readme introduction details summary ports operations handbook""")
+    config settings setup guide readme introduction details summary ports operations handbook
+    minutes decisions changelog changes facts misc general""")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
@@ -50,7 +53,9 @@ class Reader:
         statements: list[Statement] = []
         for sentence, record in zip(sentences, records, strict=True):
             found = self._setting(text, sentence, record, context)
-            statements += found or ([] if sentence.code else self._prose(text, sentence, context))
+            if not (found or sentence.code):
+                found = [_in_section(s, sentence) for s in self._prose(text, sentence, context)]
+            statements += found
         return [_finish(statement) for statement in statements]
 
     def stated(
@@ -124,6 +129,7 @@ class Reader:
             return []
         key, value = split_words(text, *sentence.key), split_words(text, *sentence.value)
         clausal = {"is", "are", "i", "we", "?"} & set(lows(key + value))
+        clausal |= {"->", "→"} & {word.text for word in value}
         if clausal or all(word.low in lexicon.CHATTER | lexicon.CORRECTIONS for word in key):
             return []
         if mentions(key + value, lexicon.SUPPOSING):
@@ -142,7 +148,7 @@ class Reader:
             found = frames.read_foreign(words, context)
             return [_spanning(found, sentence)] if found else []
         context.about_work |= mentions(words, classes.JOB_WORDS | {"jobs", "resigned", "employer"})
-        statements = self._english(words, context)
+        statements = self._english(plain_words(words), context)
         # "Sorry, my mistake." corrects through the sentence that follows it.
         context.correcting = not statements and mentions(words, lexicon.CORRECTIONS)
         if not statements and not mentions(words, lexicon.SUPPOSING | {"?"}):
@@ -163,15 +169,21 @@ def _read_clauses(clauses: list[Clause], context: Context) -> Iterator[Statement
         following = [word.low for clause in clauses[index + 1 : index + 2] for word in clause.words]
         if proposition.verb.tense == "formerly" and "still" in following and len(following) < 5:
             continue
-        if any(other and other.cues & {"ended", "over"} for other in said[:index]):
+        if any(other and _reports_turn(other) for other in said[:index]):
             proposition.cues.add("change")
         clause = proposition.clause
-        for statement in _read_proposition(proposition):
+        for statement in add_outline(proposition, _read_proposition(proposition)):
             inside = clause.start <= statement.start and statement.end <= clause.end
             start, end = (statement.start, statement.end) if inside else (clause.start, clause.end)
             yield replace(
                 statement, start=start, end=end, clause_start=clause.start, clause_end=clause.end
             )
+
+
+def _reports_turn(said: Proposition) -> bool:
+    """Whether a clause announces a change that the rest of its sentence goes on to spell out."""
+    turned = said.happened and said.verb.lemma in ("change", "switch", "reverse", "reschedule")
+    return bool(said.cues & {"ended", "over"}) or (turned and said.phrase("to") is None)
 
 
 def _read_proposition(said: Proposition) -> list[Statement]:
@@ -203,6 +215,18 @@ def _record_names(text: str, sentences: list[Sentence]) -> list[tuple[str, ...]]
             name = terms(split_words(text, *sentence.value))
         names.append(name)
     return names
+
+
+def _in_section(statement: Statement, sentence: Sentence) -> Statement:
+    """Lets "the port" under the heading "Staging" also be called "the staging port"."""
+    heading = split_words(sentence.heading, 0, 200)
+    dated = (value := find_value(heading)) is not None and value.kind in ("date", "day")
+    section = topic(terms(heading, _GENERIC_HEADINGS | classes.PADDING))
+    if not section or dated or statement.own:
+        return statement
+    placed = [replace(slot, topic=topic(slot.topic, section)) for slot in statement.slots]
+    slots = tuple(dict.fromkeys((*statement.slots, *placed)))
+    return replace(statement, section=section, slots=slots)
 
 
 def _spanning(statement: Statement, sentence: Sentence) -> Statement:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from recollect.claims.conflict import Conflict, Similarity, find_conflict, says_the_same
+from recollect.claims.conflict import Similarity, closes_period, find_conflict, says_the_same
 from recollect.claims.keys import WIDE, acts_widely
-from recollect.claims.statement import Cue, Decision, Heard
+from recollect.claims.statement import Conflict, Cue, Decision, Heard
 
 # A statement is held down by its next few successors, so that undoing or erasing one does not
 # revive it, while a value that changes every day does not cost a decision for every pair.
@@ -102,7 +103,7 @@ class _Ledger:
         ambiguous = len({conflict.widened_from for _, conflict in conflicts}) > 1
         verdicts = [
             (earlier, decision)
-            for earlier, conflict in conflicts
+            for earlier, conflict in _by_section(conflicts, later)
             if not (ambiguous and conflict.widened_from)
             and (decision := _decide(earlier, later, conflict))
         ]
@@ -139,6 +140,23 @@ class _Ledger:
                 self._open[key].pop(loser.id, None)
 
 
+def _by_section(
+    conflicts: list[tuple[Heard, Conflict]], later: Heard
+) -> list[tuple[Heard, Conflict]]:
+    """A note that fits several sections of one text, and names none, only disputes them."""
+    sections = defaultdict(set)
+    for earlier, _ in conflicts:
+        sections[earlier.source].add(earlier.statement.section)
+    new = later.statement
+    named = {*new.section, *(term for slot in new.slots for term in slot.topic)}
+    return [
+        (earlier, conflict)
+        if len(sections[earlier.source] - {()}) < 2 or named >= set(earlier.statement.section)
+        else (earlier, replace(conflict, sure=False))
+        for earlier, conflict in conflicts
+    ]
+
+
 def _repeats(old: Heard, later: Heard) -> bool:
     """Whether `later` adds nothing to `old`: no word of a change that `old` did not have."""
     was, now = old.statement, later.statement
@@ -160,6 +178,8 @@ def _comparable(earlier: Heard, later: Heard) -> bool:
 def _decide(earlier: Heard, later: Heard, conflict: Conflict) -> Decision | None:
     old, new = earlier.statement, later.statement
     began = new.valid_from or later.said_at
+    if new.valid_to is not None and closes_period(old, new):
+        return Decision("supersedes", later.id, earlier.id, "ended", new.valid_to)
     if old.valid_to is not None and old.valid_to <= began and new.positive:
         return None
     if _is_late(earlier, later):

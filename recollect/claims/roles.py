@@ -99,6 +99,8 @@ def _handover(said: Proposition) -> list[Statement]:
     taking = lemma == "take over" and said.verb.tense != "formerly" and not said.verb.negated
     if taking and (object_ := direct or said.phrase("as")):
         thing, holder = _thing(object_.words), said.subject.terms
+        if object_.words[0].low == "my":
+            thing += said.context.me.terms
         if object_ is not direct:
             thing += terms(
                 w for p in said.phrases if p.preposition in ("for", "on") for w in p.words

@@ -74,13 +74,20 @@ def value_slots(
     labelled = topic(around, label)
     if value.kind in ("email", "phone"):
         labelled = topic(set(labelled) - _CONTACT_TERMS, [value.kind])
+    if len(label) > 1 and len(around) == 1:
+        optional += around  # "the learning rate" needs no "model"
     slots = [Slot(labelled, value.kind, value.value, holds, value.unit, (*optional, *label[-1:]))]
+    if value.kind == "number" and value.unit[:1] in (("share",), ("money",)) and value.unit[1:]:
+        # "A 15% discount" names the attribute after its value.
+        slots.append(Slot(topic(labelled, value.unit[1:]), "number", value.value, holds, value.unit[:1]))
     # "Room 4" is also a name as a whole, which "the annex" can replace.
     proper = any(word.is_name or word.low in classes.ROOMS for word in phrase.words)
     if value.kind in ("number", "code") and proper and beside:
         kind = "place" if phrase.preposition else "name"
         one_of_a_sort = bool(phrase.preposition) or phrase.words[0].low in ("a", "an")
         weaker = Holds.IF_CUED if one_of_a_sort else Holds.IF_ALIKE
+        if phrase.preposition == "under":
+            kind, weaker = "name", Holds.PROBABLY_ONE
         slots.append(Slot(around, kind, terms(phrase.words), min(holds, weaker)))
     return [slot for slot in slots if slot.topic]
 

@@ -47,6 +47,21 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
+class Outline:
+    """The words of a reported change. With no values, it is a denial of all that it names."""
+
+    parts: tuple[tuple[str, ...], ...]  # the terms of each noun phrase
+    verb: str  # empty for a verb that says only that something changed
+    values: tuple[Slot, ...] = ()
+    old: tuple[str, ...] = ()  # the value that it says was given up
+    own: bool = False
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(term for part in self.parts for term in part)
+
+
+@dataclass(frozen=True, slots=True)
 class Statement:
     """One thing that a text says.
 
@@ -81,15 +96,15 @@ class Statement:
     rivals: tuple[str, ...] = ()  # of a liking: what it is now preferred to
     former: tuple[str, ...] = ()  # what the subject has given up
     gone: str = ""  # a subject that does not exist, or no longer does
+    section: tuple[str, ...] = ()  # the heading that it stands under
+    outline: Outline | None = None
 
     def has(self, *cues: Cue) -> bool:
         """Whether the wording carries any of these cues."""
         return any(cue in self.cues for cue in cues)
 
     def to_json(self) -> dict[str, Any]:
-        data = {name: _plain(value) for name, value in asdict(self).items()}
-        data["slots"] = [{k: _plain(v) for k, v in asdict(slot).items()} for slot in self.slots]
-        return data
+        return {name: _plain(value) for name, value in asdict(self).items()}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -97,9 +112,16 @@ class Statement:
         for name in ("valid_from", "valid_to"):
             fields[name] = data[name] and datetime.fromisoformat(data[name])
         fields["cues"] = tuple(map(Cue, data["cues"]))
-        slots = [Slot(**_with_tuples(slot)) for slot in data["slots"]]
-        fields["slots"] = tuple(replace(slot, holds=Holds(slot.holds)) for slot in slots)
+        fields["slots"] = tuple(map(_slot, data["slots"]))
+        if outline := data.get("outline"):
+            parts, values = map(tuple, outline["parts"]), map(_slot, outline["values"])
+            nested = {"parts": tuple(parts), "values": tuple(values)}
+            fields["outline"] = Outline(**_with_tuples(outline) | nested)
         return cls(**fields)
+
+
+def _slot(data: dict[str, Any]) -> Slot:
+    return replace(Slot(**_with_tuples(data)), holds=Holds(data["holds"]))
 
 
 def _plain(value: object) -> object:
@@ -107,11 +129,21 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, Cue | Holds):
         return value.value
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _with_tuples(data: dict[str, Any]) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in data.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    reason: str
+    sure: bool = True
+    # Set when the later statement names its attribute in fewer words than the earlier did.
+    widened_from: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from recollect.claims import classes
+from recollect.claims.grammar import Phrase
 from recollect.claims.lexicon import word_set
 from recollect.claims.proposition import Proposition, split_list, topic, with_span
 from recollect.claims.statement import Cue, Holds, Slot, Statement
@@ -11,12 +12,16 @@ from recollect.claims.words import Word, Words, lows, terms
 # What follows these narrows a liking to a situation, or compares it with another.
 _CIRCUMSTANCES = word_set("in at during after before without every as for instead over than to")
 _TURNS = word_set("fall lose change develop get go_off grow_out outgrow warm_up")
+_PLEASING = word_set("""be_my_thing be_for_me be_my_cup_of_tea be_my_jam grow_on_me appeal_to_me
+    do_it_for_me interest_me excite_me""")
+_DISPLEASING = word_set("bore_me annoy_me disgust_me make_me_sick make_me_gag do_nothing_for_me")
 _MAX_TOUCHED = 8
 _NO_CONTENT = classes.CARRIERS | word_set("listen read watch eat drink play visit one ones")
 
 
 def read_taste(said: Proposition) -> list[Statement]:
     """One statement for each thing liked or disliked. A dislike is a negated liking."""
+    said = _liker_first(said)
     found = _attitude(said)
     if found is None or said.verb.tense == "planned":
         return []
@@ -33,6 +38,23 @@ def read_taste(said: Proposition) -> list[Statement]:
         statements = [_preference(said, s, rival) for s in statements]
     named = [statement for statement in statements if statement.things]
     return [_whole(said, named[0])] if len(named) == 1 else named
+
+
+def _liker_first(said: Proposition) -> Proposition:
+    """Reads "jazz is my thing" and "jazz has grown on me" as "I like jazz"."""
+    idiom = " ".join([said.verb.lemma, *lows(_kept(said))])
+    if idiom not in _PLEASING | _DISPLEASING or said.subject.kind not in ("thing", "name"):
+        return said
+    liked = list(said.subject.words)
+    turned = idiom.startswith("grow")
+    verb = replace(said.verb, lemma="like" if idiom in _PLEASING else "dislike")
+    return replace(
+        said,
+        subject=said.context.me,
+        verb=replace(verb, tense="present") if turned else verb,
+        phrases=[Phrase("", liked, liked[0].start)] if liked else [],
+        cues=said.cues | ({"change"} if turned else set()),
+    )
 
 
 def _attitude(said: Proposition) -> tuple[bool, list[Word]] | None:

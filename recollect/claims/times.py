@@ -23,6 +23,8 @@ _SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester"
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _POINT = (
+    rf"(?:(?:early|late|mid|about|around|the (?:end|start|beginning|middle|{_SEASON}) of"
+    rf"|{_SEASON}) )?"
     rf"(?:(?P<iso>{_YEAR}-\d\d-\d\d)"
     rf"|(?:{_DAY} )?(?P<month>{'|'.join(MONTHS)})(?: {_DAY})?(?: ,)?(?: (?P<year>{_YEAR}))?"
     rf"|(?P<year>{_YEAR})|(?P<weekday>{'|'.join(WEEKDAYS)}))"
@@ -36,11 +38,11 @@ _RANGE = regex.compile(rf"(?:from|between) ({_YEAR}) (?:to|and|until|-|–) ({_Y
 _BOUND = regex.compile(
     rf"(?:(?P<word>since|as of|starting|effective|until|till) (?:{_RELATIVE}|{_POINT})"
     r"|(?P<word>starting|effective|as of)"
-    rf" (?:tomorrow|next (?:(?P<unit>week|month|year)|{_POINT}))"
+    rf" (?:today|tomorrow|this (?:morning|week|month|year|{_SEASON})|next (?:(?P<unit>week|month|year)|{_SEASON}|{_POINT}))"
     rf"|{_RELATIVE}|for (?:about |over |almost )?(?:\w+ )?(?:years|ages|decades)) "
 )
 _EVENT = regex.compile(
-    rf"(?:(?:back )?(?:in|on) (?:early |late )?{_POINT}|today"
+    rf"(?:(?:back )?(?:in|on|at|around|during) {_POINT}|today"
     rf"|(?:earlier )?(?:this|over the|in the) (?:morning|week|weekend|month|year|{_SEASON})) "
 )
 
@@ -62,7 +64,10 @@ def take_period(
     index = 0
     while index < len(words):
         ahead = " ".join(word.low for word in words[index : index + 8]) + " "
-        if match := _RANGE.match(ahead):
+        if words[index].low == "last" and index and words[index - 1].low == "the":
+            match = None  # "the last Friday of the month"
+            kept.append(words[index])
+        elif match := _RANGE.match(ahead):
             period = Period(_day(now, int(match[1])), _day(now, int(match[2]) + 1))
         elif match := (_EVENT if event else _BOUND).match(ahead):
             parts = match.groupdict()
@@ -109,6 +114,8 @@ def _days_ago(
         times = int(count) if count.isdecimal() else NUMBER_WORDS.get(count)
         days = _DAYS_IN[unit] * (times or {"a": 1, "couple": 2}.get(count, 3))
         return -days if "next" in phrase else days
+    if phrase.startswith("until last"):
+        return _DAYS_IN["month"] * 3
     return 1 if "yesterday" in phrase else -1 if "tomorrow" in phrase else None
 
 

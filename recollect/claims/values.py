@@ -19,6 +19,7 @@ _CODE = regex.compile(r"^[#/~@]\w|\w[_/:.]+\w|\p{L}-?\d")
 _ORDINAL_WORDS = {
     "first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7,
 }  # fmt: skip
+_WHICH_DAY = word_set("next first second third last other")
 _DAYS = {form: day for day in WEEKDAYS for form in (day, f"{day}s")} | {
     "mon": "monday", "tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thursday",
     "fri": "friday", "weekends": "weekend", "weekdays": "weekday",
@@ -41,6 +42,10 @@ _UNITS: dict[str, tuple[str, float]] = {
     for name in names.split()
     for form in (f"{name}s", name)
 }
+_PERIODS = {
+    "3600": "hourly", "86400": "daily", "604800": "weekly", "1209600": "biweekly",
+    "2592000": "monthly", "7776000": "quarterly", "31536000": "yearly",
+}  # fmt: skip
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6}
 
 
@@ -54,8 +59,22 @@ class Value:
 
 def find_value(words: Words, preposition: str = "") -> Value | None:
     """The value in a phrase, if it has one of a recognisable form."""
+    if preposition == "every" and (interval := _interval(words)):
+        return interval
     found = _range(words) or _contact(words) or _date(words) or _days(words)
     return found or _clock(words, preposition) or _code(words) or _amount(words) or _state(words)
+
+
+def _interval(words: Words) -> Value | None:
+    """Reads what follows "every" as a frequency, so that 24 hours is "daily"."""
+    amount = _amount(words[:2])
+    if amount and amount.unit == ("duration",):
+        return Value("frequency", (_PERIODS.get(amount.value[-1], amount.value[-1]),), amount.words)
+    family, seconds = _UNITS.get(words[-1].low, ("", 0))
+    if family != "duration" or lows(words[:-1]) not in ([], ["other"]):
+        return None
+    length = f"{seconds * len(words):.12g}"
+    return Value("frequency", (_PERIODS.get(length, length),), tuple(words))
 
 
 def _contact(words: Words) -> Value | None:
@@ -85,7 +104,7 @@ def _days(words: Words) -> Value | None:
     days = [word for word in words if word.low in _DAYS]
     if not days:
         return None
-    extra = [w for w in words if w.low == "next" or EXCLUSIVE.get(w.low, ("",))[0] == "daypart"]
+    extra = [w for w in words if w.low in _WHICH_DAY or EXCLUSIVE.get(w.low, ("",))[0] == "daypart"]
     return Value("day", tuple(_DAYS[day.low] for day in days), (*days, *extra))
 
 

@@ -61,6 +61,7 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
         low = unicodedata.normalize("NFKC", match[0]).casefold().replace("’", "'")
         if low not in ("ca", "wo") or text.startswith("n", match.end()):
             low = _CONTRACTIONS.get(low, low)
+        low = "i.t" if match[0] == "IT" else low  # the department
         words.append(Word(match[0], low, match.start(), match.end()))
     return words
 

@@ -1,0 +1,198 @@
+"""Compares the outline of a reported change with an earlier statement, word by word.
+
+The change must be about nothing that the earlier statement does not mention. So "the launch party"
+does not touch "the launch", nor does a timeout "in the tests" touch one in production.
+"""
+
+from recollect.claims import sorts
+from recollect.claims.lexicon import word_set
+from recollect.claims.paraphrase import LINKING_VERBS, canonical, gist, implied_by
+from recollect.claims.statement import TEAM, Conflict, Holds, Outline, Slot, Statement
+from recollect.claims.words import stem
+
+_NAMES = ("name", "place", "any", "code")
+_SAME_FORM = ({"day", "date"}, {"lifecycle", "switch"}, {"access", "door"})
+_PLACING = ("in", "on", "at", "to", "into", "onto")
+_GENERAL_VERBS = canonical(["be", "use", "do"])
+_TIMES = ("clock", "day", "date", "frequency")
+_MEASURES = {"duration", "size", "mass", "length", "money", "share"}
+# Each of these names a time of its own: a shop that opens at nine does not close then.
+_BOUNDING_VERBS = canonical(
+    map(stem, word_set("open close end finish expire renew leave arrive stop break pause reset"))
+)
+_HAVING = canonical(["have", "own"])
+# These outlast what they are about: one may like, or come from, a place that one has left.
+_LASTING_VERBS = ("like", "know", "miss", "remember", "come", "speak", "want")
+
+
+def loose_conflict(earlier: Statement, later: Statement) -> Conflict | None:
+    outline = later.outline
+    if outline is None or not earlier.positive or not _same_owner(earlier, later, outline):
+        return None
+    if _relieves(earlier, outline):
+        return Conflict("replaced")
+    if not outline.values:
+        return Conflict("ended") if _denies(earlier, outline) else None
+    for old in earlier.slots:
+        for new in outline.values:
+            if _differs(old, new) and (conflict := _replaces(earlier, old, outline, new)):
+                return conflict
+    return None
+
+
+def outline_keys(statement: Statement) -> list[str]:
+    """The gists under which a statement meets a loosely worded change, and the reverse."""
+    subject = _subject(statement)
+    topics = [set(slot.topic) - _owner(statement) for slot in statement.slots]
+    groups = [subject, *topics, *(topic - set(statement.conditions) for topic in topics)]
+    groups += [subject | _value(statement)]
+    if not gist(subject):
+        groups += map(_counted, statement.slots)
+    owner = statement.speaker if statement.own else ""
+    keys = [_key(owner, group, _anchors(subject | set(statement.conditions))) for group in groups]
+    keys.append(_key(owner, subject, _anchors(subject)))
+    if outline := statement.outline:
+        whole = set(outline.terms)
+        groups = [whole, whole | {outline.verb}, whole | {*outline.old}, *map(set, outline.parts)]
+        if not whole:
+            groups += map(_counted, outline.values)
+        for owner in (statement.speaker, "") if not outline.own else (statement.speaker,):
+            keys += [_key(owner, group, _anchors(whole)) for group in groups]
+        keys += [_key("", set(part), set()) for part in outline.parts[:1]]
+    return [key for key in keys if key]
+
+
+def _counted(slot: Slot) -> set[str]:
+    return set(slot.unit) - _MEASURES if slot.kind == "number" else set()
+
+
+def _anchors(terms: set[str]) -> set[str]:
+    """Numbers tell one ticket from the next, so no key leaves them out."""
+    return {term for term in terms if any(character.isdigit() for character in term)}
+
+
+def _key(owner: str, terms: set[str], anchors: set[str]) -> str:
+    named = gist(terms) - {""}
+    return f"{owner}*{' '.join(sorted(named | anchors))}" if named else ""
+
+
+def _owner(statement: Statement) -> set[str]:
+    return set(statement.speaker.split()) if statement.own else set()
+
+
+def _subject(statement: Statement) -> set[str]:
+    return set(statement.about.split()) - _owner(statement) - {TEAM}
+
+
+def _value(statement: Statement) -> set[str]:
+    return set(" ".join(statement.things).split())
+
+
+def _verb(statement: Statement) -> frozenset[str]:
+    return canonical(map(stem, statement.verb.split()[:1]))
+
+
+def _same_owner(earlier: Statement, later: Statement, outline: Outline) -> bool:
+    """What is someone's own changes only by their word."""
+    personal = earlier.own or outline.own or later.about == later.speaker != earlier.about
+    if not earlier.own and outline.values and not outline.own:
+        return True
+    return not personal or earlier.speaker == later.speaker
+
+
+def _relieves(earlier: Statement, outline: Outline) -> bool:
+    """Whether someone now does what the earlier subject did, "instead of" that subject."""
+    task = canonical(_value(earlier)) | _verb(earlier)
+    named = bool(outline.old) and set(outline.old) == _subject(earlier)
+    return named and bool(earlier.things) and task <= canonical((*outline.terms, outline.verb))
+
+
+def _denies(earlier: Statement, outline: Outline) -> bool:
+    """Whether a denial names the subject and the value of a statement, and nothing else."""
+    verb, denied = canonical([outline.verb]), set(outline.terms)
+    subject, value = canonical(_subject(earlier)), canonical(_value(earlier))
+    same_verb = verb == _verb(earlier) or verb | _verb(earlier) <= _HAVING
+    if not (same_verb or verb <= _GENERAL_VERBS) or earlier.verb in _LASTING_VERBS:
+        return False
+    if earlier.predicate == "is from" or (not same_verb and _verb(earlier) <= _HAVING):
+        return False
+    known = subject | value | _verb(earlier) | canonical(earlier.conditions)
+    return bool(value) and subject | value <= denied | verb and denied <= known
+
+
+def _differs(old: Slot, new: Slot) -> bool:
+    """Whether the two are different values of the same form."""
+    one, other = set(old.value), set(new.value)
+    if not one or one <= other or other <= one or "@past" in old.topic:
+        return False
+    if old.kind == new.kind == "number":
+        topic = canonical(old.topic)
+        units = canonical(old.unit) - topic, canonical(new.unit) - topic
+        return old.value[-1] != new.value[-1] and (units[0] <= units[1] or units[1] <= units[0])
+    if new.kind == "name":
+        return old.kind in _NAMES and not sorts.is_nested(old.value, new.value)
+    bare_hour = old.kind == "clock" and new.kind == "number" and not new.unit
+    return old.kind == new.kind or {old.kind, new.kind} in _SAME_FORM or bare_hour
+
+
+def _replaces(earlier: Statement, old: Slot, outline: Outline, new: Slot) -> Conflict | None:
+    named_old = bool(outline.old) and set(outline.old) <= set(old.value)
+    if outline.old and not named_old:
+        return None
+    counted = canonical(old.unit) if old.kind == "number" else frozenset()
+    topic = canonical(set(old.topic) - _owner(earlier))
+    known = topic | counted | _verb(earlier) | canonical(earlier.section)
+    said = canonical((*outline.terms, *(new.unit if counted else ())))
+    verb = canonical([outline.verb]) - {""}
+    implied = implied_by(old.kind)
+    added, left_out = said - known, topic - said - verb
+    if added - implied or (added and left_out):
+        return None
+    if not (verb <= known | implied or _verb_fits(earlier, verb, new)):
+        return None
+    if not (said | verb) & (topic | counted) - implied - LINKING_VERBS:
+        return None
+    if not named_old and not _may_leave_out(left_out - implied, earlier, old, outline):
+        return None
+    if not (named_old or _same_role(earlier, old, outline, new)):
+        return None
+    return Conflict("replaced", widened_from=old.topic if left_out and not named_old else ())
+
+
+def _verb_fits(earlier: Statement, verb: frozenset[str], new: Slot) -> bool:
+    """Whether a verb that the earlier statement lacks may stand for the one that it has."""
+    if new.kind == "name":
+        return verb <= LINKING_VERBS or earlier.verb == "use"
+    if new.kind in _TIMES and _verb(earlier) <= LINKING_VERBS and not earlier.own:
+        return not verb & _BOUNDING_VERBS
+    if new.kind == "number" and set(new.unit) - _MEASURES:
+        return bool((verb | _verb(earlier)) & LINKING_VERBS)  # both say what is counted
+    general = verb <= _GENERAL_VERBS | _HAVING or _verb(earlier) <= _GENERAL_VERBS | _HAVING
+    return verb <= LINKING_VERBS and (general or new.kind != "number" or "duration" not in new.unit)
+
+
+def _may_leave_out(terms: frozenset[str], earlier: Statement, old: Slot, outline: Outline) -> bool:
+    """A second mention drops the circumstances and a modifier, but not the head of the subject."""
+    spare = canonical(earlier.conditions) | LINKING_VERBS
+    if old.kind not in _NAMES and (not outline.verb or outline.verb in _GENERAL_VERBS):
+        spare |= _verb(earlier)
+    if old.kind == "number":
+        spare |= canonical(old.unit)
+    rest = terms - spare
+    return len(rest) < 2 and rest <= canonical(old.optional) - _verb(earlier)
+
+
+def _same_role(earlier: Statement, old: Slot, outline: Outline, new: Slot) -> bool:
+    """A service has a host, a language and a database, and a new name displaces only one."""
+    if new.kind != "name":
+        return old.holds > Holds.IF_ALIKE
+    if earlier.predicate == "works as":
+        return False
+    alike = sorts.same_sort(old.value, new.value)
+    if alike is not None and (alike or old.holds == Holds.IF_ALIKE or outline.verb):
+        return alike and (old.holds > Holds.IF_ALIKE or not outline.verb or bool(old.topic[1:]))
+    if old.holds == Holds.IF_ALIKE:
+        return False
+    if old.kind == "place":
+        return new.unit[0] in _PLACING or new.unit == old.unit[:1]
+    return not old.unit or old.unit == new.unit

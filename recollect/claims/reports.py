@@ -1,0 +1,151 @@
+"""Reads any clause that tells of a change as a bare outline: what it is about, and the new value.
+
+The readers of particular constructions know what a clause means. An outline knows only its words,
+and is used where they find nothing to compare.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from recollect.claims import classes, lexicon
+from recollect.claims.grammar import Phrase
+from recollect.claims.paraphrase import canonical
+from recollect.claims.proposition import Proposition
+from recollect.claims.slots import TIMES
+from recollect.claims.statement import Outline, Slot, Statement
+from recollect.claims.values import Value, find_value
+from recollect.claims.words import Word, Words, lows, mentions, stem, terms
+
+_ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS - {"leave"}
+# These tell of a change only with somewhere to go: "passed to", "got it onto".
+_CARRYING = lexicon.word_set("pass get put take bring turn go make")
+_TOWARDS = ("to", "into", "onto")
+_VALUE_PREPOSITIONS = (*_TOWARDS, "", "in", "on", "at", "with", "by", "via", "through", "under")
+_OLD_PREPOSITIONS = ("from", "instead", "than")
+_PRONOUNS = lexicon.word_set("it them that this they he she you mine ours")
+_NO_TERMS = classes.PADDING | _PRONOUNS
+
+
+def add_outline(said: Proposition, statements: list[Statement]) -> list[Statement]:
+    """The statements of a clause, of which the first carries its outline, if it has one."""
+    if any(statement.verb == "like" for statement in statements) or not _is_report(said):
+        return statements
+    outline = _denial(said) if said.verb.negated else _change(said)
+    if outline is None:
+        return statements
+    current = [s for s in statements if s.positive != said.verb.negated and "past" not in s.cues]
+    if current:
+        return [replace(s, outline=outline) if s is current[0] else s for s in statements]
+    if any(not statement.positive for statement in statements):
+        return statements
+    return [replace(_plain(said, statements), outline=outline)]
+
+
+def _plain(said: Proposition, events: list[Statement]) -> Statement:
+    """A statement for a clause that no other reader takes for a change."""
+    words = said.phrases[-1].words if said.phrases else []
+    statement = said.state(said.verb.wording, words, cues=["change"])
+    slots = tuple(slot for event in events for slot in event.slots)
+    return replace(statement, things=(), broader=(), former=(), slots=slots)
+
+
+def _is_report(said: Proposition) -> bool:
+    verb = said.verb
+    if "addition" in said.cues or "still" in said.cues or verb.tense in ("formerly", "planned"):
+        return False
+    if _alters(said):
+        return True
+    cued = bool(said.cues & {"change", "swap", "over", "correction", "return", "ended"})
+    return cued and (said.lasts or (verb.negated and "correction" in said.cues))
+
+
+def _alters(said: Proposition) -> bool:
+    lemma = said.verb.lemma.split()[0]
+    if not said.happened:
+        return False
+    if lemma not in _CARRYING:
+        return lemma in _ALTERING
+    target = said.phrase(*_TOWARDS)
+    stepped = {"up", "down"} & {*said.verb.lemma.split(), *lows(said.clause.words)}
+    impersonal = lemma == "pass" and said.subject.kind == "thing"
+    return target is not None and (bool(stepped) or impersonal or target.preposition == "onto")
+
+
+def _denial(said: Proposition) -> Outline | None:
+    words = [word for phrase in said.phrases for word in phrase.words]
+    named = canonical((*_subject_terms(said), *terms(words, _NO_TERMS), *said.occasion))
+    verb = "have" if {"mine", "ours"} & set(lows(words)) else said.verb.lemma
+    return Outline((tuple(sorted(named)),), stem(verb), own=_is_own(said)) if named else None
+
+
+def _change(said: Proposition) -> Outline | None:
+    phrases = [p for p in said.phrases if p.preposition not in _OLD_PREPOSITIONS]
+    if _alters(said) and not said.phrase(*_TOWARDS, "every", "through", "for", "in", "with"):
+        return None
+    found = list(_values(said, phrases)) or list(_names(said, phrases))
+    if not found:
+        return None
+    taken = {word for _, words in found for word in words}
+    parts = [terms((w for w in p.words if w not in taken), _NO_TERMS) for p in phrases]
+    acted_on = bool(phrases) and not phrases[0].preposition and bool(canonical(parts[0]))
+    if not (acted_on and _alters(said)):
+        parts.insert(0, _subject_terms(said))
+    parts.append(said.occasion)
+    if not any(map(canonical, parts)):
+        parts.append(terms(said.context.changed, _NO_TERMS))
+    old = said.phrase(*_OLD_PREPOSITIONS)
+    return Outline(
+        parts=tuple(tuple(sorted(named)) for part in parts if (named := canonical(part))),
+        verb="" if _alters(said) else stem(said.verb.lemma.split()[0]),
+        values=tuple(slot for slot, _ in found),
+        old=_old_value(old.words) if old else (),
+        own=_is_own(said),
+    )
+
+
+def _old_value(words: Words) -> tuple[str, ...]:
+    value = find_value(words)
+    return value.value[:1] if value else terms(words, classes.PADDING)
+
+
+def _is_own(said: Proposition) -> bool:
+    return said.subject.kind == "mine" or "my" in lows(said.clause.words)
+
+
+def _subject_terms(said: Proposition) -> tuple[str, ...]:
+    mine = said.context.me.terms if said.subject.kind in ("speaker", "mine") else ()
+    return tuple(term for term in said.subject.terms if term not in mine)
+
+
+def _values(said: Proposition, phrases: list[Phrase]) -> Iterator[tuple[Slot, Words]]:
+    """The values of a known form. One that comes after the first must be another time."""
+    target = said.phrase(*_TOWARDS) if _alters(said) else None
+    kinds: list[str] = []
+    for phrase in phrases[phrases.index(target) :] if target else phrases:
+        value = _value(phrase)
+        if value is None and (phrase is target or any(word.is_name for word in phrase.words)):
+            return
+        if value and (not kinds or (value.kind in TIMES and kinds[0] in TIMES)):
+            kinds.append(value.kind)
+            yield Slot((), value.kind, value.value, unit=value.unit), value.words
+
+
+def _value(phrase: Phrase) -> Value | None:
+    last = phrase.words[-1:]
+    trailing = find_value(last) if last[0].low in classes.EXCLUSIVE else None
+    return find_value(phrase.words, phrase.preposition) or trailing
+
+
+def _names(said: Proposition, phrases: list[Phrase]) -> Iterator[tuple[Slot, Words]]:
+    """The one name, or plain word, that stands where a new value would."""
+    target = said.phrase(*_TOWARDS) if _alters(said) else None
+    named = [p for p in phrases if p.preposition in _VALUE_PREPOSITIONS and _is_name(p.words)]
+    phrase = target or next(iter(named), None)
+    if phrase is not None and not mentions(phrase.words, _PRONOUNS):
+        slot = Slot((), "name", terms(phrase.words, classes.PADDING), unit=(phrase.preposition,))
+        if slot.value:
+            yield slot, phrase.words
+
+
+def _is_name(words: list[Word]) -> bool:
+    return any(word.is_name for word in words) and "'s" not in lows(words)
