@@ -4,16 +4,7 @@ from dataclasses import replace
 
 from recollect.claims import classes, lexicon
 from recollect.claims.grammar import Phrase
-from recollect.claims.proposition import (
-    WE,
-    Proposition,
-    Subject,
-    name_thing,
-    resolve_subject,
-    split_list,
-    topic,
-    with_span,
-)
+from recollect.claims.proposition import Proposition, name_thing, split_list, topic, with_span
 from recollect.claims.slots import (
     TIMES,
     choice_slot,
@@ -24,6 +15,7 @@ from recollect.claims.slots import (
     valued_phrases,
 )
 from recollect.claims.statement import TEAM, Holds, Slot, Statement
+from recollect.claims.subjects import WE, Subject, resolve_subject
 from recollect.claims.values import Value, find_value
 from recollect.claims.words import Words, lows, mentions, terms
 
@@ -36,7 +28,9 @@ _DIRECTIONS = lexicon.word_set("over up down back forward out across everything"
 _SPEAKERS = ("speaker", "team")
 _BRIEFLY = lexicon.word_set("early late off")
 _PURPOSES = ("for", "in", "on", "as")
-_ACTIVITIES = lexicon.word_set("""support subscription membership habit plan account usage sponsorship contract partnership""")
+_ACTIVITIES = lexicon.word_set(
+    """support subscription membership habit plan account usage sponsorship contract partnership"""
+)
 
 
 def read_change(said: Proposition) -> list[Statement]:
@@ -163,7 +157,7 @@ def _replacement(said: Proposition) -> list[Statement]:
     if not (said.happened or (standing and not said.verb.progressive)):
         return []
     new = said.phrase("with", "by") if lemma in ("replace", "supersede") else said.phrase("for")
-    
+
     actor = said.subject
     if direct and lows(direct.words) == ["support"]:
         return []

@@ -22,7 +22,8 @@ OCCUPATIONS = word_set("""accountant actor actuary administrator adviser advisor
     receptionist recruiter rep reporter representative researcher resident salesperson scientist
     secretary solicitor specialist sre strategist student supervisor surgeon surveyor teacher
     technician tester therapist trainee translator tutor vet veterinarian vp waiter waitress welder
-    worker writer""")
+    worker writer sergeant constable captain lieutenant soldier hygienist buyer apprentice
+    fellow registrar dispatcher agent trader barrister sommelier geologist statistician""")
 SIDELINES = word_set("volunteer amateur aspiring former retired hobbyist good great bad terrible")
 JOB_WORDS = word_set("job role position title occupation profession career gig offer")
 COMPANY_WORDS = word_set("""inc ltd llc gmbh corp co labs lab bank group systems technologies tech
@@ -129,8 +130,8 @@ FOND = word_set("""into fan fond keen drawn interested obsessed fascinated capti
 AVERSE = word_set("sick tired bored averse")
 PRAISE = word_set("""fascinating engaging captivating wonderful great amazing delicious enjoyable
     interesting beautiful brilliant fantastic compelling relaxing appealing""")
-SCORN = word_set("""boring dull tedious awful terrible disgusting gross annoying overrated
-    revolting repulsive vile horrible nauseating unpleasant exhausting unbearable repetitive tiresome""")
+SCORN = word_set("""boring dull tedious awful terrible disgusting gross annoying overrated revolting
+    repulsive vile horrible nauseating unpleasant exhausting unbearable repetitive tiresome""")
 # A liking for an author's books, or for the idea of a trip, is a liking for the author or the trip.
 MEDIA = {
     "music": "music", "song": "music", "songs": "music", "album": "music", "albums": "music",
@@ -143,3 +144,9 @@ CARRIERS = frozenset(MEDIA) | word_set("""work works style stuff genre genres id
     watching eating drinking playing visiting exploring traveling travelling going writing acting
     performances director author actor actress artist composer band feature featuring explore
     involving deal set how based delve focus focused centered bit little""")
+SCHOOLS = word_set("school university college academy institute high elementary primary")
+ENVIRONMENTS = word_set("staging production prod dev development test local sandbox qa eu us")
+DISTRICTS = word_set("neighbourhood neighborhood suburb district borough quarter part_of side_of")
+# One is any of these at a place without working there.
+VISITORS = word_set("""member regular patient customer client guest fan volunteer donor parent
+    visitor subscriber user beginner newbie pro natural mess disaster wreck""")

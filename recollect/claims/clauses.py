@@ -13,6 +13,7 @@ _LINKS = lexicon.CONJUNCTIONS | lexicon.SUBORDINATORS | {"that", "how", "since",
 _FRONTED = lexicon.word_set("in on at for since as until last starting effective from every during")
 # A phrase that opens with one of these says why, and does not limit what follows.
 _BACKGROUND = lexicon.word_set("after with following despite thanks due given per")
+_PURPOSES = ("for", "as", "on", "in", "at")
 _REMARKS = lexicon.word_set("same ask see please sorry thanks no just so")
 _OPENERS = lexicon.word_set("""am_sure turns_out heads_up reminder_that
     note_that fyi btw up_that know_that""")
@@ -127,6 +128,9 @@ def _join(segments: list[Clause]) -> list[Clause]:
         elif _has_verb(segment, core):
             clauses.append(_with_lead(segment, waiting))
             waiting = []
+        elif clauses and not waiting and (shared := _gapped(clauses[-1], segment)):
+            segment.words = shared + segment.words
+            clauses.append(segment)
         elif clauses and not waiting and _continues(segment, segments[index + 1 :]):
             link = Word(segment.link, segment.link, segment.start, segment.start + 1, "CC")
             clauses[-1].words += [link, *segment.words]
@@ -149,9 +153,23 @@ def _is_aside(words: Words, core: Words) -> bool:
 def _has_verb(segment: Clause, core: Words) -> bool:
     if core[0].low in _CONTRASTS or "than" in lows(core[:3]):
         return False
+    if len(core) == 2 and core[1].has_digit and core[0].text.istitle():
+        return False  # a label: "Run 12"
     verb = find_verb(core)
     # After "and", a word that could be a verb is more often the next item of a list.
     return verb is not None and (len(core) > 1 or segment.link not in ("and", "or", ","))
+
+
+def _gapped(clause: Clause, segment: Clause) -> list[Word]:
+    """The subject and verb that "…and B for Y" leaves out after "we use A for X"."""
+    marks = [[low for low in lows(c.words[1:]) if low in _PURPOSES] for c in (clause, segment)]
+    place = find_verb(clause.words)
+    if segment.link != "and" or len(marks[0]) != 1 or marks[0] != marks[1] or not place:
+        return []
+    following = clause.words[place + 1 : place + 2]
+    direct = bool(following) and not following[0].tag.startswith(("V", "IN", "RB"))
+    named = bool(following) and following[0].is_name
+    return clause.words[: place + 1] if named or (direct and segment.words[0].is_name) else []
 
 
 def _continues(segment: Clause, following: list[Clause]) -> bool:
@@ -159,6 +177,9 @@ def _continues(segment: Clause, following: list[Clause]) -> bool:
     if first in _CONTRASTS or "than" in lows(segment.words[:4]):
         return True
     remark = first in _REMARKS or (segment.words[0].tag == "VB" and len(segment.words) > 2)
+    listed = any(other.link in ("and", "or", ",") for other in following[:1])
+    plain = all(word.text.islower() and word.tag[:2] in ("NN", "JJ") for word in segment.words)
+    remark |= plain and len(segment.words) > 1 and not listed
     if segment.link == "," and (remark or _is_background(segment.words)):
         return False
     leads_on = bool(following) and (not following[0].link or first in _FRONTED | {"speaking"})

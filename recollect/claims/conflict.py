@@ -7,7 +7,6 @@ from recollect.claims import sorts
 from recollect.claims.fallback import loose_conflict
 from recollect.claims.keys import is_shared_use
 from recollect.claims.statement import TEAM, Conflict, Cue, Holds, Slot, Statement
-
 from recollect.claims.words import stem
 
 Similarity = Callable[[str, str], float]
@@ -28,7 +27,6 @@ _HOMES = ("town", "region", "address", "dwelling")
 _NAMED = ("name", "place", "code", "any")
 _INTERCHANGEABLE = (
     {"day", "date"},
-    
     {"lifecycle", "switch"},
     {"lifecycle", "occupancy"},
 )
@@ -36,8 +34,19 @@ _DOING = {"use", "take", "do", "follow", "practice", "practise", "be", "play", "
 
 _FITNESS: dict[tuple[str, ...], bool] = {
     (state,): state in ("up", "passing", "green", "closed", "supported")
-    for state in ("up", "passing", "green", "closed", "supported", "down", "failing", "red", "flaki")
+    for state in (
+        "up",
+        "passing",
+        "green",
+        "closed",
+        "supported",
+        "down",
+        "failing",
+        "red",
+        "flaki",
+    )
 }
+_MEASURING = {"keep", "take", "cost", "hold"}  # how long it is kept is not how long it takes
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
 _KEPT_AFTER_ENDING = ("like", "know", "miss", "remember", "come", "speak", "need", "want")
@@ -61,7 +70,12 @@ def closes_period(earlier: Statement, later: Statement) -> bool:
     if not (earlier.valid_from and later.valid_from and later.valid_to) or earlier.valid_to:
         return False
     within = later.valid_from <= earlier.valid_from < later.valid_to
-    return within and later.has(Cue.PAST) and not earlier.has(Cue.PAST) and says_the_same(earlier, later)
+    return (
+        within
+        and later.has(Cue.PAST)
+        and not earlier.has(Cue.PAST)
+        and says_the_same(earlier, later)
+    )
 
 
 def _rival_accounts(earlier: Statement, later: Statement) -> bool:
@@ -76,7 +90,9 @@ def _rival_accounts(earlier: Statement, later: Statement) -> bool:
     )
 
 
-def _exact_conflict(earlier: Statement, later: Statement, similarity: Similarity) -> Conflict | None:
+def _exact_conflict(
+    earlier: Statement, later: Statement, similarity: Similarity
+) -> Conflict | None:
     if _ends(earlier, later):
         # One leaves a town for a weekend as well as for good.
         return Conflict("ended", sure=earlier.verb != "live" or bool(later.verb))
@@ -228,7 +244,11 @@ def _displaces(
 ) -> Conflict | None:
     cued = later.has(Cue.CHANGE, Cue.CORRECTION)
     widened = old.topic != new.topic
-    if widened and not (cued and _shortens(old, new)):
+    # "It starts on Monday" leaves out no "ends".
+    other_bound = later.verb in ("start", "begin") and earlier.verb != later.verb
+    if widened and (other_bound or not (cued and _shortens(old, new))):
+        return None
+    if old.kind == "number" and len({earlier.verb, later.verb} & _MEASURING) > 1:
         return None
     if not (old.value and new.value) or _agree(old, new, later):
         return None
@@ -237,7 +257,11 @@ def _displaces(
         return _moves(old, new, earlier, later, similarity)
     if cued and not widened and {_FITNESS.get(old.value), _FITNESS.get(new.value)} == {True, False}:
         return Conflict("replaced")
-    if sorts.differ_in_role(old.value, new.value):
+    # What something is does not change with where it is.
+    described = (
+        old.kind == "name" and earlier.verb == "be" and earlier.value.startswith(("a ", "an "))
+    )
+    if (described and new.kind == "place") or sorts.differ_in_role(old.value, new.value):
         return None
     if not _comparable(old, new, cued=cued):
         # One works at a firm and for a person, but also for a firm.
@@ -248,7 +272,6 @@ def _displaces(
     widened_from = old.topic if widened and not named_old else ()
     holds = min(old.holds, new.holds)
     if holds == Holds.IF_ALIKE:
-        
         if not cued or widened:
             return None
         if max(old.holds, new.holds) == Holds.IF_ALIKE or not _is_named(earlier, later):
@@ -289,6 +312,8 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
     if kinds & {"town", "region"} and kinds & {"name", "any"}:
         return cued
     if kinds == {"place"} and ("with" in old.unit) != ("with" in new.unit):
+        return False
+    if old.unit and new.unit and ("via" in old.unit) != ("via" in new.unit):
         return False
     if len(kinds) == 1:
         return cued or old.unit == new.unit or (kinds == {"name"} and not (old.unit and new.unit))
@@ -344,7 +369,7 @@ def _moves(
     if "moved" in new.unit and new.kind == "town":
         if sorts.sort_of(new.value):
             return None
-        
+
         place = max(similarity(later.value, sort) for sort in _PLACES)
         other = max(similarity(later.value, sort) for sort in _NOT_PLACES)
         if other >= _RECOGNISED and other > place:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from recollect.claims import classes, sorts
 from recollect.claims.attributes import read_attributes
 from recollect.claims.grammar import Phrase, Verb
-from recollect.claims.proposition import Proposition, resolve_subject, split_list, topic
+from recollect.claims.proposition import Proposition, split_list, topic
 from recollect.claims.slots import up_to_head
 from recollect.claims.statement import Holds, Slot, Statement
+from recollect.claims.subjects import resolve_subject
 from recollect.claims.values import find_value
 from recollect.claims.words import Words, lows, mentions, split_words, terms
 

@@ -5,7 +5,6 @@ does not touch "the launch", nor does a timeout "in the tests" touch one in prod
 """
 
 from recollect.claims import sorts
-from recollect.claims.lexicon import word_set
 from recollect.claims.paraphrase import LINKING_VERBS, canonical, gist, implied_by
 from recollect.claims.statement import TEAM, Conflict, Holds, Outline, Slot, Statement
 from recollect.claims.words import stem
@@ -14,12 +13,7 @@ _NAMES = ("name", "place", "any", "code")
 _SAME_FORM = ({"day", "date"}, {"lifecycle", "switch"}, {"access", "door"})
 _PLACING = ("in", "on", "at", "to", "into", "onto")
 _GENERAL_VERBS = canonical(["be", "use", "do"])
-_TIMES = ("clock", "day", "date", "frequency")
 _MEASURES = {"duration", "size", "mass", "length", "money", "share"}
-# Each of these names a time of its own: a shop that opens at nine does not close then.
-_BOUNDING_VERBS = canonical(
-    map(stem, word_set("open close end finish expire renew leave arrive stop break pause reset"))
-)
 _HAVING = canonical(["have", "own"])
 # These outlast what they are about: one may like, or come from, a place that one has left.
 _LASTING_VERBS = ("like", "know", "miss", "remember", "come", "speak", "want")
@@ -40,25 +34,30 @@ def loose_conflict(earlier: Statement, later: Statement) -> Conflict | None:
     return None
 
 
-def outline_keys(statement: Statement) -> list[str]:
-    """The gists under which a statement meets a loosely worded change, and the reverse."""
-    subject = _subject(statement)
+def gist_keys(statement: Statement) -> list[str]:
+    """The gists under which a loosely worded change may find this statement."""
+    if statement.verb == "say":
+        return []  # a sentence in another language
+    subject, conditions = _subject(statement), set(statement.conditions)
     topics = [set(slot.topic) - _owner(statement) for slot in statement.slots]
-    groups = [subject, *topics, *(topic - set(statement.conditions) for topic in topics)]
-    groups += [subject | _value(statement)]
+    groups = [subject, *topics, *(topic - conditions for topic in topics)]
+    groups.append(subject | _value(statement))
     if not gist(subject):
         groups += map(_counted, statement.slots)
     owner = statement.speaker if statement.own else ""
-    keys = [_key(owner, group, _anchors(subject | set(statement.conditions))) for group in groups]
-    keys.append(_key(owner, subject, _anchors(subject)))
-    if outline := statement.outline:
-        whole = set(outline.terms)
-        groups = [whole, whole | {outline.verb}, whole | {*outline.old}, *map(set, outline.parts)]
-        if not whole:
-            groups += map(_counted, outline.values)
-        for owner in (statement.speaker, "") if not outline.own else (statement.speaker,):
-            keys += [_key(owner, group, _anchors(whole)) for group in groups]
-        keys += [_key("", set(part), set()) for part in outline.parts[:1]]
+    return [key for group in groups if (key := _key(owner, group, _anchors(subject)))]
+
+
+def outline_keys(statement: Statement) -> list[str]:
+    """The gists of the statements that this one's outline may be about."""
+    if (outline := statement.outline) is None:
+        return []
+    whole = set(outline.terms)
+    groups = [whole, whole | {outline.verb}, whole | {*outline.old}, *map(set, outline.parts[:1])]
+    if not whole:
+        groups += map(_counted, outline.values)
+    owners = (statement.speaker,) if outline.own else (statement.speaker, "")
+    keys = [_key(owner, group, _anchors(whole)) for owner in owners for group in groups]
     return [key for key in keys if key]
 
 
@@ -146,7 +145,7 @@ def _replaces(earlier: Statement, old: Slot, outline: Outline, new: Slot) -> Con
     verb = canonical([outline.verb]) - {""}
     implied = implied_by(old.kind)
     added, left_out = said - known, topic - said - verb
-    if added - implied or (added and left_out):
+    if added - implied or ((added or outline.label) and left_out):
         return None
     if not (verb <= known | implied or _verb_fits(earlier, verb, new)):
         return None
@@ -163,8 +162,6 @@ def _verb_fits(earlier: Statement, verb: frozenset[str], new: Slot) -> bool:
     """Whether a verb that the earlier statement lacks may stand for the one that it has."""
     if new.kind == "name":
         return verb <= LINKING_VERBS or earlier.verb == "use"
-    if new.kind in _TIMES and _verb(earlier) <= LINKING_VERBS and not earlier.own:
-        return not verb & _BOUNDING_VERBS
     if new.kind == "number" and set(new.unit) - _MEASURES:
         return bool((verb | _verb(earlier)) & LINKING_VERBS)  # both say what is counted
     general = verb <= _GENERAL_VERBS | _HAVING or _verb(earlier) <= _GENERAL_VERBS | _HAVING
@@ -186,7 +183,8 @@ def _same_role(earlier: Statement, old: Slot, outline: Outline, new: Slot) -> bo
     """A service has a host, a language and a database, and a new name displaces only one."""
     if new.kind != "name":
         return old.holds > Holds.IF_ALIKE
-    if earlier.predicate == "works as":
+    described = earlier.verb == "be" and earlier.value.startswith(("a ", "an "))
+    if earlier.predicate == "works as" or (described and new.unit[0] in ("in", "on", "at", "with")):
         return False
     alike = sorts.same_sort(old.value, new.value)
     if alike is not None and (alike or old.holds == Holds.IF_ALIKE or outline.verb):

@@ -11,8 +11,9 @@ import regex
 from recollect.claims import classes, lexicon
 from recollect.claims.grammar import strip_adverbs
 from recollect.claims.lexicon import word_set
-from recollect.claims.proposition import Context, topic
+from recollect.claims.proposition import topic
 from recollect.claims.statement import Cue, Holds, Slot, Statement
+from recollect.claims.subjects import Context
 from recollect.claims.values import find_value
 from recollect.claims.words import UNSPACED, Word, Words, lows, spell, split_words, terms
 
@@ -28,24 +29,36 @@ _STATES = word_set("""é são está estão fica usa roda custa tem es son están
 _AUXILIARIES = word_set("wurde wurden worden foi fue sido été stato stata werd se a ser был была")
 _LOCATIVES = word_set("em en na no in im à au bei sur auf op в на")
 _SELF = word_set("eu yo je j ich io ik я me mi jag jeg")
+_FAVOURITE = regex.compile(r"favori|preferi|préféré|liebling|любим")
 _INDEFINITE = word_set("uma un una une ein eine einen een")
 _HAVING = word_set("tem tiene hat ha")
 _USING = word_set("""usa usamos utilizamos uso utilise utilisons nutzt nutzen verwendet verwenden
     benutzen usiamo gebruiken использует используем""")
-_TITLES = word_set("dr dra doutor doutora doctor doctora dottor dottoressa docteur herr frau sr sra")
-_LIKING = word_set("gosto adoro amo gusta gustan encanta encantan aime j'aime adore mag liebe люблю")
+_TITLES = word_set(
+    "dr dra doutor doutora doctor doctora dottor dottoressa docteur herr frau sr sra"
+)
+_LIKING = word_set(
+    "gosto adoro amo gusta gustan encanta encantan aime j'aime adore mag liebe люблю"
+)
 _DISLIKING = word_set("odeio detesto odio déteste hasse ненавижу")
 _STATE_MARKS = regex.compile(r"[是为為在は]|です|입니다|使用")
-_CHANGES = word_set("""partir ab sofort dorénavant atualmente actualmente mittlerweile nå agora ahora maintenant désormais jetzt nun inzwischen ora adesso nu teraz
-    теперь сейчас mudou passou cambió changé geändert verschoben 이제
-    erhöht gesenkt reduziert aumentou subiu baixou subió bajó augmenté verlegt mudada movida adiada movió trasladó pasó déplacée déplacé reportée passé spostata
-    перенесли перенесена""")
+_CHANGES = word_set("""partir ab sofort dorénavant atualmente actualmente mittlerweile nå agora
+    ahora maintenant désormais jetzt nun inzwischen ora adesso nu teraz теперь сейчас mudou passou
+    cambió changé geändert verschoben 이제 erhöht gesenkt reduziert aumentou subiu baixou subió bajó
+    augmenté verlegt mudada movida adiada movió trasladó pasó déplacée déplacé reportée passé
+    spostata перенесли перенесена""")
 _HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу bor mieszkam")
 
-_MOVES = word_set("mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал переехала verhuisd")
-_JOBS = word_set("trabalho trabajo travaille arbeite lavoro werk работаю jobbar jobber arbejder pracuję")
-_FIRST_PERSON = word_set("""eu meu minha yo mi je j mon ma ich mein meine io mio mia ik mijn jag jeg я мой
-    моя 我 私 僕 gosto gusta soy estoy tengo sou estou tenho suis bin habe""")
+_MOVES = word_set(
+    """mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал переехала
+    verhuisd"""
+)
+_JOBS = word_set(
+    "trabalho trabajo travaille arbeite lavoro werk работаю jobbar jobber arbejder pracuję"
+)
+_FIRST_PERSON = word_set("""eu meu minha yo mi je j mon ma ich mein meine unser unsere nosso nossa
+    nuestro nuestra notre io mio mia ik mijn jag jeg я мой моя 我 私 僕 gosto gusta soy estoy
+    tengo sou estou tenho suis bin habe""")
 _NEGATIONS = word_set("não nicht kein keine keinen ne n pas non niet nie не 不")
 _NO_LONGER = word_set("mais más plus mehr più já ya больше 再 了")
 _DOUBTS = word_set("""se si wenn falls talvez quizás quizá peut-être vielleicht forse если disse
@@ -66,7 +79,20 @@ _UNSPACED_HOME = regex.compile(
 _UNSPACED_JOB = regex.compile(r"我在(\w{2,10}?)(?:工作|上班)了?$|[私僕]は(\w{2,12}?)で働いています")
 _CONTACT_WORDS = word_set("new phone mobile cell number email address")
 _REACHING = word_set("reach contact email call text ring message")
-_FOREIGN = _NO_LONGER - {"plus"} | _LIKING | _DISLIKING | _AUXILIARIES | _ARTICLES | _STATES | _CHANGES | _FIRST_PERSON | _NEGATIONS | _HOMES | _MOVES | _JOBS
+_FOREIGN = (
+    _NO_LONGER - {"plus"}
+    | _LIKING
+    | _DISLIKING
+    | _AUXILIARIES
+    | _ARTICLES
+    | _STATES
+    | _CHANGES
+    | _FIRST_PERSON
+    | _NEGATIONS
+    | _HOMES
+    | _MOVES
+    | _JOBS
+)
 _ENGLISH = lexicon.FUNCTION_WORDS - {"me"} | word_set("not now adore")
 
 
@@ -75,6 +101,11 @@ def is_english(words: Words) -> bool:
     if len(regex.findall(r"\P{Latin}", letters)) * 3 > len(letters):
         return False
     said = [word.low for index, word in enumerate(words) if not (index and word.text.istitle())]
+    if (
+        sum(low in _STATES | _HOMES | _JOBS | _FIRST_PERSON - {"me", "mi", "io"} for low in said)
+        > 1
+    ):
+        return False
     foreign = sum(low in _FOREIGN and low not in _ENGLISH and low != "no" for low in said)
     return foreign <= sum(low in _ENGLISH and low not in _FOREIGN for low in said) * 2 or (
         foreign == 1 and letters.isascii() and not _FIRST_PERSON & set(said) and len(said) > 5
@@ -143,7 +174,11 @@ def read_foreign(words: Words, context: Context) -> Statement | None:
         return None
     said = set(lows(words))
     changed = bool(said & (_CHANGES | _MOVES) or _CHANGE_MARKS.search(text))
-    negated = bool(said & _NEGATIONS) or {"ya", "no"} <= said or lows(words[:1]) == ["no"] and "me" in said
+    negated = (
+        bool(said & _NEGATIONS)
+        or {"ya", "no"} <= said
+        or (lows(words[:1]) == ["no"] and "me" in said)
+    )
     changed |= negated and bool(said & _NO_LONGER)
     if regex.search(f"[{UNSPACED}]", text):
         bare = _CHANGE_MARKS.sub(lambda match: "是" if "改" in match[0] else "", spell(words))
@@ -178,8 +213,13 @@ def _spaced_slot(words: Words, context: Context) -> Slot | None:
     said = set(lows(words))
     placed = next((i for i, word in enumerate(words) if word.low in _HOMES | _JOBS), 0)
     names = terms(w for w in words[placed + 1 :] if w.is_name and w.low not in _FOREIGN)
-    spoken = words[0].low in _HOMES | _MOVES | _JOBS or bool(said & _SELF)
-    if names and spoken and said & (_HOMES | _MOVES | _JOBS) and len(words) < 11 and not said & _STATES:
+    if (
+        names
+        and _is_first_person(words)
+        and said & (_HOMES | _MOVES | _JOBS)
+        and len(words) < 11
+        and (said & _MOVES or not said & _STATES)
+    ):
         attribute, kind = ("employ", "name") if said & _JOBS else ("home", "town")
         return Slot(topic(context.me.terms, [attribute]), kind, names)
     content = [word for word in words if word.low not in _ARTICLES | _NEGATIONS | _AUXILIARIES]
@@ -199,11 +239,20 @@ def _spaced_slot(words: Words, context: Context) -> Slot | None:
     return _name_slot(words, content)
 
 
+def _is_first_person(words: Words) -> bool:
+    """Whether the verb of living or working has no subject but the speaker."""
+    said = lows(words)
+    verb = next((i for i, low in enumerate(said) if low in _HOMES | _MOVES | _JOBS), 0)
+    return verb == 0 or bool(_SELF & set(said)) or said[verb - 1] in ("e", "y", "et")
+
+
 def _name_slot(words: Words, content: Words) -> Slot | None:
     """The last name in a sentence that says what something is, uses or where it lies."""
     said = lows(content)
     verb = next((index for index, low in enumerate(said) if low in _STATES - _HAVING), None)
     value = [] if verb is None else [word for word in content[verb + 1 :] if word.is_name]
+    if verb is not None and _FAVOURITE.search(" ".join(said[:verb])):
+        value = list(content[verb + 1 :])
     if not value or _INDEFINITE & set(lows(words)):
         return None
     kept = [word.low for word in content if word not in value]

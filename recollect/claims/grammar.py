@@ -108,6 +108,7 @@ def find_verb(words: Words) -> int | None:
     if len(words) > 1 and words[0].low in lexicon.SUBJECT_PRONOUNS and words[1].low != "and":
         return 1
     places = [i for i in range(1, len(words)) if _may_precede_verb(words[i - 1])]
+    places = [i for i in places if not _is_numbered(words, i)]
     tagged = [i for i in places if words[i].tag in ("VBZ", "VBP", "VBD")]
     auxiliary = next((i for i, word in enumerate(words) if _is_auxiliary(word)), None)
     if auxiliary is not None:
@@ -124,6 +125,14 @@ def find_verb(words: Words) -> int | None:
     if found := found or [i for i in places if _follows_subject(words, i)]:
         return found[0]
     return 0 if words[0].tag in ("VBZ", "VBP", "VBD") or _is_known_past(words[0]) else None
+
+
+def _is_numbered(words: Words, index: int) -> bool:
+    """Whether a word labels the number after it, as in "test run 12", and so is no verb."""
+    word, numbered = words[index], any(w.has_digit for w in words[index + 1 : index + 2])
+    inflected = word.low.endswith("s") or _is_past(word) or words[index - 1].low.endswith("s")
+    inflected &= lows(words[index + 2 : index + 3]) != ["about"]
+    return numbered and not inflected and words[index - 1].low not in lexicon.SUBJECT_PRONOUNS
 
 
 def _follows_subject(words: Words, index: int) -> bool:
@@ -146,6 +155,9 @@ def _opens_with_verb(words: Words) -> bool:
         return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
     if first.low.endswith("ed") and verb_lemma(first) in _ALTERING | {"turn"}:
         return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[3:])
+    # The second of two verbs that share a subject: "I moved and work at Acme".
+    if known and first.text.islower() and (first.tag == "VBZ" or second.low in ("at", "for")):
+        return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
     if first.low == "use":
         return second.low not in ("of", "case", "cases")
     if known and first.tag == "VB" and first.low in lexicon.KNOWN_VERBS:
@@ -154,7 +166,8 @@ def _opens_with_verb(words: Words) -> bool:
 
 
 def _is_known_past(word: Word) -> bool:
-    return _is_past(word) and verb_lemma(word) in lexicon.KNOWN_VERBS
+    known = word.low in lexicon.IRREGULAR_PASTS or verb_lemma(word) in lexicon.KNOWN_VERBS
+    return known and _is_past(word)
 
 
 def _is_auxiliary(word: Word) -> bool:
@@ -223,7 +236,8 @@ def _is_past(word: Word) -> bool:
     if word.low in lexicon.KNOWN_VERBS:
         return word.low in _UNMARKED_PASTS
     regular = word.low.endswith("ed") and not word.low.endswith("eed")
-    return word.tag in ("VBD", "VBN") or regular or word.low in _UNMARKED_PASTS
+    irregular = word.low in _UNMARKED_PASTS or word.low in lexicon.IRREGULAR_PASTS
+    return word.tag in ("VBD", "VBN") or regular or irregular
 
 
 def _take_particle(verb: Verb, rest: list[Word]) -> None:
@@ -245,6 +259,7 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
     """Whether another verb follows this one. If so, notes what this one adds and drops any "to"."""
     following = rest[0]
     gerund = following.low.endswith("ing") and (following.tag == "VBG" or not following.is_name)
+    gerund &= stem(following.low) != following.low  # not "spring"
     infinitive = (
         following.low == "to"
         and len(rest) > 1
@@ -260,7 +275,8 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
             verb.tense = "unreal"
         return True
     if verb.lemma == "do":
-        return word.low != "doing" and (verb.negated or following.tag == "VB")
+        emphatic = following.tag == "VB" and (word.low != "did" or following.low in _KNOWN.values())
+        return word.low != "doing" and (verb.negated or emphatic)
     if verb.lemma == "have" and (following.low in ("been", "got") or _is_participle(following)):
         verb.tense = "perfect" if verb.tense == "present" else verb.tense
         return True
@@ -357,10 +373,11 @@ def _part_frequency(phrase: Phrase) -> list[Phrase]:
 
 
 def _is_aim(words: Words, index: int) -> bool:
-    """Whether "to fix the bug" begins here, after a phrase that already says where to."""
-    if words[index].low != "to" or index + 2 >= len(words) or "to" not in lows(words[:index]):
+    """Whether "to fix the bug" begins here, after a phrase that has given a value."""
+    if words[index].low != "to" or index + 2 >= len(words):
         return False
-    return words[index + 1].tag == "VB" and not words[index + 1].is_name
+    placed = bool(lexicon.PREPOSITIONS - {"from"} & set(lows(words[:index])))
+    return placed and words[index + 1].tag == "VB" and not words[index + 1].is_name
 
 
 def _has_object(said: list[str], index: int) -> bool:

@@ -26,7 +26,7 @@ _PASSING_THOUGHTS = lexicon.word_set("remember understand mean look sound seem w
 _NEED_AN_OBJECT = lexicon.word_set("be have do use take play go make like love know see keep need")
 _PLACEHOLDERS = lexicon.word_set("one ones something anything thing things lot while all much")
 _BY_MANY = lexicon.word_set("""use visit read follow attend review sponsor translate love trust
-    back fund consume access watch share list feature""")
+    fund consume access watch share list feature""")
 _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 
@@ -134,6 +134,14 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         return [replace(_place_slot(said, phrase, words), topic=around, optional=optional)]
     if lemma == "be" and not preposition:
         return [Slot(around, "name", value, _copula_certainty(said, words), (), optional)]
+    if (
+        (place := said.phrase("in", "on"))
+        and not preposition
+        and lemma in ("store", "keep", "host")
+    ):
+        kept = topic(said.subject.terms, value)
+        holds = Holds.PROBABLY_ONE if _is_proper(place.words) else Holds.IF_CUED
+        return [Slot(kept, "place", terms(place.words), holds, (place.preposition,), optional)]
     if lemma in ("use", "run") and not preposition:
         return [Slot(around, "name", value, Holds.IF_CUED if others else Holds.IF_ALIKE)]
     if preposition in ("through", "via") and _is_proper(words):

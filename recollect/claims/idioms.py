@@ -51,7 +51,7 @@ _IDIOMS = [
          "fyi ,"),
         (r"i should have said|what i meant (?:was|is)|(?:let me|i need to|i have to) correct"
          r" (?:that|myself|something)", "correction ,"),
-        (r"(?:is|are) (?:done|handled) (?:with|using|via|through|in)(?= \w)(?<!^(?:i|we) .*)", "uses"),
+        (r"(?<!\bwe )(?:is|are) (?:done|handled) (?:with|using|via|through|in)(?= \w)", "uses"),
         (r"we are calling (?P<a>(?:the|our) \w+)", "<a> is called"),
         (r"based out of", "based in"),
         (r"(?:moved|stepped|switched) (?:up )?(?:in)?to an? (?P<a>(?:\S+ ){1,4}?)(?:role|position)",
@@ -68,7 +68,8 @@ _IDIOMS = [
         (r"(?:ignore|forget|disregard|scratch) (?:what i (?:said|wrote|told you) about)"
          r" (?P<a>(?:\S+ ){1,3}?)[,;:—–-] (?P<b>(?:\S+ ){2,5}?)(?:one|any)" + _END,
          "correction , <b> <a>"),
-        (r"(?:turned|switched|flipped) (?P<a>(?:\S+ ){1,4}?)(?:back )?on(?= for | in | again| [,.]|$)",
+        (r"(?:turned|switched|flipped) (?P<a>(?:\S+ ){1,4}?)(?:back )?on"
+         r"(?= for | in | again| [,.]|$)",
          "enabled <a>"),
         (r"(?:turned|switched|flipped) (?P<a>(?:\S+ ){1,4}?)(?:back )?off", "disabled <a>"),
         (rf"(?:{_TIME} was|i had|had) my first day (?:at|with)", "I started a job at"),
@@ -88,6 +89,33 @@ _IDIOMS = [
         (r"(?:according to|per|going by) my (?:notes|records|calendar)"
          r"|my understanding is(?: that)?", "fyi ,"),
         (r"(?:will )?takes? place", "is"),
+        (r"(?P<a>\w+) , who(?= is (?:now|(?:our|my|the) new) )", "; <a>"),
+        (r"up (?:until|till)", "until"),
+        (r"for (?:\w+ ){1,2}reasons", ","),
+        (r"what i (?:said|wrote|told you) (?:\w+ ){0,2}?(?:was|is) (?:wrong|not \w+|a mistake)",
+         "correction"),
+        (r"(?:comes?|amounts?) to(?= [$€£]?\d)", "is"),
+        (r"let (?P<a>(?:my|our) (?:\S+ ){1,4}?)(?:lapse|expire|run out)", "cancelled <a>"),
+        (r"my (?P<a>(?:\S+ ){1,3}?(?:lessons|classes|sessions|membership|subscription))"
+         r" (?:have |has )?(?:stopped|ended|finished|lapsed|expired)", "I quit <a>"),
+        (r"(?:we|i) (?:have )?(?:called|broke|broken) off (?:the|our|my) engagement",
+         "I am no longer engaged"),
+        (r"(?:moved|migrated) (?P<a>(?:the|our) (?:\S+ ){1,3}?)off(?: of)? (?P<b>\S+)" + _END,
+         "removed <b> from <a>"),
+        (r"from (?:today|here on|this week)(?: on(?:wards?)?| out)?(?! to| until)", "from now on"),
+        (r"(?<=\w+ed .*)(?:in|with) (?:the (?:last|latest)|this|today 's) (?:release|update)",
+         ","),
+        (r"warmed to", "come to like"),
+        (r"(?:do|does) not (?:just|only|merely)", "also"),
+        (r"(?:finished|completed|wrapped up) (?:the|our) (?:move|migration|switch)(?= from| to)",
+         "switched"),
+        (r"(?:went|gone)(?= from (?:\w+ly|\d\S*) )", "changed"),
+        (r"(?:as of|since|starting with) (?:version |release |v)\d\S*", "now"),
+        (r"we (?:have )?(?:agreed|decided) (?:\w+ ){0,3}?that", "update ,"),
+        (r"^(?P<a>(?:\w+ ){1,3}?)let me go" + rf"(?= {_TIME}| [,.!]|$)", "I was fired from <a>"),
+        (r"in a relationship with", "dating"),
+        (r"i (?:have to|must|should) (?:admit|confess)(?: that)?(?= i never)", "correction ,"),
+        (r"i think differently now", "update"),
         (r"times? out (?:after|at|in)", "timeout is"),
     )
 ]  # fmt: skip

@@ -1,8 +1,9 @@
 """The lookup keys of a statement. Two statements are compared only if they share one."""
 
-from recollect.claims.fallback import outline_keys
+from recollect.claims.fallback import gist_keys, outline_keys
 from recollect.claims.lexicon import GATHERING_VERBS
 from recollect.claims.statement import TEAM, Cue, Holds, Statement
+from recollect.claims.values import is_amount
 
 # Many statements may share a key with this mark, but only a change or a denial acts through it.
 WIDE = "~"
@@ -12,39 +13,51 @@ _MAX_OPTIONAL = 3
 
 def lookup_keys(statement: Statement, *, personal: bool) -> tuple[str, ...]:
     """A `personal` subject, the speaker or the team, has too many facts to be a key alone."""
-    keys = []
+    keys = [*sought_keys(statement), *(WIDE + key for key in gist_keys(statement))]
     for slot in statement.slots:
-        mark = WIDE if slot.holds <= Holds.IF_CUED else ""
-        whole = " ".join(slot.topic)
-        keys.append(f"{WIDE}={whole}")
-        if not mark:
-            keys.append(f"={whole}")
         for dropped in slot.optional[:_MAX_OPTIONAL]:
             if shorter := " ".join(term for term in slot.topic if term != dropped):
                 keys.append(f"{WIDE}={shorter}")
-    names = (
-        *statement.things,
-        *statement.broader,
-        *statement.former,
-        *statement.touches,
-        *statement.rivals,
-    )
-    keys += [f"{statement.about}>{name}" for name in names]
-    if is_shared_use(statement) and statement.about != TEAM:
-        keys += [f"{WIDE}>{name}" for name in (*statement.things, *statement.broader)]
-    elif statement.verb in ("support", "call"):
-        keys += [f"{WIDE}>{name}" for name in statement.things]
-    keys += [f"{WIDE}>{name}" for name in (names if statement.about == TEAM else statement.former)]
+    names = _names(statement)
+    if statement.about == TEAM or is_shared_use(statement) or statement.verb in ("support", "call"):
+        keys += [f"{WIDE}>{name}" for name in names]
     if statement.own and statement.verb == "be":
-        keys += [f"{statement.speaker}>{name}" for name in (*statement.things, *statement.broader)]
-    if statement.about == TEAM:
-        keys += [f"{statement.speaker}>{name}" for name in statement.former]
+        keys += [f"{statement.speaker}>{name}" for name in names]
     if not personal and (" " in statement.about or statement.slots):
         keys.append(f"{WIDE}={statement.about}")
-    keys += [WIDE + key for key in outline_keys(statement)]
+    return tuple(dict.fromkeys(key[:_MAX_KEY] for key in keys))
+
+
+def probe_keys(statement: Statement) -> list[str]:
+    """The keys through which a statement can act on earlier ones. By the rest it is only found."""
+    sought = set(sought_keys(statement))
+    widely = acts_widely(statement)
+    return [key for key in statement.keys if key in sought and (widely or not key.startswith(WIDE))]
+
+
+def sought_keys(statement: Statement) -> list[str]:
+    """The keys of what a statement says, in the words that it uses."""
+    keys = [WIDE + key for key in outline_keys(statement)]
+    for slot in statement.slots:
+        whole = " ".join(slot.topic)
+        keys.append(f"{WIDE}={whole}")
+        if slot.holds > Holds.IF_CUED:
+            keys.append(f"={whole}")
+    names = (*_names(statement), *statement.former, *statement.touches, *statement.rivals)
+    keys += [f"{statement.about}>{name}" for name in names]
+    keys += [f"{WIDE}>{name}" for name in statement.former]
+    if statement.about == TEAM:
+        keys += [f"{statement.speaker}>{name}" for name in statement.former]
+    if statement.has(Cue.CORRECTION) and statement.about not in (TEAM, statement.speaker):
+        keys.append(f"{WIDE}={statement.about}")
     if statement.gone:
         keys.append(f"{WIDE}={statement.gone}")
-    return tuple(dict.fromkeys(key[:_MAX_KEY] for key in keys))
+    return [key[:_MAX_KEY] for key in keys]
+
+
+def _names(statement: Statement) -> list[str]:
+    """What the statement is about having or doing. A mere amount, "30 seconds", is not a thing."""
+    return [name for name in (*statement.things, *statement.broader) if not is_amount(name)]
 
 
 def is_shared_use(statement: Statement) -> bool:

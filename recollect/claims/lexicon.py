@@ -37,7 +37,7 @@ SUPPOSING = DISOWNING | word_set("""if unless suppose supposing imagine pretend
     in_my_novel in_my_story in_the_story in_the_game role-play roleplay in_character
     in_another_life in_an_ideal in_a_perfect in_the_event one_option one_idea the_plan_is
     idea_that claim_that belief_that myth assumption impression chance_that risk_that
-    possibility ideally proposal propose proposed""")
+    possibility not_that not_as_if not_saying ideally proposal propose proposed""")
 DISCOURSE = word_set("""in_fact in_other_news in_the_end at_last at_long_last for_the_record
     for_what for_context for_reference in_short in_any_case on_that_note on_a_side on_another_note
     from_what as_far_as as_you_know as_discussed as_agreed on_second_thought for_info""")
@@ -76,7 +76,7 @@ ADVERBS = word_set("""actually really just currently honestly totally absolutely
     by_the_way btw fyi of_course even ever only successfully permanently happily sadly
     unfortunately strictly regularly often exclusively for_good altogether approximately roughly
     all_the_time for_everything presently gradually eventually weirdly surprisingly luckily
-    thankfully apparently now_and_then now_and_again""")
+    thankfully apparently overnight across_the_board now_and_then now_and_again""")
 # Words that make up an aside with no content: "Oh, big news", "Quick heads up".
 CHATTER = word_set("""oh ok okay well hey hi hello so yes yeah yep no nope not sorry anyway wait
     thanks please note quick small big good great bad funny fun fact thing news heads up heads-up
@@ -117,7 +117,9 @@ CONTINUING_VERBS = word_set("keep continue tend seem happen")
 STOPPING_VERBS = word_set("stop quit cease give_up finish")
 INTENDING_VERBS = word_set("""want hope try consider intend aim need think plan look debate
     contemplate discuss evaluate wish dream expect suppose promise refuse forget""")
-IRREGULAR_PASTS = {"rewrote": "rewrite", "rewritten": "rewrite", "left": "leave", "ran": "run"}
+IRREGULAR_PASTS = {"rewrote": "rewrite", "rewritten": "rewrite", "left": "leave", "ran": "run",
+    "took": "take", "gave": "give", "bought": "buy", "sold": "sell", "wound": "wind",
+    "brought": "bring", "went": "go", "began": "begin"}  # fmt: skip
 VERB_SYNONYMS = {
     "get up": "wake up", "kick off": "start", "depart": "leave", "cut over": "switch",
     "go over": "switch", "swap over": "switch", "swap out": "swap", "cut back": "cut down",
@@ -146,5 +148,6 @@ SYNONYMS = {
     "rotation": "rotate", "renewal": "renew", "ownership": "owner", "people": "person",
     "girlfriend": "partner", "boyfriend": "partner",
     "puppy": "dog", "kitten": "cat", "smoker": "smoke", "runner": "run", "swimmer": "swim",
-    "drinker": "drink", "climber": "climb", "dancer": "dance", "vaper": "vape", "cyclist": "cycle", "surname": "lastname",
+    "drinker": "drink", "climber": "climb", "dancer": "dance", "vaper": "vape", "cyclist": "cycle",
+    "surname": "lastname",
 }  # fmt: skip

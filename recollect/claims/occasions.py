@@ -25,7 +25,9 @@ def is_event(verb: Verb) -> bool:
     return verb.tense in ("past", "perfect") or bool(verb.cues & {"ended", "arrival"})
 
 
-def read_occasion(clause: Clause, verb: Verb, cues: set[str], me: tuple[str, ...], said_at: datetime) -> tuple[str, ...]:
+def read_occasion(
+    clause: Clause, verb: Verb, cues: set[str], me: tuple[str, ...], said_at: datetime
+) -> tuple[str, ...]:
     """The terms that limit a whole clause: its label, and a word such as "today"."""
     label = terms(clause.label, _EMPTY_LABELS)
     occasion = tuple(term for term in label if term not in me)
@@ -60,7 +62,9 @@ def wording_cues(clause: Clause, subject: Words, verb: Verb) -> set[str]:
         cues.add("change")
     if verb.negated and verb.tense in ("past", "perfect") and "never actually" in " ".join(said):
         cues.add("correction")
-    if {"another", "alongside", "besides", "additional", "extra"} & set(said) or "other" in lows(subject):
+    if {"another", "alongside", "besides", "additional", "extra"} & set(said) or "other" in lows(
+        subject
+    ):
         cues.add("addition")
     return cues
 
@@ -73,5 +77,3 @@ def take_temporary(words: Words) -> tuple[list[Word], list[Word]]:
             end = index + len(phrase.split())
             return [*words[:index], *words[end:]], list(words[index:end])
     return list(words), []
-
-

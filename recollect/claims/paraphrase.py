@@ -61,7 +61,7 @@ _FAMILIES = {
 # Verbs that join a subject to a value and name no attribute of it.
 LINKING_VERBS = _stems("""be have use run listen set sit live host locate deploy hold schedule take
     stand happen occur configure base serve go get do make put point send ship handle manage power
-    see meet start begin come reach hit store keep work""")
+    fire trigger execute see meet start begin come reach hit store keep work""")
 
 
 def canonical(terms: Iterable[str]) -> frozenset[str]:

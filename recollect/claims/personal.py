@@ -1,26 +1,24 @@
-"""Reads the attributes that a person has one of: home, employer, job, partner and the like."""
+"""Reads the attributes that a person has one of: home, partner, age, school and the like."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from recollect.claims import classes
+from recollect.claims.employment import is_title, read_leaving_work, read_work
 from recollect.claims.grammar import Phrase
 from recollect.claims.lexicon import word_set
-from recollect.claims.proposition import Proposition, Subject, split_list, topic, with_span
-from recollect.claims.slots import headed_slots
+from recollect.claims.proposition import Proposition, split_list, topic, with_span
+from recollect.claims.slots import habitual_terms, names_in, own_slot
 from recollect.claims.statement import Holds, Slot, Statement
+from recollect.claims.subjects import Subject
 from recollect.claims.values import find_value
-from recollect.claims.words import Word, Words, lows, mentions, stem, terms
+from recollect.claims.words import lows, mentions, terms
 
 _LIVING = word_set("live reside base settle")
 _MOVING = word_set("move relocate emigrate settle move_over move_out move_up move_down")
-_HIRING = word_set("join start hire accept take land get sign begin")
-_JOBLESS = word_set("unemployed retired jobless")
-_DISMISSALS = word_set("retire resign lay_off fire sack")
 _PARTINGS = word_set("break_up split_up split divorce separate")
 _DOMESTIC = _LIVING | _MOVING | _PARTINGS | word_set("break marry engage get be drive rent")
 _PARTNERS = word_set("girlfriend boyfriend partner")
-_SCHOOLS = word_set("school university college academy institute high elementary primary")
 # Verb and preposition, to the attribute that they give a value for.
 _RELATIONS = {
     ("report", "to"): "manager", ("bank", "with"): "bank", ("bank", "at"): "bank",
@@ -45,8 +43,8 @@ def read_personal(said: Proposition) -> list[Statement]:
     if statements := _aliased(said):
         return statements
     readers: tuple[Callable[[Proposition], list[Statement]], ...] = (
-        _home, _commute, _leaving_work, _work, _partner, _parting, _marital, _age, _relation,
-        _meat, _graduation,
+        _home, _commute, read_leaving_work, read_work, _partner, _parting, _marital, _age,
+        _relation, _meat, _graduation,
     )  # fmt: skip
     return next((found for read in readers if (found := read(own))), [])
 
@@ -58,28 +56,6 @@ def _person(said: Proposition) -> Subject | None:
         return said.context.me if said.verb.lemma.split()[0] in _DOMESTIC else None
     couple = all(word.is_name or word.low == "and" for word in subject.words)
     return subject if subject.kind != "thing" or couple else None
-
-
-def _slot(
-    said: Proposition, name: str, kind: str, value: tuple[str, ...], holds: Holds = Holds.ONE
-) -> Slot:
-    return Slot(topic(said.subject.terms, [stem(name)], said.occasion), kind, value, holds)
-
-
-def _names(words: Words) -> list[Word]:
-    return [word for word in words if word.is_name]
-
-
-def _habitual(said: Proposition) -> tuple[str, ...]:
-    """Terms that limit a state to certain times: "on Fridays", "in summer"."""
-    limits = [p for p in said.phrases[1:] if p.preposition in ("on", "during", "every", "in", "at")]
-    timely = word_set("summer winter spring autumn weekend week summers winters")
-    return terms(
-        word
-        for phrase in limits
-        for word in phrase.words
-        if word.low in timely or ((v := find_value([word])) and v.kind in ("day", "daypart"))
-    )
 
 
 def _aliased(said: Proposition) -> list[Statement]:
@@ -94,24 +70,27 @@ def _aliased(said: Proposition) -> list[Statement]:
     if name == "home":
         slot = _place(own, said.phrases)
     elif name == "job":
-        slot = _slot(own, name, "name", terms(value)) if _title(value) else None
+        slot = own_slot(own, name, "name", terms(value)) if is_title(value) else None
     else:
-        slot = _slot(own, name, "name", terms(value)) if _names(value) else None
+        slot = own_slot(own, name, "name", terms(value)) if names_in(value) else None
     return [own.state(name, value, slots=[slot], verb=name)] if slot else []
 
 
 def _place(said: Proposition, phrases: list[Phrase]) -> Slot | None:
     words = [w for p in phrases if p.preposition in ("", "in", "at", "to", "on") for w in p.words]
-    names = [word for word in _names(words) if not find_value([word])]
-    if names and (words[0].has_digit or names[-1].low in classes.STREETS):
-        return _slot(said, "home", "address", terms(words))
+    names = [word for word in names_in(words) if not find_value([word])]
+    local = mentions(said.clause.words, classes.DISTRICTS)
+    if names and (local or words[0].has_digit or names[-1].low in classes.STREETS):
+        return own_slot(said, "home", "address", terms(words))
     if names:
         whole = " ".join(lows(names))
-        return _slot(said, "home", "region" if whole in classes.REGIONS else "town", terms(names))
+        return own_slot(
+            said, "home", "region" if whole in classes.REGIONS else "town", terms(names)
+        )
     if dwelling := [word for word in words if word.low in classes.DWELLINGS]:
-        return _slot(said, "home", "dwelling", terms(dwelling), Holds.IF_CUED)
+        return own_slot(said, "home", "dwelling", terms(dwelling), Holds.IF_CUED)
     if len(words) == 1 and said.subject.kind == "speaker" and not find_value(words):
-        return _slot(said, "home", "town", terms(words), Holds.IF_CUED)
+        return own_slot(said, "home", "town", terms(words), Holds.IF_CUED)
     return None
 
 
@@ -131,7 +110,7 @@ def _home(said: Proposition) -> list[Statement]:
     slot = _place(said, phrases)
     if slot is None:
         return []
-    slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+    slot = replace(slot, topic=topic(slot.topic, habitual_terms(said)))
     slots = [replace(slot, unit=("moved",)) if lemma == "move" else slot]
     cues = ["change", "arrival"] if moved else []
     statement = said.state("lives in", target.words, slots=slots, cues=cues, verb="live")
@@ -152,144 +131,25 @@ def _commute(said: Proposition) -> list[Statement]:
     means = next((classes.TRANSPORT[word] for word in words if word in classes.TRANSPORT), None)
     if means is None:
         return []
-    slot = _slot(said, "commute", "name", (means,), Holds.IF_CUED)
-    slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
+    slot = own_slot(said, "commute", "name", (means,), Holds.IF_CUED)
+    slot = replace(slot, topic=topic(slot.topic, habitual_terms(said)))
     return [replace(said.state("commutes by", [], slots=[slot]), value=means)]
-
-
-def _title(words: Words) -> bool:
-    said = lows(words)
-    head = said[said.index("of") - 1] if "of" in said else said[-1]
-    return head.rsplit("-", 1)[-1] in classes.OCCUPATIONS and not classes.SIDELINES & set(said)
-
-
-def _leaving_work(said: Proposition) -> list[Statement]:
-    """Reads the end of a job whose employer need not be named."""
-    lemma, direct = said.verb.lemma, said.phrase("")
-    last = direct.words[-1].low if direct else ""
-    quit_job = lemma in ("quit", "leave", "lose") and last in ("job", "company") and said.happened
-    dismissed = lemma in _DISMISSALS and not direct and said.subject.kind != "name"
-    jobless = lemma == "be" and last in _JOBLESS and said.lasts
-    if said.verb.negated or not (quit_job or jobless or dismissed):
-        return []
-    if dismissed and not (said.happened or (said.verb.passive and said.lasts)):
-        return []
-    place = said.phrase("at", "from", "by")
-    slots = [_slot(said, "employer", "name", terms(place.words) if place else ())]
-    if not place and (jobless or lemma == "retire" or quit_job or dismissed):
-        slots.append(_slot(said, "job", "name", (), Holds.ONE))
-    words = place.words if place else []
-    cues = ["change" if jobless else "ended"]
-    statement = said.state("works at", words, slots=slots, cues=cues, verb="work")
-    pastime = lemma == "retire" and not _names(words)
-    return [replace(statement, positive=False, former=statement.things if pastime else ())]
-
-
-def _work(said: Proposition) -> list[Statement]:
-    """Reads a job title and an employer, each with its own span if both are given."""
-    lemma = said.verb.lemma
-    title, employer = _job_phrase(said), _employer_phrase(said)
-    arrived = said.happened and lemma not in ("work", "be", "employ")
-    if not (arrived or said.lasts or (said.verb.tense == "perfect" and lemma == "work")):
-        return []
-    if lemma in _HIRING and not arrived:
-        return []
-    cues = ["change", "arrival"] if arrived else []
-    found: list[tuple[Statement, Phrase]] = []
-    if title:
-        holds = Holds.PROBABLY_ONE if lemma == "be" else Holds.ONE
-        slot = _slot(said, "job", "name", terms(title.words), holds)
-        slot = replace(slot, topic=topic(slot.topic, _habitual(said)))
-        found.append(
-            (said.state("works as", title.words, slots=[slot], cues=cues, verb="be"), title)
-        )
-    if employer:
-        holds = Holds.ONE if _names(employer.words) else Holds.IF_CUED
-        slot = _slot(said, "employer", "name", terms(employer.words, classes.PADDING), holds)
-        slot = replace(slot, topic=topic(slot.topic, _habitual(said)), unit=(employer.preposition,))
-        about_work = said.context.about_work or mentions(employer.words, classes.COMPANY_WORDS)
-        # One joins clubs and websites as well as firms.
-        # One is at an airport as well as at a firm.
-        loose = lemma == "join" or (lemma == "be" and not said.cues & {"over", "lasting"})
-        doubt = ["hedge"] if loose and not (title or about_work) else []
-        statement = said.state(
-            "works at", employer.words, slots=[slot], cues=cues + doubt, verb="work"
-        )
-        found.append((statement, employer))
-    if title and (unit := _unit(said)):
-        slots = headed_slots(topic(said.subject.terms), unit.words)
-        found.append((said.state("is on", unit.words, slots=slots, cues=cues), unit))
-    if len(found) > 1:
-        return [replace(with_span(s, p.words), start=p.start) for s, p in found]
-    return [statement for statement, _ in found]
-
-
-def _unit(said: Proposition) -> Phrase | None:
-    phrase = said.phrase("on", "in")
-    return phrase if phrase and phrase.words[-1].low in ("team", "department", "squad") else None
-
-
-def _job_phrase(said: Proposition) -> Phrase | None:
-    lemma, direct = said.verb.lemma, said.phrase("")
-    if lemma == "make" and said.verb.passive and direct and lows(direct.words) == ["partner"]:
-        return direct
-    if lemma == "promote":
-        return said.phrase("to")
-    if lemma in ("be", "become", "make") and direct and _title(direct.words):
-        opening = direct.words[0].low
-        possessed = opening in ("my", "our", "your") or "'s" in lows(direct.words)
-        if possessed or (opening == "the" and not said.phrase("at")):
-            return None
-        return direct if lemma != "make" or said.verb.passive else None
-    role = said.phrase("as")
-    if role and (
-        lemma in ("work", "employ") or (lemma in _HIRING | {"retrain"} and _title(role.words))
-    ):
-        return role
-    return None
-
-
-def _employer_phrase(said: Proposition) -> Phrase | None:
-    lemma, direct = said.verb.lemma, said.phrase("")
-    about_job = direct is not None and mentions(direct.words, classes.JOB_WORDS | {"jobs"})
-    if lemma == "join":
-        found = None if said.phrase("to") else direct
-    elif lemma in ("employ", "hire"):
-        found = said.phrase("at", "by") if said.verb.passive else None
-    elif lemma == "be" and not direct and said.cues & {"over", "change", "lasting"}:
-        found = said.phrase("at", "with") if said.verb.negated else said.phrase("at")
-    elif lemma in ("work", "teach") or (lemma == "start" and not (direct or _is_pupil(said))):
-        found = said.phrase("at", "for")
-    elif _job_phrase(said) or (about_job and lemma in _HIRING | {"have", "switch", "change"}):
-        found = said.phrase("at", "with", "to", "from") if about_job else said.phrase("at")
-    else:
-        return None
-    if found is None or ((value := find_value(found.words, "at")) and value.kind != "code"):
-        return None
-    head = found.words[-1].low
-    if lemma == "join" and mentions(found.words, classes.PASTIME_GROUPS):
-        return None
-    return found if _names(found.words) or head in classes.WORKPLACES else None
-
-
-def _is_pupil(said: Proposition) -> bool:
-    return said.subject.kind == "mine" and mentions(said.clause.words, _SCHOOLS)
 
 
 def _partner(said: Proposition) -> list[Statement]:
     direct = said.phrase("")
     if said.verb.lemma != "have" or not direct or direct.words[-1].low not in _PARTNERS:
         return []
-    names = [word for phrase in said.phrases for word in _names(phrase.words)]
+    names = [word for phrase in said.phrases for word in names_in(phrase.words)]
     value = () if said.verb.negated else terms(names) or ("@someone",)
-    slot = _slot(said, "partner", "name", value, Holds.IF_CUED)
+    slot = own_slot(said, "partner", "name", value, Holds.IF_CUED)
     return [said.state("has", direct.words, slots=[slot])] if said.lasts else []
 
 
 def _parting(said: Proposition) -> list[Statement]:
     verb, direct = said.verb, said.phrase("")
     apart = verb.negated and direct is not None and lows(direct.words) == ["together"]
-    parted = verb.lemma in _PARTINGS and said.happened and (not direct or _names(direct.words))
+    parted = verb.lemma in _PARTINGS and said.happened and (not direct or names_in(direct.words))
     if not (apart or parted) or said.phrase("into"):
         return []
     couple = [terms(name) for name in split_list(said.subject.words)] or [said.subject.terms]
@@ -298,7 +158,7 @@ def _parting(said: Proposition) -> list[Statement]:
         for person in couple
         for attribute in (["partner"], ["partner", "name"])
     ]
-    slots += [_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
+    slots += [own_slot(said, "marital", "marital", (state,)) for state in ("married", "engaged")]
     return [replace(said.state("has partner", [], slots=slots, cues=["ended"]), positive=False)]
 
 
@@ -310,11 +170,11 @@ def _marital(said: Proposition) -> list[Statement]:
     began = said.happened and verb.lemma != "be"
     if state is None or kind != "marital" or not (began or said.lasts):
         return []
-    slots = [_slot(said, "marital", "marital", (value,))]
+    slots = [own_slot(said, "marital", "marital", (value,))]
     if spouse := said.phrase("to") or (direct if verb.lemma == "marry" else None):
-        slots.append(_slot(said, "partner", "name", terms(spouse.words)))
+        slots.append(own_slot(said, "partner", "name", terms(spouse.words)))
     elif value in ("single", "divorced") and not verb.negated:
-        slots.append(_slot(said, "partner", "name", ("@nobody",)))
+        slots.append(own_slot(said, "partner", "name", ("@nobody",)))
     cues = ["change", "arrival"] if began else []
     return [said.state("is", [state], slots=slots, cues=cues, verb="be")]
 
@@ -333,7 +193,7 @@ def _age(said: Proposition) -> list[Statement]:
         turned or direct.words[1:] or said.subject.holds < Holds.ONE
     ):
         return []
-    slot = _slot(said, "age", "number", value.value)
+    slot = own_slot(said, "age", "number", value.value)
     return [said.state("is aged", direct.words, slots=[slot], cues=["change"] if turned else [])]
 
 
@@ -343,19 +203,21 @@ def _relation(said: Proposition) -> list[Statement]:
         return []
     phrase = said.phrases[0]
     name = _RELATIONS.get((said.verb.lemma, phrase.preposition))
-    if said.verb.lemma in ("go", "attend", "transfer", "start", "switch") and mentions(phrase.words, _SCHOOLS):
-        name = "school" if _names(phrase.words) else None
+    if said.verb.lemma in ("go", "attend", "transfer", "start", "switch") and mentions(
+        phrase.words, classes.SCHOOLS
+    ):
+        name = "school" if names_in(phrase.words) else None
     if name == "car" and (phrase.words[0].low not in ("a", "an") or said.phrases[1:]):
         return []
-    if name is None or not (_names(phrase.words) or name in ("major", "car")):
+    if name is None or not (names_in(phrase.words) or name in ("major", "car")):
         return []
     if name == "major" and said.verb.lemma == "study":
         return _studies(said, phrase)
-    words = _names(phrase.words) or phrase.words
-    holds = Holds.ONE if _names(phrase.words) or name == "major" else Holds.IF_CUED
+    words = names_in(phrase.words) or phrase.words
+    holds = Holds.ONE if names_in(phrase.words) or name == "major" else Holds.IF_CUED
     if name == "car" and said.verb.progressive:
         holds = Holds.IF_CUED
-    slot = _slot(said, name, "name", terms(words), holds)
+    slot = own_slot(said, name, "name", terms(words), holds)
     return [said.state(f"has {name}", words, slots=[slot], cues=["change"] if transferred else [])]
 
 
@@ -371,21 +233,24 @@ def _meat(said: Proposition) -> list[Statement]:
 def _graduation(said: Proposition) -> list[Statement]:
     if said.verb.lemma not in ("graduate", "drop out") or not said.happened:
         return []
+    left = said.phrase("")
+    if left and not mentions(left.words, classes.SCHOOLS) and not left.words[-1].is_name:
+        return []
     school = [
-        word for p in said.phrases if p.preposition in ("from", "") for word in _names(p.words)
+        word for p in said.phrases if p.preposition in ("from", "") for word in names_in(p.words)
     ]
     recent = said.period.start is None or (said.context.said_at - said.period.start).days < 730
-    slots = [_slot(said, "school", "name", terms(school))] if school or recent else []
-    slots += [_slot(said, "job", "name", ("student",))] if recent else []
+    slots = [own_slot(said, "school", "name", terms(school))] if school or recent else []
+    slots += [own_slot(said, "job", "name", ("student",))] if recent else []
     return [replace(said.state("studies at", school, slots=slots, cues=["ended"]), positive=False)]
 
 
 def _studies(said: Proposition, subject: Phrase) -> list[Statement]:
-    slot = _slot(said, "major", "name", terms(subject.words), Holds.IF_CUED)
+    slot = own_slot(said, "major", "name", terms(subject.words), Holds.IF_CUED)
     course = said.state("studies", subject.words, slots=[slot])
-    if (school := said.phrase("at")) is None or not _names(school.words):
+    if (school := said.phrase("at")) is None or not names_in(school.words):
         return [course]
-    slot = _slot(said, "school", "name", terms(school.words))
+    slot = own_slot(said, "school", "name", terms(school.words))
     place = said.state("studies at", school.words, slots=[slot])
     return [
         with_span(course, subject.words),
@@ -397,8 +262,8 @@ def _nickname(said: Proposition) -> list[Statement]:
     direct = said.phrase("")
     if said.verb.lemma != "call" or not said.lasts or not direct or direct.words[0].low != "me":
         return []
-    own, name = replace(said, subject=said.context.me), _names(direct.words[1:])
+    own, name = replace(said, subject=said.context.me), names_in(direct.words[1:])
     if not name or find_value(name):
         return []
-    slot = _slot(own, "nickname", "name", terms(name))
+    slot = own_slot(own, "nickname", "name", terms(name))
     return [own.state("is called", name, slots=[slot])]

@@ -1,12 +1,10 @@
 """A clause with its subject resolved, ready to be read as statements."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from itertools import groupby, takewhile
+from dataclasses import dataclass, replace
 
 from recollect.claims import lexicon
-from recollect.claims.classes import ACQUAINTANCES, CARRIERS, HOUSEHOLD, PADDING, RELATIVES
+from recollect.claims.classes import PADDING
 from recollect.claims.clauses import Clause
 from recollect.claims.grammar import (
     Phrase,
@@ -19,60 +17,30 @@ from recollect.claims.grammar import (
 from recollect.claims.occasions import is_event, read_occasion, take_temporary, wording_cues
 from recollect.claims.sorts import sort_of
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
+from recollect.claims.subjects import (
+    WE,
+    Context,
+    Subject,
+    last_definite,
+    note_names,
+    resolve_objects,
+    resolve_place,
+    resolve_subject,
+)
 from recollect.claims.times import Period, take_period
 from recollect.claims.values import find_value
-from recollect.claims.words import Word, Words, lows, mentions, phrase_at, spell, split_words, terms
+from recollect.claims.words import Word, Words, lows, spell, terms
 
-_VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
-    everyone everybody nobody people you there this that these those it he she they his her their
-    its your something nothing everything""")
 _DONE_TO_ME = lexicon.word_set("make promote hire fire sack lay")
-_FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
 # An order with one of these verbs is a standing rule: "Send invoices to…".
 _STANDING_ORDERS = lexicon.word_set("use send deploy store keep call")
 _CHOOSING = lexicon.word_set("choose pick select adopt")
+# Whoever leaves out the subject of one of these speaks for the team: "Replaced A with B".
+_SHARED_WORK = lexicon.word_set(
+    "replace swap migrate ditch drop remove decommission rip_out sunset"
+)
 _SETTLING = (("go", "with"), ("settle", "on"), ("standardise", "on"), ("standardize", "on"))
 _CUES = {cue.value: cue for cue in Cue}
-
-
-@dataclass(frozen=True, slots=True)
-class Subject:
-    text: str
-    terms: tuple[str, ...]
-    kind: str  # speaker, team, name, mine (something of the speaker's) or thing
-    words: tuple[Word, ...] = ()
-    holds: Holds = Holds.ONE  # lower when the words may mean someone else next time
-
-    @property
-    def about(self) -> str:
-        return " ".join(sorted(self.terms))
-
-
-WE = Subject("we", (TEAM,), "team")
-
-
-@dataclass(slots=True)
-class Context:
-    """Who is speaking and when, and what the text has mentioned so far."""
-
-    speaker: str
-    said_at: datetime
-    heading: tuple[str, ...] = ()
-    subject: Subject | None = None
-    mentioned: list[Word] = field(default_factory=list)
-    named: list[Word] = field(default_factory=list)
-    place: list[Word] = field(default_factory=list)
-    changed: list[Word] = field(default_factory=list)  # what was last said to have changed
-    topical: list[Word] = field(default_factory=list)  # the last thing to be a subject
-    acted_on: Subject | None = None
-    last_named: list[Word] = field(default_factory=list)  # the last "my …" or "the …"
-    correcting: bool = False
-    about_work: bool = False
-
-    @property
-    def me(self) -> Subject:
-        words = split_words(self.speaker, 0, len(self.speaker))
-        return Subject(self.speaker, terms(words, PADDING) or (self.speaker.casefold(),), "speaker")
 
 
 @dataclass(slots=True)
@@ -196,46 +164,6 @@ def split_list(words: Words) -> list[list[Word]]:
     return [item for item in items if item]
 
 
-def resolve_subject(words: Words, context: Context) -> Subject | None:
-    """Who or what the words name; None if they name nothing definite."""
-    said = lows(words)
-    if said == ["i"]:
-        return context.me
-    if said in (["we"], ["the", "team"], ["our", "team"]) or said[-2:] == ["and", "i"]:
-        return Subject(spell(words), (TEAM,), "team", tuple(words))
-    if said in (["it"], ["he"], ["she"], ["they"]):
-        known = (said[0] in ("it", "they") and context.acted_on) or context.subject
-        if known and known.kind not in ("speaker", "team"):
-            return known
-        person = bool(RELATIVES & set(lows(context.last_named)))
-        fits = context.last_named and said != ["they"] and person == (said != ["it"])
-        return resolve_subject(context.last_named, context) if fits else None
-    named = terms(words, PADDING - {"old"}) or terms(words)
-    if not named or len(words) > 10 or said[0] in _VAGUE or lexicon.SUBJECT_PRONOUNS & set(said):
-        return None
-    if said[-1] in _VAGUE:
-        return None
-    if said[0] == "my" or (said[0] == "our" and HOUSEHOLD & set(said)):
-        return _possession(words, named, context)
-    if len(said) == 1 and said[0] in _FAMILIAR:
-        return Subject(f"{context.speaker}'s {said[0]}", (*context.me.terms, *named), "mine")
-    kind = "name" if all(word.is_name for word in words) else "thing"
-    return Subject(spell(words), named, kind, tuple(words))
-
-
-def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subject:
-    said = lows(words)
-    several = ACQUAINTANCES | RELATIVES
-    names = [word for word in words[2:] if word.is_name]
-    if names and words[-1].is_name and several & set(said):
-        return Subject(spell(names), terms(names), "name", tuple(names))
-    holds = Holds.ONE
-    if said[-1] in several:
-        holds = Holds.IF_CUED if said[-1] in ACQUAINTANCES else Holds.PROBABLY_ONE
-    text = f"{context.speaker}'s {spell(words[1:])}"
-    return Subject(text, (*context.me.terms, *named), "mine", tuple(words), holds)
-
-
 def analyse(clause: Clause, context: Context) -> Proposition | None:
     """The parts of a clause, or None if it has no definite subject or is not about what is."""
     note_names(clause.words[1:], context)
@@ -249,7 +177,7 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
         return None
     subject, verb, rest = _core(words, place, clause, context)
     context.subject = subject or context.subject
-    context.last_named = _last_definite(words) or context.last_named
+    context.last_named = last_definite(words) or context.last_named
     if subject is None or verb.tense == "unreal":
         return None
     cues |= clause.cues | fronted_cues | verb.cues | wording_cues(clause, words[:place], verb)
@@ -260,7 +188,7 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
     rest = take_temporary(rest + fronted)[0]
     if is_event(verb):
         rest, period = take_period(rest, context.said_at, period, event=True)
-    phrases = _resolve_objects(split_phrases(_resolve_place(rest, context)), context)
+    phrases = resolve_objects(split_phrases(resolve_place(rest, context)), context)
     phrases = phrases[:1] + [p for p in phrases[1:] if not _is_backdrop(p, verb, cues)]
     if verb.lemma.split()[0] in lexicon.CHANGING_VERBS and phrases and not phrases[0].preposition:
         context.changed = phrases[0].words
@@ -323,7 +251,10 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
         words = words[2:] if words[1].low == "of" and words[2:] else words[1:]
     if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
         return WE
-    if lows(words) in (["they"], ["he"], ["she"]) and verb.lemma.split()[0] in lexicon.CHANGING_VERBS:
+    if (
+        lows(words) in (["they"], ["he"], ["she"])
+        and verb.lemma.split()[0] in lexicon.CHANGING_VERBS
+    ):
         return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
     if words:
         return resolve_subject(words, context)
@@ -337,40 +268,9 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
             return None
         # "Set it to 5" may be an order, but "set it back to 5" is mostly a report.
         verb.cues |= set() if {"back", "down"} & set(lows(clause.words)) else {"hedge"}
+    if verb.tense == "past" and verb.lemma in _SHARED_WORK:
+        return WE
     return context.me if verb.tense == "past" or verb.progressive else None
-
-
-def _resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
-    """Puts the last thing mentioned in place of "it" or "them", and the last name for "his"."""
-    for phrase in phrases[:2]:
-        said = lows(phrase.words)
-        if said in (["him"], ["her"]) or (
-            said[0] in ("his", "her") and not terms(phrase.words, CARRIERS)
-        ):
-            phrase.words = context.named or phrase.words
-        elif said in (["it"], ["them"]) or (
-            said[0] in ("that", "their") and not terms(phrase.words, CARRIERS)
-        ):
-            phrase.words = context.mentioned or context.topical or phrase.words
-    nominal = phrases and not phrases[0].words[-1].tag.startswith(("PRP", "RB", "JJ"))
-    if nominal and terms(phrases[0].words, CARRIERS | {"fan"}):
-        context.mentioned = phrases[0].words
-    return phrases
-
-
-def note_names(words: Words, context: Context) -> None:
-    """Remembers the last name of two words or more, which a later "his" or "her" may mean."""
-    for named, group in groupby(words, key=lambda word: word.is_name):
-        if named and len(run := list(group)) > 1:
-            context.named = run
-
-
-def _last_definite(words: Words) -> list[Word]:
-    for index in reversed(range(len(words))):
-        nouns = list(takewhile(lambda word: word.tag.startswith("NN"), words[index + 1 :]))
-        if words[index].low in ("my", "our", "the") and nouns:
-            return [words[index], *nouns]
-    return []
 
 
 def _container(rest: list[Word], verb: Verb, context: Context) -> tuple[Subject | None, list[Word]]:
@@ -380,16 +280,6 @@ def _container(rest: list[Word], verb: Verb, context: Context) -> tuple[Subject 
     return (resolve_subject(rest[cut + 1 :], context) if cut and rest[cut + 1 :] else None), rest[
         :cut
     ]
-
-
-def _resolve_place(words: list[Word], context: Context) -> list[Word]:
-    """Puts the last "in Oslo" or "at Acme" in place of "there"."""
-    if lows(words[:1]) == ["there"]:
-        return context.place + words[1:]
-    for index, word in enumerate(words[:-1]):
-        if word.low in ("in", "at") and words[index + 1].is_name:
-            context.place = [word, *takewhile(lambda name: name.is_name, words[index + 1 :])]
-    return words
 
 
 def _read_decision(verb: Verb, rest: Words) -> None:

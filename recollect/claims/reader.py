@@ -20,11 +20,12 @@ from recollect.claims.grammar import verb_lemma
 from recollect.claims.idioms import plain_words
 from recollect.claims.keys import lookup_keys
 from recollect.claims.personal import read_personal
-from recollect.claims.proposition import Context, Proposition, analyse, name_thing, topic
+from recollect.claims.proposition import Proposition, analyse, name_thing, topic
 from recollect.claims.reports import add_outline
 from recollect.claims.roles import read_role
 from recollect.claims.sentences import Sentence, split_sentences
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
+from recollect.claims.subjects import Context
 from recollect.claims.tastes import read_taste
 from recollect.claims.values import find_value
 from recollect.claims.words import Word, Words, lows, mentions, split_words, terms

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from recollect.claims.conflict import Similarity, closes_period, find_conflict, says_the_same
-from recollect.claims.keys import WIDE, acts_widely
+from recollect.claims.keys import probe_keys, sought_keys
 from recollect.claims.statement import Conflict, Cue, Decision, Heard
 
 # A statement is held down by its next few successors, so that undoing or erasing one does not
@@ -63,15 +63,15 @@ class _Ledger:
         for key in later.statement.keys:
             self._open[key][later.id] = later
 
-    def _keys(self, item: Heard) -> list[str]:
-        widely = acts_widely(item.statement)
-        return [key for key in item.statement.keys if widely or not key.startswith(WIDE)]
-
     def _hold_down_repeat(self, later: Heard) -> bool:
         """Supersedes an old statement that is merely fed again."""
         if later.dated or later.statement.has(Cue.RETURN, Cue.STILL):
             return False
-        fallen = {old.id: old for key in later.statement.keys for old in self._fallen[key].values()}
+        fallen = {
+            old.id: old
+            for key in sought_keys(later.statement)
+            for old in self._fallen[key].values()
+        }
         repeated = [old for old in fallen.values() if _repeats(old, later)]
         if not repeated or self._is_standing(later):
             return False
@@ -87,12 +87,14 @@ class _Ledger:
             other.id not in self._winners
             and other.origin != "document"
             and says_the_same(other.statement, later.statement)
-            for key in self._keys(later)
+            for key in probe_keys(later.statement)
             for other in self._open[key].values()
         )
 
     def _weigh(self, later: Heard) -> None:
-        rivals = {old.id: old for key in self._keys(later) for old in self._open[key].values()}
+        rivals = {
+            old.id: old for key in probe_keys(later.statement) for old in self._open[key].values()
+        }
         conflicts = [
             (earlier, conflict)
             for earlier in sorted(rivals.values(), key=precedence)

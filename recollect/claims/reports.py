@@ -19,6 +19,7 @@ from recollect.claims.words import Word, Words, lows, mentions, stem, terms
 _ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS - {"leave"}
 # These tell of a change only with somewhere to go: "passed to", "got it onto".
 _CARRYING = lexicon.word_set("pass get put take bring turn go make")
+
 _TOWARDS = ("to", "into", "onto")
 _VALUE_PREPOSITIONS = (*_TOWARDS, "", "in", "on", "at", "with", "by", "via", "through", "under")
 _OLD_PREPOSITIONS = ("from", "instead", "than")
@@ -64,11 +65,18 @@ def _alters(said: Proposition) -> bool:
     if not said.happened:
         return False
     if lemma not in _CARRYING:
-        return lemma in _ALTERING
+        return lemma in _ALTERING or _is_redone(said)
     target = said.phrase(*_TOWARDS)
     stepped = {"up", "down"} & {*said.verb.lemma.split(), *lows(said.clause.words)}
     impersonal = lemma == "pass" and said.subject.kind == "thing"
     return target is not None and (bool(stepped) or impersonal or target.preposition == "onto")
+
+
+def _is_redone(said: Proposition) -> bool:
+    """Whether a verb such as "resharded" or "reconfigured" leads to an amount."""
+    target = said.phrase("to")
+    value = find_value(target.words) if target else None
+    return said.verb.lemma.startswith("re") and value is not None and value.kind == "number"
 
 
 def _denial(said: Proposition) -> Outline | None:
@@ -86,11 +94,15 @@ def _change(said: Proposition) -> Outline | None:
     if not found:
         return None
     taken = {word for _, words in found for word in words}
+    # What follows the value with "with" adds to it, and does not narrow what has changed.
+    last = max(word.start for word in taken)
+    phrases = [p for p in phrases if p.preposition != "with" or p.start < last]
     parts = [terms((w for w in p.words if w not in taken), _NO_TERMS) for p in phrases]
     acted_on = bool(phrases) and not phrases[0].preposition and bool(canonical(parts[0]))
     if not (acted_on and _alters(said)):
         parts.insert(0, _subject_terms(said))
-    parts.append(said.occasion)
+    label = _lead_in(said, parts)
+    parts.append(tuple(term for term in said.occasion if term not in label))
     if not any(map(canonical, parts)):
         parts.append(terms(said.context.changed, _NO_TERMS))
     old = said.phrase(*_OLD_PREPOSITIONS)
@@ -99,8 +111,17 @@ def _change(said: Proposition) -> Outline | None:
         verb="" if _alters(said) else stem(said.verb.lemma.split()[0]),
         values=tuple(slot for slot, _ in found),
         old=_old_value(old.words) if old else (),
+        label=label,
         own=_is_own(said),
     )
+
+
+def _lead_in(said: Proposition, parts: list[tuple[str, ...]]) -> tuple[str, ...]:
+    """The terms of a label, if the clause is clear without it and it names no case or place."""
+    label = said.clause.label
+    narrows = any(word.has_digit for word in label) or mentions(label, classes.ENVIRONMENTS)
+    clear = len(canonical(term for part in parts for term in part)) > 1
+    return terms(label) if clear and label[1:] and not narrows else ()
 
 
 def _old_value(words: Words) -> tuple[str, ...]:

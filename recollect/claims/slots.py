@@ -11,7 +11,7 @@ from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import Proposition, topic
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Words, lows, stem, terms
+from recollect.claims.words import Word, Words, lows, stem, terms
 
 TIMES = ("clock", "day", "date", "frequency", "daypart")
 # These verbs add nothing to a topic: "standup starts at 9" is "standup is at 9".
@@ -33,6 +33,9 @@ def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phras
     first = phrases[0]
     if phrase is not first and not first.preposition and any(w.is_name for w in first.words):
         return []  # "the cook is Mei on Mondays" is about the name
+    recurring = any(v.kind == "day" and v.words[0].low.endswith("s") for _, v in found[1:])
+    if value.kind == "clock" and recurring:
+        return found[:1]  # "at 9 on Sundays" says nothing of other days
     if said.verb.lemma in UNNAMED_VERBS | lexicon.CHANGING_VERBS:
         return [(phrase, value) for phrase, value in found if value.kind in TIMES]
     return found[:1]
@@ -79,7 +82,9 @@ def value_slots(
     slots = [Slot(labelled, value.kind, value.value, holds, value.unit, (*optional, *label[-1:]))]
     if value.kind == "number" and value.unit[:1] in (("share",), ("money",)) and value.unit[1:]:
         # "A 15% discount" names the attribute after its value.
-        slots.append(Slot(topic(labelled, value.unit[1:]), "number", value.value, holds, value.unit[:1]))
+        slots.append(
+            Slot(topic(labelled, value.unit[1:]), "number", value.value, holds, value.unit[:1])
+        )
     # "Room 4" is also a name as a whole, which "the annex" can replace.
     proper = any(word.is_name or word.low in classes.ROOMS for word in phrase.words)
     if value.kind in ("number", "code") and proper and beside:
@@ -117,3 +122,25 @@ def with_verb_name(said: Proposition, statement: Statement) -> Statement:
     if lemma in lexicon.LIGHT_VERBS - {"run"} or lemma in ("drink", "eat", "go", "play"):
         return statement
     return replace(statement, broader=(*statement.broader, stem(lemma)))
+
+
+def own_slot(
+    said: Proposition, name: str, kind: str, value: tuple[str, ...], holds: Holds = Holds.ONE
+) -> Slot:
+    return Slot(topic(said.subject.terms, [stem(name)], said.occasion), kind, value, holds)
+
+
+def names_in(words: Words) -> list[Word]:
+    return [word for word in words if word.is_name]
+
+
+def habitual_terms(said: Proposition) -> tuple[str, ...]:
+    """Terms that limit a state to certain times: "on Fridays", "in summer"."""
+    limits = [p for p in said.phrases[1:] if p.preposition in ("on", "during", "every", "in", "at")]
+    timely = lexicon.word_set("summer winter spring autumn weekend week summers winters")
+    return terms(
+        word
+        for phrase in limits
+        for word in phrase.words
+        if word.low in timely or ((v := find_value([word])) and v.kind in ("day", "daypart"))
+    )

@@ -43,9 +43,10 @@ _SORTS = {
     "design": "figma sketch penpot",
     "music": "spotify apple_music tidal deezer",
     "department": "marketing sales finance engineering hr legal support product operations qa",
+    "plan": "premium pro plus basic enterprise unlimited",
     "carrier": "verizon t-mobile at&t vodafone o2",
 }
-_MATERIALS = {"language", "front end", "back end"}
+_MATERIALS = {"shell", "language", "front end", "back end"}
 _SIDE_BY_SIDE = ("store", "language", "monitoring", "testing", "chat", "system", "department")
 _PARTS = {
     "aws": "ec2 ecs eks s3 rds aurora lambda fargate dynamodb redshift sqs",

@@ -55,6 +55,7 @@ class Outline:
     values: tuple[Slot, ...] = ()
     old: tuple[str, ...] = ()  # the value that it says was given up
     own: bool = False
+    label: tuple[str, ...] = ()  # a lead-in that may or may not narrow it: "Launch prep: …"
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -115,7 +116,7 @@ class Statement:
         fields["slots"] = tuple(map(_slot, data["slots"]))
         if outline := data.get("outline"):
             parts, values = map(tuple, outline["parts"]), map(_slot, outline["values"])
-            nested = {"parts": tuple(parts), "values": tuple(values)}
+            nested: dict[str, Any] = {"parts": tuple(parts), "values": tuple(values)}
             fields["outline"] = Outline(**_with_tuples(outline) | nested)
         return cls(**fields)
 

@@ -19,7 +19,7 @@ NUMBER_WORDS = {
     "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "once": 1, "twice": 2,
 }  # fmt: skip
 _DAYS_IN = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
-_SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester"
+_SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester|term|season"
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _POINT = (
@@ -38,9 +38,12 @@ _RANGE = regex.compile(rf"(?:from|between) ({_YEAR}) (?:to|and|until|-|–) ({_Y
 _BOUND = regex.compile(
     rf"(?:(?P<word>since|as of|starting|effective|until|till) (?:{_RELATIVE}|{_POINT})"
     r"|(?P<word>starting|effective|as of)"
-    rf" (?:today|tomorrow|this (?:morning|week|month|year|{_SEASON})|next (?:(?P<unit>week|month|year)|{_SEASON}|{_POINT}))"
-    rf"|{_RELATIVE}|for (?:about |over |almost )?(?:\w+ )?(?:years|ages|decades)) "
+    rf" (?:today|tomorrow|this (?:morning|week|month|year|{_SEASON})"
+    rf"|next (?:(?P<unit>week|month|year)|{_SEASON}|{_POINT}))"
+    rf"|{_RELATIVE}) "
 )
+# "Have lived here for ten years" is a time, but "are kept for ten years" is a value.
+_SO_FAR = regex.compile(r"for (?:about |over |almost )?(?:\w+ )?(?:years|ages|decades) ")
 _EVENT = regex.compile(
     rf"(?:(?:back )?(?:in|on|at|around|during) {_POINT}|today"
     rf"|(?:earlier )?(?:this|over the|in the) (?:morning|week|weekend|month|year|{_SEASON})) "
@@ -61,6 +64,7 @@ def take_period(
     "In March" is a time only for an `event`; otherwise it may be the value itself.
     """
     kept: list[Word] = []
+    perfect = any(word.low in ("have", "has", "had", "been", "i") for word in words)
     index = 0
     while index < len(words):
         ahead = " ".join(word.low for word in words[index : index + 8]) + " "
@@ -69,6 +73,8 @@ def take_period(
             kept.append(words[index])
         elif match := _RANGE.match(ahead):
             period = Period(_day(now, int(match[1])), _day(now, int(match[2]) + 1))
+        elif perfect and (match := _SO_FAR.match(ahead)):
+            pass
         elif match := (_EVENT if event else _BOUND).match(ahead):
             parts = match.groupdict()
             if parts.get("word") in ("until", "till"):

@@ -7,7 +7,7 @@ import regex
 from recollect.claims.classes import EXCLUSIVE, PADDING
 from recollect.claims.lexicon import word_set
 from recollect.claims.times import MONTHS, NUMBER_WORDS, WEEKDAYS
-from recollect.claims.words import Word, Words, lows, terms
+from recollect.claims.words import Word, Words, lows, stem, terms
 
 _CLOCK = regex.compile(r"([0-2]?\d)(?:[:h]([0-5]\d))?([ap]m)?")
 _ZONES = word_set("utc gmt cet cest est edt pst pdt et pt bst ist o'clock sharp")
@@ -42,6 +42,7 @@ _UNITS: dict[str, tuple[str, float]] = {
     for name in names.split()
     for form in (f"{name}s", name)
 }
+_UNIT_STEMS = {stem(unit) for unit in _UNITS}
 _PERIODS = {
     "3600": "hourly", "86400": "daily", "604800": "weekly", "1209600": "biweekly",
     "2592000": "monthly", "7776000": "quarterly", "31536000": "yearly",
@@ -171,3 +172,8 @@ def _range(words: Words) -> Value | None:
     if "to" not in lows(words[1:-1]):
         return None
     return Value("range", (" ".join(lows(words)),), tuple(words))
+
+
+def is_amount(name: str) -> bool:
+    """Whether these stems are only figures and units."""
+    return all(term[0].isdigit() or term in _UNIT_STEMS for term in name.split())

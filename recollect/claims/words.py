@@ -26,6 +26,7 @@ _CONTRACTIONS = {
     "ca": "can", "wo": "will", "->": "to", "→": "to", "&": "and",
 }  # fmt: skip
 _DECADE = regex.compile(r"(?:19|20)(\d0)s")
+_LOCALE = regex.compile(r"[a-z]{2}[-_][A-Z]{2}")
 _stemmers = threading.local()
 
 
@@ -87,7 +88,8 @@ def terms(words: Iterable[Word], without: frozenset[str] = frozenset()) -> tuple
         if len(word.text) == 1 and word.text.isupper() and word.low != "i" and found:
             found.append(f"#{word.low}")  # the A of "plan A" is not an article
             continue
-        parts = [word.low] if word.has_digit else regex.split(r"[-_]", word.low)
+        whole = word.has_digit or _LOCALE.fullmatch(word.text)
+        parts = [word.low] if whole else regex.split(r"[-_]", word.low)
         found += [stem(p) for p in parts if p and p not in FUNCTION_WORDS and p not in without]
     return tuple(dict.fromkeys(found))
 

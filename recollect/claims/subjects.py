@@ -1,0 +1,144 @@
+"""Who or what a clause is about, given what the text has mentioned so far."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby, takewhile
+
+from recollect.claims import lexicon
+from recollect.claims.classes import ACQUAINTANCES, CARRIERS, HOUSEHOLD, PADDING, RELATIVES
+from recollect.claims.grammar import (
+    Phrase,
+)
+from recollect.claims.statement import TEAM, Holds
+from recollect.claims.words import Word, Words, lows, spell, split_words, terms
+
+_VAGUE = lexicon.word_set("""a an some many most no any every another other one someone somebody
+    everyone everybody nobody people you there this that these those it he she they his her their
+    its your something nothing everything""")
+_FAMILIAR = lexicon.word_set("mom mum dad grandma grandpa")
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    text: str
+    terms: tuple[str, ...]
+    kind: str  # speaker, team, name, mine (something of the speaker's) or thing
+    words: tuple[Word, ...] = ()
+    holds: Holds = Holds.ONE  # lower when the words may mean someone else next time
+
+    @property
+    def about(self) -> str:
+        return " ".join(sorted(self.terms))
+
+
+WE = Subject("we", (TEAM,), "team")
+
+
+@dataclass(slots=True)
+class Context:
+    """Who is speaking and when, and what the text has mentioned so far."""
+
+    speaker: str
+    said_at: datetime
+    heading: tuple[str, ...] = ()
+    subject: Subject | None = None
+    mentioned: list[Word] = field(default_factory=list)
+    named: list[Word] = field(default_factory=list)
+    place: list[Word] = field(default_factory=list)
+    changed: list[Word] = field(default_factory=list)  # what was last said to have changed
+    topical: list[Word] = field(default_factory=list)  # the last thing to be a subject
+    acted_on: Subject | None = None
+    last_named: list[Word] = field(default_factory=list)  # the last "my …" or "the …"
+    correcting: bool = False
+    about_work: bool = False
+
+    @property
+    def me(self) -> Subject:
+        words = split_words(self.speaker, 0, len(self.speaker))
+        return Subject(self.speaker, terms(words, PADDING) or (self.speaker.casefold(),), "speaker")
+
+
+def resolve_subject(words: Words, context: Context) -> Subject | None:
+    """Who or what the words name; None if they name nothing definite."""
+    said = lows(words)
+    if said == ["i"]:
+        return context.me
+    if said in (["we"], ["the", "team"], ["our", "team"]) or said[-2:] == ["and", "i"]:
+        return Subject(spell(words), (TEAM,), "team", tuple(words))
+    if said in (["it"], ["he"], ["she"], ["they"]):
+        known = (said[0] in ("it", "they") and context.acted_on) or context.subject
+        if known and known.kind not in ("speaker", "team"):
+            return known
+        person = bool(RELATIVES & set(lows(context.last_named)))
+        fits = context.last_named and said != ["they"] and person == (said != ["it"])
+        return resolve_subject(context.last_named, context) if fits else None
+    named = terms(words, PADDING - {"old"}) or terms(words)
+    if not named or len(words) > 10 or said[0] in _VAGUE or lexicon.SUBJECT_PRONOUNS & set(said):
+        return None
+    if said[-1] in _VAGUE:
+        return None
+    if said[0] == "my" or (said[0] == "our" and HOUSEHOLD & set(said)):
+        return _possession(words, named, context)
+    if len(said) == 1 and said[0] in _FAMILIAR:
+        return Subject(f"{context.speaker}'s {said[0]}", (*context.me.terms, *named), "mine")
+    kind = "name" if all(word.is_name for word in words) else "thing"
+    return Subject(spell(words), named, kind, tuple(words))
+
+
+def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subject:
+    said = lows(words)
+    several = ACQUAINTANCES | RELATIVES
+    names = [word for word in words[2:] if word.is_name]
+    if names and words[-1].is_name and several & set(said):
+        return Subject(spell(names), terms(names), "name", tuple(names))
+    holds = Holds.ONE
+    if said[-1] in several:
+        holds = Holds.IF_CUED if said[-1] in ACQUAINTANCES else Holds.PROBABLY_ONE
+    text = f"{context.speaker}'s {spell(words[1:])}"
+    return Subject(text, (*context.me.terms, *named), "mine", tuple(words), holds)
+
+
+def resolve_objects(phrases: list[Phrase], context: Context) -> list[Phrase]:
+    """Puts the last thing mentioned in place of "it" or "them", and the last name for "his"."""
+    for phrase in phrases[:2]:
+        said = lows(phrase.words)
+        if said in (["him"], ["her"]) or (
+            said[0] in ("his", "her") and not terms(phrase.words, CARRIERS)
+        ):
+            phrase.words = context.named or phrase.words
+        elif said in (["it"], ["them"]) or (
+            said[0] in ("that", "their") and not terms(phrase.words, CARRIERS)
+        ):
+            phrase.words = context.mentioned or context.topical or phrase.words
+    if about := next((phrase for phrase in phrases if phrase.preposition == "about"), None):
+        context.mentioned = about.words
+        return phrases
+    nominal = phrases and not phrases[0].words[-1].tag.startswith(("PRP", "RB", "JJ"))
+    if nominal and terms(phrases[0].words, CARRIERS | {"fan"}):
+        context.mentioned = phrases[0].words
+    return phrases
+
+
+def note_names(words: Words, context: Context) -> None:
+    """Remembers the last name of two words or more, which a later "his" or "her" may mean."""
+    for named, group in groupby(words, key=lambda word: word.is_name):
+        if named and len(run := list(group)) > 1:
+            context.named = run
+
+
+def last_definite(words: Words) -> list[Word]:
+    for index in reversed(range(len(words))):
+        nouns = list(takewhile(lambda word: word.tag.startswith("NN"), words[index + 1 :]))
+        if words[index].low in ("my", "our", "the") and nouns:
+            return [words[index], *nouns]
+    return []
+
+
+def resolve_place(words: list[Word], context: Context) -> list[Word]:
+    """Puts the last "in Oslo" or "at Acme" in place of "there"."""
+    if lows(words[:1]) == ["there"]:
+        return context.place + words[1:]
+    for index, word in enumerate(words[:-1]):
+        if word.low in ("in", "at") and words[index + 1].is_name:
+            context.place = [word, *takewhile(lambda name: name.is_name, words[index + 1 :])]
+    return words

@@ -1,0 +1,158 @@
+"""Each mechanism for loosely worded changes, with a look-alike that it must leave alone."""
+
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from recollect.claims.keys import probe_keys
+from recollect.claims.reader import Reader
+from recollect.claims.reconcile import reconcile
+from recollect.claims.statement import Heard, Statement
+
+NOW = datetime(2025, 6, 18, tzinfo=UTC)
+Outcome = Callable[..., list[tuple[str, str]]]
+
+
+@pytest.fixture
+def outcome(reader: Reader, similarity: Callable[[str, str], float]) -> Outcome:
+    """The kind of each decision among some texts, with the words that lose by it."""
+
+    def run(*texts: str, last_author: str = "Ana") -> list[tuple[str, str]]:
+        heard, spans = [], {}
+        for number, text in enumerate(texts):
+            author = last_author if number == len(texts) - 1 else "Ana"
+            said_at = NOW + timedelta(seconds=number)
+            for index, found in enumerate(reader.read(text, speaker=author, said_at=said_at)):
+                name = f"{number}.{index}"
+                heard.append(
+                    Heard(name, found, author, said_at, False, number, str(number), "note")
+                )
+                spans[name] = text[found.start : found.end]
+        return [(d.kind, spans[d.loser]) for d in reconcile(heard, similarity)]
+
+    return run
+
+
+CHANGES = {
+    "paraphrase": ("Exports are kept for 10 days.", "We extended export retention to 40 days.",
+                   "Exports now run every 2 days."),
+    "implied head": ("The wiki URL is a.wiki.test.", "The wiki now lives at b.wiki.test.",
+                     "The wiki mirror now lives at b.wiki.test."),
+    "added scope": ("The lease is 30 seconds.", "Finally got the lease down to 5 seconds.",
+                    "Finally got the lease down to 5 seconds in the tests."),
+    "rival modifier": ("The default batch size is 5.", "The batch size is now 9.",
+                       "The maximum batch size is now 9."),
+    "counted thing": ("The index has 4 shards.", "Resharded the index to 8 shards.",
+                      "The index now has 8 fields."),
+    "interval": ("The poller runs hourly.", "The poller now runs every 5 minutes.",
+                 "The poller now runs every 60 minutes."),
+    "denial": ("The badge is required for lab access.",
+               "You don't need the badge for lab access now.",
+               "You don't need the badge for roof access now."),
+    "relief": ("Ivo reviews the bids.", "The bids are now reviewed by Una instead of Ivo.",
+               "The bids are now reviewed by Una too."),
+    "named old value": ("My tablet is a Kindle.", "I replaced the Kindle with a Kobo.",
+                        "I replaced the toaster with a Dualit."),
+    "background": ("I report to Ivo.", "After the merger I report to Una.",
+                   "Had a dream last night that I report to Una."),
+    "arrow": ("The shard count is 4.", "shard count: 4 -> 8", "replica count: 4 -> 8"),
+    "idiom": ("I work at Tarnby.", "Yesterday was my last day at Tarnby.",
+              "Yesterday was my last day at Disneyland."),
+    "late particle": ("We use Basecamp.", "We gave Basecamp up.", "We set Basecamp up."),
+    "offer": ("I work at Tarnby.", "I accepted an offer from Welkin.",
+              "I got an offer from Welkin."),
+    "sort": ("I use Firefox.", "I switched to Vivaldi.", "I switched to Fastmail."),
+    "material": ("The bot is written in Ruby.", "We ported the bot to Kotlin.",
+                 "We moved the bot to Hetzner."),
+    "district": ("I live in Paris.", "I live in Rouen.", "I live in Belleville."),
+    "neighbourhood": ("I live in Graz.", "I moved to Linz.", "I moved to the Lend district."),
+    "closed period": ("I have been a warden since 2018.", "I was a warden from 2018 to 2022.",
+                      "I was a warden from 2001 to 2004."),
+    "recollection": ("I went to Yale.", "I lied, I never went to Yale.", "I never went to Yale."),
+    "taste first": ("I like opera.", "Opera isn't my thing anymore.", "Ballet isn't my thing."),
+    "one occasion": ("Lunch is at 12.", "From today lunch is at 1.",
+                     "Just this once, lunch is at 1."),
+    "other bound": ("The trial ends on 3 May.", "The trial moved to 9 May.",
+                    "The trial now starts on 1 May."),
+    "certain days": ("The pool opens at 7.", "The pool opens at 9.",
+                     "The pool opens at 9 on Sundays."),
+    "foreign name": ("Mein Chef ist Herr Roth.", "Mein Chef ist jetzt Frau Lang.",
+                     "Mein Chef ist jetzt in Bonn."),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+def test_a_change_is_caught_and_its_look_alike_is_not(outcome: Outcome, kind: str) -> None:
+    earlier, later, look_alike = CHANGES[kind]
+    assert [found for found, _ in outcome(earlier, later)] in (["supersedes"], ["retracts"])
+    assert outcome(earlier, look_alike) == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "stale"),
+    [
+        ("The retro is at 3pm in the Oak room.", "The retro moved to 4pm.", "at 3pm"),
+        ("The retro is on Monday in Leeds.", "The retro moved to York.", "in Leeds"),
+        (
+            "We use Jest for units and Cypress for flows.",
+            "We dropped Cypress.",
+            "Cypress for flows",
+        ),
+        ("Ivo is a tester on the maps team.", "Ivo moved to the ads team.", "on the maps team"),
+    ],
+)
+def test_only_the_changed_part_goes_stale(
+    outcome: Outcome, earlier: str, later: str, stale: str
+) -> None:
+    [(kind, span)] = outcome(earlier, later)
+    assert (kind, span.removeprefix("and ").rstrip(".")) == ("supersedes", stale)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "look_alike"),
+    [
+        ("The test lasted 20 minutes.", "The test lasted 50 minutes.", "Tea lasted 50 minutes."),
+        ("The relay uses Kafka.", "The relay uses NATS.", "The relay uses Redis."),
+        ("The fault is in the pump.", "The fault is in the valve.", "The fault is in Leeds."),
+    ],
+)  # fmt: skip
+def test_two_authors_dispute_only_rival_values(
+    outcome: Outcome, earlier: str, later: str, look_alike: str
+) -> None:
+    assert outcome(earlier, later, last_author="Bo") == [("disputes", earlier)]
+    assert outcome(earlier, look_alike, last_author="Bo") == []
+
+
+def test_a_note_changes_only_the_section_that_it_names(outcome: Outcome) -> None:
+    guide = "# Staging\nThe proxy port is 80.\n# Production\nThe proxy port is 90."
+    assert outcome(guide, "The staging proxy port is 81.") == [
+        ("supersedes", "The proxy port is 80.")
+    ]
+    assert [kind for kind, _ in outcome(guide, "The proxy port is now 81.")] == ["disputes"] * 2
+
+
+def test_a_note_need_not_name_the_only_section_that_fits(outcome: Outcome) -> None:
+    guide = "# Staging\nThe proxy port is 80.\n# Production\nThe pool size is 9."
+    assert outcome(guide, "The proxy port is now 81.") == [("supersedes", "The proxy port is 80.")]
+    assert outcome(guide, "# Production\nThe proxy port is 81.") == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["Filler note {} about topic 7", "Ticket {} is now assigned to Ivo.",
+     "Run {}: the deploy now takes 3{} minutes.", "The budget for site {} is now 4{} euros."],
+)  # fmt: skip
+def test_templated_notes_do_not_look_each_other_up(reader: Reader, template: str) -> None:
+    one, other = (
+        reader.read(template.format(number, number), speaker="Ana", said_at=NOW)
+        for number in (11, 12)
+    )
+    assert not {key for s in one for key in s.keys} & {key for s in other for key in probe_keys(s)}
+
+
+def test_an_outline_survives_storage(reader: Reader) -> None:
+    [found] = reader.read("We cut the lease from 9 to 5 seconds.", speaker="Ana", said_at=NOW)
+    assert found.outline is not None
+    assert Statement.from_json(json.loads(json.dumps(found.to_json()))) == found
