@@ -104,7 +104,7 @@ def _slots(said: Proposition, phrase: Phrase, value: Value, others: tuple[str, .
         around = topic(around, counted(value))
     optional = (*optional_terms(subject.words), *verb)
     slots = value_slots(around, phrase, value, _certainty(said, phrase, value), optional)
-    if subject.kind == "speaker" and value.unit and verb:
+    if subject.kind == "speaker" and value.unit and verb and value.unit != ("mass",):
         # "I cut down to one cup" does not repeat the verb.
         slots += value_slots(topic(subject.terms, counted(value)), phrase, value, Holds.IF_CUED, ())
     return slots

@@ -64,6 +64,8 @@ def _new_value(said: Proposition) -> list[Statement]:
     subject = _affected(said) if target else None
     if target is None or subject is None:
         return []
+    if subject is said.subject and said.acts_as_person and not find_value(target.words):
+        subject = replace(subject, terms=(*subject.terms, "@choice"))
     changed, origin = replace(said, subject=subject), said.phrase("from")
     times = [p for p in said.phrases if p.preposition in ("at", "on") and p is not target]
     valued = valued_phrases(said, [target, *times]) if find_value(target.words) else []
@@ -101,6 +103,8 @@ def _destination(said: Proposition) -> Phrase | None:
         rose = kind == "number" and said.subject.kind != "speaker"
         if not (rose or ("return" in said.cues and said.subject.kind == "team")):
             return None
+    if value is None and lemma in lexicon.STEPPING_VERBS:
+        return None
     rescheduled = (verb.tense == "planned" or verb.progressive) and kind in TIMES
     stative = verb.passive and verb.tense == "present" and lemma != "set"
     return target if said.happened or stative or rescheduled else None

@@ -14,7 +14,7 @@ _FRONTED = lexicon.word_set("in on at for since as until last starting effective
 # A phrase that opens with one of these says why, and does not limit what follows.
 _BACKGROUND = lexicon.word_set("after with following despite thanks due given per")
 _PURPOSES = ("for", "as", "on", "in", "at")
-_REMARKS = lexicon.word_set("same ask see please sorry thanks no just so")
+_REMARKS = lexicon.word_set("same all ask see please sorry thanks no just so")
 _OPENERS = lexicon.word_set("""am_sure turns_out heads_up reminder_that
     note_that fyi btw up_that know_that""")
 _CONTRASTS = lexicon.word_set("not instead rather down up")
@@ -200,6 +200,7 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
                 *clause.words,
             ]
         elif _is_background(lead.words):
+            clause.cues |= {"change"} if lead.words[0].low == "since" else set()
             adjacent = adjacent and not link
         elif _is_fronted(lead.words):
             clause.fronted = lead.words + clause.fronted

@@ -1,15 +1,15 @@
 """Says whether two statements can both be true, whoever made them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from recollect.claims import sorts
 from recollect.claims.fallback import loose_conflict
+from recollect.claims.identity import Similarity, keeps_identity, measures_apart, place_scores
 from recollect.claims.keys import is_shared_use
 from recollect.claims.statement import TEAM, Conflict, Cue, Holds, Slot, Statement
 from recollect.claims.words import stem
 
-Similarity = Callable[[str, str], float]
+__all__ = ["Similarity", "closes_period", "find_conflict", "says_the_same"]
 
 # Cosines of the default embedder, between the two values.
 _ALIKE = 0.5
@@ -17,9 +17,6 @@ _AKIN = 0.35
 _RELATED = 0.3
 _WITHIN_REGION = 0.45
 
-# One moves to towns, and also to tools and teams. A name is whichever it is nearer to.
-_PLACES = ("a city", "a town", "a district")
-_NOT_PLACES = ("software", "a programming language", "an app", "a company", "a business department")
 _MARGIN = 0.06
 _RECOGNISED = 0.36
 
@@ -46,7 +43,7 @@ _FITNESS: dict[tuple[str, ...], bool] = {
         "flaki",
     )
 }
-_MEASURING = {"keep", "take", "cost", "hold"}  # how long it is kept is not how long it takes
+
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
 _KEPT_AFTER_ENDING = ("like", "know", "miss", "remember", "come", "speak", "need", "want")
@@ -60,6 +57,9 @@ def find_conflict(earlier: Statement, later: Statement, similarity: Similarity) 
     if not _can_lose(earlier, later) or (later.has(Cue.PAST) and not later.has(Cue.CORRECTION)):
         return None
     conflict = _exact_conflict(earlier, later, similarity) or loose_conflict(earlier, later)
+    replaces = conflict is not None and conflict.reason == "replaced"
+    if replaces and (measures_apart(earlier, later) or keeps_identity(earlier, later, similarity)):
+        return None
     if conflict and earlier.section and later.section and earlier.section != later.section:
         return replace(conflict, sure=False) if later.has(Cue.CHANGE, Cue.CORRECTION) else None
     return conflict
@@ -248,8 +248,7 @@ def _displaces(
     other_bound = later.verb in ("start", "begin") and earlier.verb != later.verb
     if widened and (other_bound or not (cued and _shortens(old, new))):
         return None
-    if old.kind == "number" and len({earlier.verb, later.verb} & _MEASURING) > 1:
-        return None
+
     if not (old.value and new.value) or _agree(old, new, later):
         return None
     named_old = " ".join(old.value) in later.former or old.value[0] in later.former
@@ -370,8 +369,7 @@ def _moves(
         if sorts.sort_of(new.value):
             return None
 
-        place = max(similarity(later.value, sort) for sort in _PLACES)
-        other = max(similarity(later.value, sort) for sort in _NOT_PLACES)
+        place, other = place_scores(later.value, similarity)
         if other >= _RECOGNISED and other > place:
             return None if other > place + _MARGIN else Conflict("replaced", sure=False)
     return Conflict("replaced")

@@ -163,7 +163,7 @@ def _verb_fits(earlier: Statement, verb: frozenset[str], new: Slot) -> bool:
     if new.kind == "name":
         return verb <= LINKING_VERBS or earlier.verb == "use"
     if new.kind == "number" and set(new.unit) - _MEASURES:
-        return bool((verb | _verb(earlier)) & LINKING_VERBS)  # both say what is counted
+        return verb <= LINKING_VERBS  # both say what is counted
     general = verb <= _GENERAL_VERBS | _HAVING or _verb(earlier) <= _GENERAL_VERBS | _HAVING
     return verb <= LINKING_VERBS and (general or new.kind != "number" or "duration" not in new.unit)
 

@@ -170,7 +170,8 @@ def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
     if lemma == "be" and not proper and words[0].low not in lexicon.DETERMINERS:
         return Slot((), "condition", value, Holds.IF_CUED)  # on hold, in review
     passing_through = lemma == "be" and said.subject.kind == "name"
-    sure = proper and lemma in _PLACING and phrase.preposition != "with" and not passing_through
+    placing = lemma in _PLACING or (lemma, phrase.preposition) == ("run", "in")
+    sure = proper and placing and phrase.preposition != "with" and not passing_through
     scale = ("region",) if " ".join(lows(words)) in classes.REGIONS else ()
     holds = Holds.ONE if sure else Holds.IF_CUED
     definite = {*lows(said.subject.words[:1]), words[0].low} == {"the"}

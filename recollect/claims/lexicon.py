@@ -98,6 +98,8 @@ CHANGING_VERBS = word_set("""move change switch migrate upgrade downgrade bump r
     fall grow double halve up adjust correct resize transition jump shrink rewrite
     trim slash boost lift expand lengthen tighten relax revise amend climb rebuild redo repoint
     rebook renegotiate""")
+# These change an amount or a time. With a name they only carry something somewhere.
+STEPPING_VERBS = word_set("bring push pull drop cut")
 SWAPPING_VERBS = word_set("replace swap trade exchange ditch drop dump abandon leave")
 QUITTING_VERBS = word_set("""stop quit leave drop ditch abandon cancel sell lose give_up give_away
     cut_out get_rid remove retire decommission uninstall shut_down phase_out sunset discontinue

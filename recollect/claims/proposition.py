@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from recollect.claims import lexicon
-from recollect.claims.classes import PADDING
+from recollect.claims.classes import OCCUPATIONS, PADDING, PARTIES
 from recollect.claims.clauses import Clause
 from recollect.claims.grammar import (
     Phrase,
@@ -70,6 +70,12 @@ class Proposition:
         if verb.word and verb.word.low == "born":
             return True
         return verb.tense in ("present", "formerly") or self.period.end is not None
+
+    @property
+    def acts_as_person(self) -> bool:
+        """Whether the subject is someone known by a role, and does something of their own."""
+        person = (OCCUPATIONS | PARTIES) & set(lows(self.subject.words[-1:]))
+        return bool(person) and not self.verb.passive and self.verb.lemma != "change"
 
     def phrase(self, *prepositions: str) -> Phrase | None:
         return next((p for p in self.phrases if p.preposition in prepositions), None)

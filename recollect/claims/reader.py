@@ -35,6 +35,7 @@ _MAX_WORDS = 90
 _GENERIC_HEADINGS = lexicon.CHATTER | lexicon.word_set("""runbook notes overview configuration
     config settings setup guide readme introduction details summary ports operations handbook
     minutes decisions changelog changes facts misc general""")
+_WORK_WORDS = lexicon.word_set("jobs resigned employer my_notice")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
@@ -148,7 +149,7 @@ class Reader:
         if not frames.is_english(words):
             found = frames.read_foreign(words, context)
             return [_spanning(found, sentence)] if found else []
-        context.about_work |= mentions(words, classes.JOB_WORDS | {"jobs", "resigned", "employer"})
+        context.about_work |= mentions(words, classes.JOB_WORDS | _WORK_WORDS)
         statements = self._english(plain_words(words), context)
         # "Sorry, my mistake." corrects through the sentence that follows it.
         context.correcting = not statements and mentions(words, lexicon.CORRECTIONS)

@@ -162,6 +162,10 @@ def _names(said: Proposition, phrases: list[Phrase]) -> Iterator[tuple[Slot, Wor
     target = said.phrase(*_TOWARDS) if _alters(said) else None
     named = [p for p in phrases if p.preposition in _VALUE_PREPOSITIONS and _is_name(p.words)]
     phrase = target or next(iter(named), None)
+    # A manager who switches to Linux is the same manager.
+    acting = target is not None and said.acts_as_person and not said.phrase("")
+    if acting or said.verb.lemma.split()[0] in lexicon.STEPPING_VERBS:
+        return
     if phrase is not None and not mentions(phrase.words, _PRONOUNS):
         slot = Slot((), "name", terms(phrase.words, classes.PADDING), unit=(phrase.preposition,))
         if slot.value:

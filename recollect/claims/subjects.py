@@ -48,7 +48,7 @@ class Context:
     changed: list[Word] = field(default_factory=list)  # what was last said to have changed
     topical: list[Word] = field(default_factory=list)  # the last thing to be a subject
     acted_on: Subject | None = None
-    last_named: list[Word] = field(default_factory=list)  # the last "my …" or "the …"
+    last_named: list[Word] = field(default_factory=list)  # the last "my …" or "our …"
     correcting: bool = False
     about_work: bool = False
 
@@ -129,7 +129,7 @@ def note_names(words: Words, context: Context) -> None:
 def last_definite(words: Words) -> list[Word]:
     for index in reversed(range(len(words))):
         nouns = list(takewhile(lambda word: word.tag.startswith("NN"), words[index + 1 :]))
-        if words[index].low in ("my", "our", "the") and nouns:
+        if words[index].low in ("my", "our") and nouns:
             return [words[index], *nouns]
     return []
 

@@ -78,6 +78,11 @@ CHANGES = {
                     "The trial now starts on 1 May."),
     "certain days": ("The pool opens at 7.", "The pool opens at 9.",
                      "The pool opens at 9 on Sundays."),
+    "whereabouts": ("The ledger is MySQL.", "We moved the ledger to Postgres.",
+                    "We moved the ledger to Madrid."),
+    "person": ("My tutor is Ivo.", "I switched my tutor to Una.", "My tutor switched to Linux."),
+    "measure": ("Scans are kept for 9 days.", "Scans are now kept for 2 days.",
+                "Scans now take 2 days."),
     "foreign name": ("Mein Chef ist Herr Roth.", "Mein Chef ist jetzt Frau Lang.",
                      "Mein Chef ist jetzt in Bonn."),
 }  # fmt: skip
