@@ -47,7 +47,7 @@ _CHANGES = word_set("""partir ab sofort dorénavant atualmente actualmente mittl
     cambió changé geändert verschoben 이제 erhöht gesenkt reduziert aumentou subiu baixou subió bajó
     augmenté verlegt mudada movida adiada movió trasladó pasó déplacée déplacé reportée passé
     spostata перенесли перенесена""")
-_HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу bor mieszkam")
+_HOMES = word_set("moro vivo habite j'habite wohne lebe abito woon живу bor mieszkam vis")
 
 _MOVES = word_set(
     """mudei mudei-me mudé déménagé gezogen umgezogen trasferito trasferita переехал переехала

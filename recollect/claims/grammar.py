@@ -17,7 +17,7 @@ _BOUNDS = {"at least": "minimum", "at most": "maximum"}
 _EMBEDDING = lexicon.SUBJECT_PRONOUNS | lexicon.word_set("what that this which who there")
 _ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS
 _NEGATIONS = ("not", "never")
-_UNMARKED_PASTS = lexicon.word_set("quit cut shut set reset left rewrote sunset")
+_UNMARKED_PASTS = lexicon.word_set("quit cut shut set reset left rewrote sunset put")
 _CONTRASTS = lexicon.word_set("instead_of rather_than in_place_of ,_not but_not and_not more_than")
 _SOURCES = lexicon.word_set(",_up_from ,_down_from (_up_from (_down_from up_from down_from")
 _REASONS = lexicon.word_set("""because_of due_to thanks_to in_order_to following_the owing_to
@@ -226,6 +226,7 @@ def _take_late_particle(verb: Verb, rest: list[Word]) -> None:
         joined = f"{verb.lemma} {word.low}"
         joined = lexicon.VERB_SYNONYMS.get(joined, joined)
         closes = lows(rest[index + 1 : index + 2]) in ([], ["for"], ["in"], ["after"], ["because"])
+        closes |= word.low == "away"
         if closes and joined in lexicon.QUITTING_VERBS | lexicon.SWAPPING_VERBS:
             verb.lemma = joined
             del rest[index]

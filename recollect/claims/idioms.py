@@ -118,6 +118,13 @@ _IDIOMS = [
         (r"in a relationship with", "dating"),
         (r"i (?:have to|must|should) (?:admit|confess)(?: that)?(?= i never)", "correction ,"),
         (r"i think differently now", "update"),
+        (r"(?:(?:we|i) (?:have )?|^)(?:changed|tweaked|updated|adjusted|reconfigured)"
+         r" (?P<a>(?:the|our|my) (?:\S+ ){1,4}?)to"
+         r"(?= (?:run|fire|start|use|expire|listen|retry|point|trigger|keep|allow) )",
+         "<a> now does"),
+        (r"re-?(?:enabled|activated)", "enabled"),
+        (r"made redundant", "laid off"),
+        (r"i am sure(?: that)?(?= the | our )", "fyi ,"),
         (r"times? out (?:after|at|in)", "timeout is"),
     )
 ]  # fmt: skip
@@ -127,12 +134,17 @@ _ARROWS = ("->", "→")
 def plain_words(words: Words) -> list[Word]:
     """The words with each idiom rewritten. New words take the span of what they replace."""
     plain = _spell_out_arrow([part for word in words for part in _unhyphenate(word)])
-    text = " ".join(lows(plain))
+    text = _joined(plain)
     for pattern, wording in _IDIOMS:
         if match := pattern.search(text):
             plain = _rewrite(plain, match, wording)
-            text = " ".join(lows(plain))
+            text = _joined(plain)
     return plain
+
+
+def _joined(words: Words) -> str:
+    """Some marks are normalised to a space and an accent, which must not count as two words."""
+    return " ".join("".join(low.split()) or "_" for low in lows(words))
 
 
 def _unhyphenate(word: Word) -> list[Word]:

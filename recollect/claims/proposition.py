@@ -213,7 +213,8 @@ def _is_backdrop(phrase: Phrase, verb: Verb, cues: set[str]) -> bool:
     """Whether a phrase only says since when, or after what, something has been so."""
     if phrase.preposition == "after":
         return ("change" in cues or is_event(verb)) and find_value(phrase.words) is None
-    return phrase.preposition == "since"
+    during = phrase.preposition == "during" and verb.lemma in lexicon.CHANGING_VERBS
+    return phrase.preposition == "since" or (during and is_event(verb))
 
 
 def _core(
@@ -255,12 +256,10 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
         words = words[1:]
     if lows(words[:1]) == ["all"] and words[1:]:
         words = words[2:] if words[1].low == "of" and words[2:] else words[1:]
+    altering = verb.lemma.split()[0] in lexicon.CHANGING_VERBS | {"put"}
     if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
         return WE
-    if (
-        lows(words) in (["they"], ["he"], ["she"])
-        and verb.lemma.split()[0] in lexicon.CHANGING_VERBS
-    ):
+    if lows(words) in (["they"], ["he"], ["she"]) and altering:
         return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
     if words:
         return resolve_subject(words, context)
