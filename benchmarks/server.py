@@ -12,9 +12,12 @@ from typing import Any
 from uuid import uuid4
 
 import httpx
+import psycopg
+from psycopg import sql
 
 from recollect_api.local import registry
 from recollect_api.local.home import Home
+from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.processes import wait_for
 
 Json = dict[str, Any]
@@ -24,12 +27,12 @@ _BATCH = 500
 class Brain:
     """One Brain, through HTTP."""
 
-    def __init__(self, http: httpx.Client, name: str) -> None:
-        self.http, self.name = http, name
+    def __init__(self, http: httpx.Client, name: str, key_id: str | None = None) -> None:
+        self.http, self.name, self.key_id = http, name, key_id
         self.path = f"/v1/brains/{name}"
 
     def post(self, route: str, **body: Any) -> Json:
-        return _answer(self.http.post(f"{self.path}/{route}", json=body))
+        return _answer(self.attempt(route, **body))
 
     def get(self, route: str, **params: Any) -> Json:
         return _answer(self.http.get(f"{self.path}/{route}", params=params))
@@ -42,6 +45,20 @@ class Brain:
         state = self.post("settle", timeout_s=timeout_s)
         if state["pending"] or state["failed"]:
             raise RuntimeError(f"indexing did not finish: {state}")
+
+    def attempt(self, route: str, **body: Any) -> httpx.Response:
+        """For a request that may be refused."""
+        return self.http.post(f"{self.path}/{route}", json=body)
+
+    def through_key(self, role: str, member: str, scopes: list[str] | None = None) -> "Brain":
+        """The same Brain through a new key."""
+        grants = [{"brain": self.name, "role": role, "scopes": scopes}]
+        made = _answer(self.http.post("/v1/keys", json={"name": member, "grants": grants}))
+        headers = {"Authorization": f"Bearer {made['key']}"}
+        http = httpx.Client(
+            base_url=self.http.base_url, headers=headers, trust_env=False, timeout=3600
+        )
+        return Brain(http, self.name, made["id"])
 
     def recall(self, query: str, **options: Any) -> Json:
         return self.post("recall", query=query, **options)
@@ -89,6 +106,16 @@ class Server:
         name = name or f"b-{uuid4().hex[:12]}"
         _answer(self.http.post("/v1/brains", json={"name": name}))
         return Brain(self.http, name)
+
+    def snapshot(self) -> dict[str, object]:
+        """A count and a checksum of the rows of every table."""
+        with psycopg.connect(LocalPostgres(self.home).url()) as connection:
+            tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+            checksum = sql.SQL("SELECT count(*), sum(hashtextextended(t::text, 0)) FROM {} t")
+            return {
+                name: connection.execute(checksum.format(sql.Identifier(name))).fetchone()
+                for (name,) in connection.execute(tables).fetchall()
+            }
 
     def remove(self) -> None:
         """Delete the home, and the Postgres data that it may only link to."""

@@ -1,5 +1,6 @@
 """The one error tree. A message is one line that names the cause and holds no stored text."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 
@@ -41,6 +42,16 @@ class Conflict(RecollectError):
 
     status = 409
     code = "conflict"
+
+
+class ClaimConflict(Conflict):
+    """A claim cannot stand beside the claims with these ids."""
+
+    code = "claim_conflict"
+
+    def __init__(self, message: str, claims: Sequence[object], *, code: str | None = None) -> None:
+        super().__init__(message, code=code)
+        self.claims = [str(claim) for claim in claims]
 
 
 class TooLarge(RecollectError):

@@ -1,13 +1,19 @@
 """The protocol that a graph store follows.
 
-A graph store holds opaque ids only: `(Passage)-[:MENTIONS|ABOUT]->(Entity)`. It follows each
-Brain's change log in Postgres and keeps a mark of how far it got, so it can be wiped, swapped or
-left behind at any time. Every method raises `Unavailable` when the store cannot be reached.
+A graph store holds opaque ids only:
+
+    (Passage)-[:MENTIONS|ABOUT]->(Entity)
+    (Claim)-[:SUPPORTED_BY]->(Passage)
+    (Claim)-[:SUPERSEDES|CONTRADICTS]->(Claim)
+
+It follows each Brain's change log in Postgres and keeps a mark of how far it got, so it can be
+wiped, swapped or left behind at any time. Every method raises `Unavailable` when the store cannot
+be reached.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 
 class Mark(NamedTuple):
@@ -16,6 +22,7 @@ class Mark(NamedTuple):
 
 
 START = Mark(0, "")
+LONGEST_SUCCESSION = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,14 @@ class PassageNode:
     live: bool
     about: list[int]
     mentions: list[int]
+    claims: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class ClaimNode:
+    id: str
+    supersedes: list[str]
+    contradicts: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,8 @@ class Change:
     passages: Sequence[PassageNode]
     """Each replaces the node with its id, edges included."""
     removed: Sequence[int] = ()
+    claims: Sequence[ClaimNode] = ()
+    """Each replaces the edges that lead from that claim to others."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +77,16 @@ class Neighbourhood:
     hoods: list[Hood]
 
 
+class Successor(NamedTuple):
+    claim: str
+    passage: int
+    relation: Literal["superseded_by", "disputed_by"]
+
+
 class Size(NamedTuple):
     passages: int
     entities: int
+    claims: int = 0
 
 
 class Graph(Protocol):
@@ -76,7 +100,7 @@ class Graph(Protocol):
         """The mark of every Brain that is past the start."""
 
     def apply(self, brain: int, change: Change) -> bool:
-        """Apply a change whole, and drop the entities that it orphans.
+        """Apply a change whole, and drop the entities and claims that it orphans.
 
         Does nothing and returns False unless the Brain's mark is `change.since`.
         """
@@ -91,6 +115,12 @@ class Graph(Protocol):
 
         A list of more than `hub` passages says nothing about any one of them, and comes back
         empty. A hood with two empty lists is left out. Hoods are in ascending order of entity.
+        """
+
+    def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
+        """The visible passages behind what supersedes or contradicts each claim, sorted.
+
+        Supersession is followed for up to `LONGEST_SUCCESSION` steps.
         """
 
     def size(self, view: View) -> Size: ...

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from recollect.claims.loader import Language
 from recollect.embedding.space import Embedder
 from recollect.graph import Graph
 from recollect.settings import Settings
@@ -15,6 +16,7 @@ class Runtime:
     database: Database
     graph: Graph
     embedder: Embedder
+    language: Language
     space_id: int
     """The id of the embedder's space."""
     owner_key: str = field(repr=False)

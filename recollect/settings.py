@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     neo4j_url: SecretStr | None = None
     model_dir: Path | None = None
+    tagger_dir: Path | None = None
     job_attempts: PositiveInt = Field(default=5, le=20)
 
     max_source_bytes: PositiveInt = 10 * MIB

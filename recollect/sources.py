@@ -1,14 +1,14 @@
-"""Reading sources back."""
+"""Reading sources back, and archiving them."""
 
 from uuid import UUID
 
 from recollect.access import Access
 from recollect.errors import NotFound
 from recollect.models.base import Page
-from recollect.models.sources import Source, SourceQuery, SourceSummary
+from recollect.models.sources import Lifecycle, Source, SourceQuery, SourceSummary
 from recollect.paging import paged, position
 from recollect.runtime import Runtime
-from recollect.store import sources
+from recollect.store import audit, brains, sources
 
 
 def read_source(
@@ -25,3 +25,18 @@ def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[S
     with runtime.database.connection() as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
         return paged(sources.listing(connection, visible, query, position(query.cursor)))
+
+
+def set_lifecycle(
+    runtime: Runtime, access: Access, source_id: UUID, lifecycle: Lifecycle
+) -> Source:
+    """Archive or restore a source. What it superseded stays superseded."""
+    source, brain = read_source(runtime, access, source_id), access.brain.id
+    if source.lifecycle != lifecycle:
+        with runtime.database.transaction() as connection:
+            brains.lock(connection, brain)
+            sources.set_lifecycle(connection, brain, source_id, lifecycle)
+            scope = brains.scope_ids(connection, brain, [source.scope])[source.scope]
+            action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
+            audit.record(connection, brain, access.member, action, [source_id], scope)
+    return source.model_copy(update={"lifecycle": lifecycle})

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import Literal
 from uuid import UUID
 
 from recollect.access import Access
@@ -78,11 +79,14 @@ async def settle(runtime: Runtime, access: Access, request: SettleRequest) -> Se
 def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -> Settled:
     with runtime.database.connection() as connection:
         backlog = progress.backlog(connection, access.visible(connection), sources)
-    unavailable: dict[Route, str] = {}
+    unavailable: dict[Route | Literal["claims"], str] = {}
     stalled = 0
     if problem := runtime.embedder_problem(access.brain):
         unavailable["semantic"] = problem
         stalled += backlog.to_embed
+    if backlog.to_read and (problem := runtime.language.problem()):
+        unavailable["claims"] = problem
+        stalled += backlog.to_read
     try:
         graph_lag = abs(backlog.graph_seq - runtime.graph.mark(access.brain.id).seq)
     except Unavailable as error:

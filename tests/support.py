@@ -4,10 +4,8 @@ import time
 from contextlib import contextmanager
 from uuid import uuid4
 
-import httpx
 import psycopg
 
-from benchmarks.server import Brain
 from recollect_api.local.postgres import LocalPostgres
 
 
@@ -27,10 +25,6 @@ def titles(brain, query, **options):
     return [item["title"] for item in brain.recall(query, **options)["items"]]
 
 
-def attempt(brain, route, **body):
-    return brain.http.post(f"{brain.path}/{route}", json=body)
-
-
 def refusal(response, status, code=None):
     """Check that a response is a problem document, and return its detail."""
     assert response.status_code == status, response.text
@@ -42,16 +36,16 @@ def refusal(response, status, code=None):
 
 
 def as_member(brain, role, member="ana", scopes=None):
-    """The same Brain through a new key."""
-    grant = {"brain": brain.name, "role": role, "scopes": scopes}
-    made = brain.http.post("/v1/keys", json={"name": member, "grants": [grant]}).raise_for_status()
-    headers = {"Authorization": f"Bearer {made.json()['key']}"}
-    client = httpx.Client(
-        base_url=brain.http.base_url, headers=headers, trust_env=False, timeout=60
-    )
-    through = Brain(client, brain.name)
-    through.key_id = made.json()["id"]
-    return through
+    return brain.through_key(role, member, scopes)
+
+
+def notes(brain, *texts, **shared):
+    """Write notes one after another, and return their source ids."""
+    return [put(brain, text, kind="note", **shared)[0]["id"] for text in texts]
+
+
+def statuses(brain, *source_ids):
+    return [brain.get(f"sources/{id_}")["status"] for id_ in source_ids]
 
 
 def sql(server, statement, params=None):

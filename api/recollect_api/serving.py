@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 import uvicorn
 
+from recollect.claims.loader import Language
 from recollect.embedding.minilm import MiniLM
 from recollect.errors import SetupError, Unavailable
 from recollect.graph import Graph
@@ -102,4 +103,5 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
         with suppress(Unavailable):
             graph.prepare()
     stack.callback(graph.close)
-    return Runtime(settings, database, graph, embedder, space_id, owner_key)
+    language = Language(servers.tagger, embedder)
+    return Runtime(settings, database, graph, embedder, language, space_id, owner_key)

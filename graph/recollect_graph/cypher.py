@@ -1,5 +1,7 @@
 """All Cypher. Every node carries `brain`: the installation's id and the Brain's, joined."""
 
+from recollect.graph import LONGEST_SUCCESSION
+
 # Without the constraints, concurrent MERGEs would make duplicate nodes.
 SCHEMA = (
     "CREATE CONSTRAINT recollect_mark IF NOT EXISTS FOR (n:Mark) REQUIRE n.brain IS UNIQUE",
@@ -7,6 +9,9 @@ SCHEMA = (
     " FOR (n:Passage) REQUIRE (n.brain, n.id) IS UNIQUE",
     "CREATE CONSTRAINT recollect_entity IF NOT EXISTS"
     " FOR (n:Entity) REQUIRE (n.brain, n.id) IS UNIQUE",
+    "CREATE CONSTRAINT recollect_claim IF NOT EXISTS"
+    " FOR (n:Claim) REQUIRE (n.brain, n.id) IS UNIQUE",
+    "CREATE INDEX recollect_claim_brain IF NOT EXISTS FOR (n:Claim) ON (n.brain)",
     "CREATE INDEX recollect_passage_brain IF NOT EXISTS FOR (n:Passage) ON (n.brain)",
     "CREATE INDEX recollect_entity_brain IF NOT EXISTS FOR (n:Entity) ON (n.brain)",
     "CALL db.awaitIndexes(60)",
@@ -21,6 +26,14 @@ def _seek(node: str, label: str, id_: str) -> str:
         f"MATCH ({node}:{label} {{brain: $brain, id: {id_}}})"
         f" USING INDEX SEEK {node}:{label}(brain, id)"
     )
+
+
+def _add_missing(label: str) -> str:
+    return f"""
+        UNWIND $ids AS id OPTIONAL {_seek("n", label, "id")}
+        WITH id, n WHERE n IS NULL
+        CREATE (:{label} {{brain: $brain, id: id}})
+    """
 
 
 def _unless_hub(relation: str, name: str) -> str:
@@ -50,11 +63,18 @@ LOCK_MARK = """
 
 SET_MARK = "MATCH (m:Mark {brain: $brain}) SET m.seq = $seq, m.stamp = $stamp"
 
-DELETE_MARK = "MATCH (m:Mark {brain: $brain}) DELETE m"
+DELETE_THE_REST = """
+    CALL () {
+        MATCH (n:Mark {brain: $brain}) RETURN n
+        UNION MATCH (n:Claim {brain: $brain}) RETURN n
+        UNION MATCH (n:Entity {brain: $brain}) RETURN n
+    }
+    DETACH DELETE n
+"""
 
 REMOVE_PASSAGES = f"""
     UNWIND $ids AS id {_seek("p", "Passage", "id")}
-    OPTIONAL MATCH (p)-[:MENTIONS|ABOUT]->(e)
+    OPTIONAL MATCH (p)--(e)
     WITH collect(DISTINCT p) AS passages, collect(DISTINCT e) AS entities
     FOREACH (p IN passages | DETACH DELETE p)
     WITH entities UNWIND entities AS e
@@ -62,10 +82,27 @@ REMOVE_PASSAGES = f"""
     DELETE e
 """
 
-ADD_ENTITIES = f"""
-    UNWIND $ids AS id OPTIONAL {_seek("e", "Entity", "id")}
-    WITH id, e WHERE e IS NULL
-    CREATE (:Entity {{brain: $brain, id: id}})
+ADD_ENTITIES = _add_missing("Entity")
+
+ADD_CLAIMS = _add_missing("Claim")
+
+UNLINK_CLAIMS = f"""
+    UNWIND $ids AS id {_seek("c", "Claim", "id")}
+    OPTIONAL MATCH (c)-[edge:SUPERSEDES|CONTRADICTS]->(other)
+    DELETE edge
+    WITH collect(c) + collect(other) AS claims UNWIND claims AS c
+    WITH DISTINCT c WHERE NOT EXISTS {{ (c)--() }}
+    DELETE c
+"""
+
+LINK_CLAIMS = f"""
+    UNWIND $claims AS row {_seek("c", "Claim", "row.id")}
+    CALL (c, row) {{
+        UNWIND row.supersedes AS id {_seek("o", "Claim", "id")} CREATE (c)-[:SUPERSEDES]->(o)
+    }}
+    CALL (c, row) {{
+        UNWIND row.contradicts AS id {_seek("o", "Claim", "id")} CREATE (c)-[:CONTRADICTS]->(o)
+    }}
 """
 
 ADD_PASSAGES = f"""
@@ -77,6 +114,9 @@ ADD_PASSAGES = f"""
     }}
     CALL (p, row) {{
         UNWIND row.mentions AS id {_seek("e", "Entity", "id")} CREATE (p)-[:MENTIONS]->(e)
+    }}
+    CALL (p, row) {{
+        UNWIND row.claims AS id {_seek("c", "Claim", "id")} CREATE (c)-[:SUPPORTED_BY]->(p)
     }}
 """
 
@@ -99,9 +139,22 @@ AROUND = f"""
     RETURN hoods, m.seq AS seq, m.stamp AS stamp
 """
 
+SUCCESSORS = f"""
+    UNWIND $claims AS id {_seek("c", "Claim", "id")}
+    CALL (c) {{
+        MATCH (c)<-[:SUPERSEDES*1..{LONGEST_SUCCESSION}]-(rival) WITH DISTINCT c, rival
+        WHERE rival <> c RETURN rival, 'superseded_by' AS relation
+        UNION
+        MATCH (c)-[:CONTRADICTS]-(rival) RETURN rival, 'disputed_by' AS relation
+    }}
+    MATCH (rival)-[:SUPPORTED_BY]->(p) WHERE {_VISIBLE}
+    RETURN DISTINCT id, p.id, relation
+"""
+
 SIZE = f"""
     RETURN COUNT {{ MATCH (p:Passage {{brain: $brain}}) WHERE {_VISIBLE} }} AS passages,
-           COUNT {{ MATCH (e:Entity {{brain: $brain}}) }} AS entities
+           COUNT {{ MATCH (e:Entity {{brain: $brain}}) }} AS entities,
+           COUNT {{ MATCH (c:Claim {{brain: $brain}}) }} AS claims
 """
 
 SET_PASSWORD = "ALTER CURRENT USER SET PASSWORD FROM $old TO $new"

@@ -10,7 +10,7 @@ from typing import Any
 import neo4j
 
 from recollect.errors import Unavailable
-from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, View
+from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, Successor, View
 from recollect_graph import cypher
 from recollect_graph.neo4j_driver import connect, translated
 
@@ -45,6 +45,7 @@ class Neo4jGraph:
                 for statement in cypher.SCHEMA:
                     session.run(statement).consume()
                 session.run(cypher.AROUND, self._around(View(0), [0], [0], 1)).consume()
+                session.run(cypher.SUCCESSORS, self._view(View(0)), claims=["0"]).consume()
             self._prepared = True
 
     def mark(self, brain: int) -> Mark:
@@ -56,15 +57,13 @@ class Neo4jGraph:
         return {int(record["brain"].removeprefix(prefix)): _mark([record]) for record in records}
 
     def apply(self, brain: int, change: Change) -> bool:
-        ids = [node.id for node in change.passages]
-        entities = {entity for node in change.passages for entity in (*node.about, *node.mentions)}
         key = self._key(brain)
         with self._locked(key) as (transaction, mark):
             if mark != change.since:
                 return False
-            transaction.run(cypher.REMOVE_PASSAGES, brain=key, ids=[*change.removed, *ids])
-            transaction.run(cypher.ADD_ENTITIES, brain=key, ids=list(entities))
-            transaction.run(cypher.ADD_PASSAGES, brain=key, passages=[*map(vars, change.passages)])
+            for query, name, values in _steps(change):
+                if values:
+                    transaction.run(query, {"brain": key, name: values})
             transaction.run(cypher.SET_MARK, change.until._asdict(), brain=key)
         return True
 
@@ -74,7 +73,7 @@ class Neo4jGraph:
             with self._locked(key) as (transaction, _):
                 ids = transaction.run(cypher.SOME_PASSAGES, brain=key).value()
                 if not ids:
-                    transaction.run(cypher.DELETE_MARK, brain=key)
+                    transaction.run(cypher.DELETE_THE_REST, brain=key)
                     return
                 transaction.run(cypher.REMOVE_PASSAGES, brain=key, ids=ids)
                 transaction.run(cypher.SET_MARK, _CLEARING._asdict(), brain=key)
@@ -86,6 +85,11 @@ class Neo4jGraph:
         (record,) = self._read(cypher.AROUND, params, _TRAVERSAL_DEADLINE_S)
         hoods = [Hood(id_, sorted(about), sorted(rest)) for id_, about, rest in record["hoods"]]
         return Neighbourhood(_mark([record]), sorted(hoods, key=lambda hood: hood.entity))
+
+    def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
+        params = {**self._view(view), "claims": list(claims)}
+        records = self._read(cypher.SUCCESSORS, params, _TRAVERSAL_DEADLINE_S)
+        return sorted(Successor(*record) for record in records)
 
     def size(self, view: View) -> Size:
         (record,) = self._read(cypher.SIZE, self._view(view), _READ_DEADLINE_S)
@@ -140,6 +144,23 @@ class Neo4jGraph:
             if not answer.cancel():
                 answer.add_done_callback(lambda _: setattr(self, "_rest_until", 0.0))
             raise late from None
+
+
+def _steps(change: Change) -> list[tuple[str, str, list[Any]]]:
+    """Each statement of a change, with the name and values of its parameter."""
+    passages = change.passages
+    linked = [claim for claim in change.claims if claim.supersedes or claim.contradicts]
+    entities = {entity for node in passages for entity in (*node.about, *node.mentions)}
+    claims = {claim for node in passages for claim in node.claims}
+    claims.update(id_ for one in linked for id_ in (one.id, *one.supersedes, *one.contradicts))
+    return [
+        (cypher.REMOVE_PASSAGES, "ids", [*change.removed, *(node.id for node in passages)]),
+        (cypher.UNLINK_CLAIMS, "ids", [claim.id for claim in change.claims]),
+        (cypher.ADD_ENTITIES, "ids", list(entities)),
+        (cypher.ADD_CLAIMS, "ids", list(claims)),
+        (cypher.ADD_PASSAGES, "passages", [vars(node) for node in passages]),
+        (cypher.LINK_CLAIMS, "claims", [vars(claim) for claim in linked]),
+    ]
 
 
 def _mark(records: Sequence[neo4j.Record]) -> Mark:

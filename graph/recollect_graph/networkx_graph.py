@@ -1,17 +1,32 @@
 """The graph in this process's memory. It is rebuilt from the change log at every start."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Literal
 
 import networkx as nx
 
-from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, View
+from recollect.graph import (
+    LONGEST_SUCCESSION,
+    START,
+    Change,
+    ClaimNode,
+    Hood,
+    Mark,
+    Neighbourhood,
+    Size,
+    Successor,
+    View,
+)
 
 # A passage is the node `(id,)` and an entity the node `id`. An edge from a passage is MENTIONS and
 # an edge to it is ABOUT, so edges need no attributes and each kind has its own adjacency.
-_Node = int | tuple[int]
+# A claim is a string. It points to the passages that support it, and to the claims that it
+# supersedes or contradicts, by an edge with that attribute.
+_Node = int | tuple[int] | str
 
 
 @dataclass
@@ -19,10 +34,31 @@ class _BrainGraph:
     mark: Mark = START
     graph: "nx.DiGraph[_Node]" = field(default_factory=nx.DiGraph)
 
-    def touched(self, passages: Iterable[_Node]) -> set[int]:
+    def touched(self, passages: Iterable[_Node]) -> set[_Node]:
         present = (passage for passage in passages if passage in self.graph)
-        around = (node for passage in present for node in nx.all_neighbors(self.graph, passage))
-        return {node for node in around if isinstance(node, int)}
+        return {node for passage in present for node in nx.all_neighbors(self.graph, passage)}
+
+    def set_claim(self, claim: ClaimNode) -> list[_Node]:
+        """Returns the claims that may have lost their last edge."""
+        graph = self.graph
+        graph.add_node(claim.id)
+        before: list[_Node] = [node for node in graph.successors(claim.id) if isinstance(node, str)]
+        graph.remove_edges_from((claim.id, other) for other in before)
+        graph.add_edges_from(((claim.id, other) for other in claim.supersedes), supersedes=True)
+        graph.add_edges_from(((claim.id, other) for other in claim.contradicts), contradicts=True)
+        return [claim.id, *before]
+
+    def rivals(self, claim: str) -> Iterator[tuple[_Node, Literal["superseded_by", "disputed_by"]]]:
+        graph = self.graph
+
+        def winners(loser: _Node) -> Iterator[_Node]:
+            return (other for other, edge in graph.pred[loser].items() if "supersedes" in edge)
+
+        for _, winner in nx.generic_bfs_edges(graph, claim, winners, LONGEST_SUCCESSION):
+            yield winner, "superseded_by"
+        for other, edge in (*graph.pred[claim].items(), *graph.succ[claim].items()):
+            if "contradicts" in edge:
+                yield other, "disputed_by"
 
     def visible(self, view: View, nodes: Iterable[_Node]) -> Iterable[int]:
         scopes = None if view.scopes is None else frozenset(view.scopes)
@@ -71,6 +107,9 @@ class NetworkXGraph:
                 graph.add_node(passage, scope=node.scope, live=node.live)
                 graph.add_edges_from((passage, entity) for entity in node.mentions)
                 graph.add_edges_from((entity, passage) for entity in node.about)
+                graph.add_edges_from((claim, passage) for claim in node.claims)
+            for claim in change.claims:
+                loosened.update(held.set_claim(claim))
             graph.remove_nodes_from([node for node in loosened if nx.is_isolate(graph, node)])
             held.mark = change.until
             self._brains[brain] = held
@@ -87,7 +126,8 @@ class NetworkXGraph:
             held = self._of(view.brain)
             graph = held.graph
             starts = held.visible(view, ((id_,) for id_ in passages if (id_,) in graph))
-            reached = held.touched((id_,) for id_ in starts) | {e for e in entities if e in graph}
+            touched = held.touched((id_,) for id_ in starts).union(entities)
+            reached = (node for node in touched if isinstance(node, int) and node in graph)
             hoods = (
                 Hood(
                     entity,
@@ -98,11 +138,24 @@ class NetworkXGraph:
             )
             return Neighbourhood(held.mark, [hood for hood in hoods if hood.about or hood.mentions])
 
+    def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
+        with self._lock:
+            held = self._of(view.brain)
+            found = {
+                Successor(claim, passage, relation)
+                for claim in claims
+                if claim in held.graph
+                for rival, relation in held.rivals(claim)
+                for passage in held.visible(view, held.graph.successors(rival))
+            }
+            return sorted(found)
+
     def size(self, view: View) -> Size:
         with self._lock:
             held = self._of(view.brain)
             passages = sum(1 for _ in held.visible(view, held.graph))
-            return Size(passages, sum(isinstance(node, int) for node in held.graph))
+            kinds = Counter(map(type, held.graph))
+            return Size(passages, entities=kinds[int], claims=kinds[str])
 
     def close(self) -> None:
         with self._lock:

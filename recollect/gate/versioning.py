@@ -2,12 +2,20 @@
 
 import hmac
 import json
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
-from recollect.models.sources import Outcome, SourceInput
+import regex
+
+from recollect.models.sources import Outcome, SourceInput, WriteResult
 from recollect.store.sources import Head
+from recollect.text.words import UNSPACED
+
+# A space matters only between two words of a script that uses spaces.
+_BREAK = rf"[\W{UNSPACED}]"
+_IDLE_SPACE = regex.compile(rf"(?<={_BREAK}) | (?={_BREAK})")
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,7 @@ class Digests:
     key: bytes | None
     content: bytes
     details: bytes
+    note: bytes | None
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,15 @@ class Verdict:
     outcome: Outcome
     new_version: bool
     warning: str | None = None
+
+    def result(self, warnings: list[str]) -> WriteResult:
+        return WriteResult(
+            id=self.head.id,
+            key=self.head.key,
+            version=self.head.version,
+            outcome=self.outcome,
+            warnings=[*warnings, self.warning] if self.warning else warnings,
+        )
 
 
 def digests(source: SourceInput, writer: str, secret: bytes) -> Digests:
@@ -38,7 +56,14 @@ def digests(source: SourceInput, writer: str, secret: bytes) -> Digests:
             source.scope, source.kind, speaker, source.title, source.text, source.occurred_at
         ),
         details=digest(source.role, source.thread, sorted(source.tags), source.metadata),
+        note=note_digest(source.text, secret) if source.kind == "note" else None,
     )
+
+
+def note_digest(text: str, secret: bytes) -> bytes:
+    """Equal for texts that differ only in case and spacing."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return hmac.digest(secret, _IDLE_SPACE.sub("", plain).encode(), "sha256")
 
 
 class Shelf:
@@ -49,8 +74,10 @@ class Shelf:
         self._by_key = {head.key_digest: head.id for head in self._heads.values()}
         self._by_content = {head.content_digest: head.id for head in reversed(self._heads.values())}
 
-    def put(self, source: SourceInput, new: Digests) -> Verdict:
-        verdict = self._judge(source, new, self._find(source, new))
+    def put(self, source: SourceInput, new: Digests, onto: Head | None = None) -> Verdict:
+        """`onto` names the source to make a new version of, whether or not it has a key."""
+        old = onto or self._find(source, new)
+        verdict = self._judge(source, new, old, addressed=bool(onto or new.key))
         head = verdict.head
         self._heads[head.id] = head
         self._by_key[head.key_digest] = self._by_content[head.content_digest] = head.id
@@ -65,7 +92,7 @@ class Shelf:
         return head if head.content_digest == new.content else None
 
     @staticmethod
-    def _judge(source: SourceInput, new: Digests, old: Head | None) -> Verdict:
+    def _judge(source: SourceInput, new: Digests, old: Head | None, *, addressed: bool) -> Verdict:
         if old is None:
             head = Head(
                 uuid4(), 1, bool(source.pinned), source.key, new.key, new.content, new.details
@@ -73,7 +100,7 @@ class Shelf:
             return Verdict(head, "created", new_version=True)
         head = old if source.pinned is None else replace(old, pinned=source.pinned)
         differs = (old.content_digest, old.details_digest) != (new.content, new.details)
-        if differs and new.key is not None:
+        if differs and addressed:
             head = replace(
                 head,
                 version=old.version + 1,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from recollect.access import Access
@@ -11,7 +12,7 @@ from recollect.models.sources import SourceInput, WriteResult
 from recollect.runtime import Runtime
 from recollect.store import audit, brains, jobs
 from recollect.store import sources as stored
-from recollect.store.database import Connection
+from recollect.store.database import Connection, now
 from recollect.text.splitting import PART_CHARS, count_parts
 
 # A write that is larger than this gives way in the queue to those that are not.
@@ -31,43 +32,41 @@ def write_sources(
         clean.append(screened)
         warnings.append(notes)
     with runtime.database.transaction() as connection:
-        verdicts = _store(connection, access, clean)
-    return [
-        WriteResult(
-            id=verdict.head.id,
-            key=verdict.head.key,
-            version=verdict.head.version,
-            outcome=verdict.outcome,
-            warnings=[*notes, verdict.warning] if verdict.warning else notes,
-        )
-        for verdict, notes in zip(verdicts, warnings, strict=True)
-    ]
+        brains.lock(connection, access.brain.id)
+        verdicts = store_screened(connection, access, clean, now(connection))
+    return [verdict.result(notes) for verdict, notes in zip(verdicts, warnings, strict=True)]
 
 
-def _store(connection: Connection, access: Access, sources: list[SourceInput]) -> list[Verdict]:
+def store_screened(
+    connection: Connection,
+    access: Access,
+    sources: list[SourceInput],
+    at: datetime,
+    onto: stored.Head | None = None,
+) -> list[Verdict]:
+    """The gate's second half, for callers that screen first and hold the Brain's lock."""
     brain = access.brain
     prints = [digests(source, access.member, brain.secret) for source in sources]
-    brains.lock(connection, brain.id)
     scopes = brains.ensure_scopes(connection, brain.id, {source.scope for source in sources})
     keys = [new.key for new in prints if new.key]
     contents = [new.content for new in prints if not new.key]
     shelf = Shelf(stored.heads(connection, brain.id, keys, contents))
-    verdicts = [shelf.put(source, new) for source, new in zip(sources, prints, strict=True)]
+    verdicts = [shelf.put(source, new, onto) for source, new in zip(sources, prints, strict=True)]
 
     versions = []
     pins: dict[UUID, bool] = {}
     events: dict[tuple[int, str], list[UUID]] = defaultdict(list)
-    for source, verdict in zip(sources, verdicts, strict=True):
+    for source, new, verdict in zip(sources, prints, verdicts, strict=True):
         head = verdict.head
         if verdict.new_version:
-            versions.append(stored.NewVersion(head, scopes[source.scope], source))
+            versions.append(stored.NewVersion(head, scopes[source.scope], source, new.note))
             pins.pop(head.id, None)
         elif verdict.outcome == "updated":
             pins[head.id] = head.pinned
         if verdict.outcome != "unchanged":
             events[scopes[source.scope], verdict.outcome].append(head.id)
     if versions:
-        arrivals = stored.add_versions(connection, brain.id, access.member, versions)
+        arrivals = stored.add_versions(connection, brain.id, access.member, versions, at)
         jobs.enqueue(connection, brain.id, _index_jobs(arrivals, versions))
     for source_id, pinned in pins.items():
         stored.set_pinned(connection, brain.id, source_id, pinned)

@@ -7,13 +7,16 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from recollect.models.base import Label, Lookup, Request, Time
+from recollect.models.claims import ClaimStatus, Origin
 from recollect.models.filters import Filter
-from recollect.models.sources import Kind, Status, TurnRole
+from recollect.models.sources import Kind, Lifecycle, Status, TurnRole
 
 Route = Literal["exact", "lexical", "semantic", "graph"]
 ROUTES: tuple[Route, ...] = get_args(Route)
 RouteState = Literal["ok", "off", "empty", "partial", "unavailable"]
-Relation = Literal["mentions", "mentioned_by", "shares_name", "named_in_query"]
+Relation = Literal[
+    "mentions", "mentioned_by", "shares_name", "named_in_query", "superseded_by", "disputed_by"
+]
 
 
 class RecallRequest(Request):
@@ -36,7 +39,21 @@ class Hop(BaseModel):
     source_id: UUID | None
     title: str | None
     relation: Relation
-    entity: str
+    entity: str = Field(description="Empty for a step from one claim to another.")
+
+
+class ItemClaim(BaseModel):
+    """A claim that an item makes. Offsets are in the source."""
+
+    id: UUID
+    status: ClaimStatus
+    stale_since: datetime | None
+    valid_from: datetime | None
+    valid_to: datetime | None
+    origin: Origin
+    start: int
+    end: int
+    clause: tuple[int, int]
 
 
 class Item(BaseModel):
@@ -45,12 +62,14 @@ class Item(BaseModel):
     version: int
     title: str | None
     heading: str
-    text: str
+    text: str = Field(description="In mode `current`, a label stands in for each stale span.")
     start: int = Field(description="Where `text` starts in the source, in code points.")
     end: int
     score: float
     routes: list[Route]
     status: Status
+    lifecycle: Lifecycle
+    claims: list[ItemClaim]
     path: list[Hop]
     kind: Kind
     scope: str

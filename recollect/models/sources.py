@@ -10,7 +10,9 @@ from recollect.models.base import Label, Lookup, PageQuery, Request, Time
 
 Kind = Literal["document", "note", "turn"]
 TurnRole = Literal["user", "assistant", "tool"]
-Status = Literal["current", "partly_superseded", "superseded", "retracted", "disputed", "erased"]
+Status = Literal[
+    "current", "partly_superseded", "superseded", "retracted", "disputed", "upcoming", "erased"
+]
 Lifecycle = Literal["active", "archived", "deleted"]
 Outcome = Literal["created", "updated", "unchanged"]
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from recollect.models.base import Request
 from recollect.models.recall import Route, RouteState
 
-JobKind = Literal["index", "embed"]
+JobKind = Literal["index", "embed", "claims"]
 
 
 class SettleRequest(Request):
@@ -20,8 +20,8 @@ class SettleRequest(Request):
 class Settled(BaseModel):
     pending: int = Field(description="Jobs and graph updates that are still to be done.")
     failed: int
-    stalled: int = Field(description="The part of `pending` that waits for an unavailable route.")
-    unavailable: dict[Route, str]
+    stalled: int = Field(description="The part of `pending` that waits for something that is down.")
+    unavailable: dict[Route | Literal["claims"], str]
 
 
 class Counts(BaseModel):
@@ -29,6 +29,7 @@ class Counts(BaseModel):
     versions: int
     passages: int
     entities: int
+    claims: int
     scopes: int
 
 
@@ -73,4 +74,9 @@ class JobInfo(BaseModel):
 
 
 class Retried(BaseModel):
+    retried: int
+
+
+class Maintenance(BaseModel):
+    queued: int
     retried: int

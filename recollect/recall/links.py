@@ -25,7 +25,7 @@ class Link:
     entity: str
 
 
-def from_query(graph: Graph, view: View, query: Query) -> tuple[list[Link], Mark]:
+def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     """The passages around the entities that the query names: seeds when no other route runs."""
     found = graph.around(view, [], sorted(set(query.names.values())), _HUB)
     hoods = {hood.entity: hood for hood in found.hoods}
@@ -35,7 +35,7 @@ def from_query(graph: Graph, view: View, query: Query) -> tuple[list[Link], Mark
         weak = _by_rarity(hood)
         links += [Link(None, id_, _MENTIONS, "named_in_query", name) for id_ in hood.about]
         links += [Link(None, id_, weak, "named_in_query", name) for id_ in hood.mentions]
-    return links, found.mark
+    return links
 
 
 def from_seeds(

@@ -7,6 +7,7 @@ from uuid import UUID
 
 import numpy as np
 
+from recollect.models.sources import Status
 from recollect.recall.links import Link
 
 SEEDS = 8
@@ -29,6 +30,7 @@ class Evidence:
     version: int
     source: UUID
     order: bytes
+    status: Status
     words: Sequence[int]
     """The BM25 contribution of each query term."""
     cosine: float = 0

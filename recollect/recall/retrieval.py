@@ -1,151 +1,115 @@
-"""Running the routes of one recall and fusing what they find."""
+"""One recall's retrieval: direct hits, the hops through the graph, and their fusion."""
 
-import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from recollect.errors import Unavailable
-from recollect.graph import View
-from recollect.models.recall import ROUTES, Hop, Item, Route, RouteReport
-from recollect.recall import links, ranking, routes
-from recollect.recall.query import read_query
+from recollect.graph import Graph, View
+from recollect.models.claims import STALE
+from recollect.models.recall import Hop, Item
+from recollect.recall import links, ranking, successors
+from recollect.recall.links import Link
+from recollect.recall.matching import Matcher
 from recollect.recall.ranking import Evidence, Ranked
-from recollect.runtime import Runtime
+from recollect.recall.routes import pool_size
 from recollect.status import route_state
-from recollect.store import progress
-from recollect.store.brains import Brain
 from recollect.store.search import Search
-from recollect.text.hashing import Hasher
 
 _SIBLINGS = 2
 
 
 class Retrieval:
-    def __init__(
-        self, runtime: Runtime, brain: Brain, search: Search, text: str, wanted: Collection[Route]
-    ) -> None:
-        self._runtime, self._brain, self._search, self._wanted = runtime, brain, search, wanted
-        self._progress = progress.progress(search.connection, search.eligible.visible)
-        self.query = read_query(text, search, Hasher(brain.secret), self._progress.passages)
-        self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
-        self._exact = routes.ExactHits()
-        self._vector: NDArray[np.float32] | None = None
-        self._entries: dict[int, links.Link] = {}
+    def __init__(self, graph: Graph, search: Search, matcher: Matcher) -> None:
+        self._graph, self._search, self._matcher = graph, search, matcher
+        self._query, eligible = matcher.query, search.eligible
+        self._view = View(eligible.visible.brain, eligible.visible.scopes, eligible.looks_back)
+        self._wide = search
+        if "graph" in matcher.wanted and matcher.progress.has_claims and not eligible.history:
+            self._wide = Search(search.connection, eligible.with_stale())
+        self._found: dict[int, Evidence] = {}
+        self._fallen: dict[int, Evidence] = {}
+        """Hits that are no longer true. They are never returned, but lead to their successors."""
         self._seeds: dict[int, Item] = {}
 
     def run(self, limit: int, min_score: float) -> list[Item]:
         """The best passages, whole."""
-        found = self._evidence(self._direct_hits(limit))
-        ranked = ranking.alone(found, self.query.full_match)
-        if "graph" in self._wanted:
-            with self._reporting("graph"):
-                ranked = self._follow_graph(found)
+        matcher = self._matcher
+        self._admit(matcher.evidence(self._wide, matcher.hits(self._wide, limit)))
+        if self._fallen and len(self._found) + len(self._fallen) >= pool_size(limit):
+            self._fetch(matcher.hits(self._search, limit))
+        ranked = ranking.alone([*self._found.values()], self._query.full_match)
+        if "graph" in matcher.wanted:
+            with matcher.reporting("graph"):
+                ranked = self._through_graph()
         best = [one for one in ranking.diverse(ranked) if one.score >= min_score][:limit]
-        items = self._search.items([one.evidence.id for one in best]) if best else {}
+        items = self._search.items([one.evidence.id for one in best])
         return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
 
-    def _direct_hits(self, limit: int) -> set[int]:
-        search, query, embedder = self._search, self.query, self._runtime.embedder
-        hits: dict[Route, set[int]] = {}
-        if "exact" in self._wanted:
-            with self._reporting("exact"):
-                self._exact = routes.exact(search, query, limit)
-                hits["exact"] = self._exact.passages
-        if "lexical" in self._wanted:
-            with self._reporting("lexical"):
-                hits["lexical"] = routes.lexical(search, query, limit)
-        if "semantic" in self._wanted:
-            with self._reporting("semantic"):
-                if problem := self._runtime.embedder_problem(self._brain):
-                    raise Unavailable(problem)
-                self._vector = embedder.embed(query.text).vector
-                space, threshold = self._brain.space_id, embedder.space.threshold
-                hits["semantic"] = routes.semantic(search, space, self._vector, threshold, limit)
-        for route, ids in hits.items():
-            self.reports[route].hits = len(ids)
-        return set().union(*hits.values())
+    def _admit(self, evidence: dict[int, Evidence]) -> None:
+        for id_, one in evidence.items():
+            fallen = self._wide is not self._search and one.status in STALE
+            (self._fallen if fallen else self._found)[id_] = one
 
-    def _follow_graph(self, found: list[Evidence]) -> list[Ranked]:
-        graph, eligible = self._runtime.graph, self._search.eligible
-        view = View(self._brain.id, eligible.visible.scopes, eligible.looks_back)
-        if set(self._wanted) == {"graph"}:
-            entries, _ = links.from_query(graph, view, self.query)
-            for link in sorted(entries, key=lambda link: (link.strength, link.entity)):
-                self._entries[link.partner] = link
-            found = self._evidence(self._entries.keys())
+    def _fetch(self, ids: set[int]) -> None:
+        known = self._found.keys() | self._fallen.keys()
+        self._found |= self._matcher.evidence(self._search, ids - known)
 
-        seeds = ranking.seeds(ranking.alone(found, self.query.full_match))
-        self._seeds = self._search.items([seed.id for seed in seeds])
-        hops, mark = links.from_seeds(graph, view, self._search, self.query, self._seeds)
-        report = self.reports["graph"]
-        report.state, report.reason = route_state("graph", self._progress, mark.seq)
+    def _through_graph(self) -> list[Ranked]:
+        full_match = self._query.full_match
+        ways_in = self._entries() if self._matcher.wanted == {"graph"} else {}
+        successions = self._successions()
+        ways_in |= {link.partner: link for link in successions}
+
+        starts = successors.inheriting(self._found, self._fallen, successions)
+        seeds = ranking.seeds(ranking.alone(starts, full_match))
+        hops = self._hops(seeds)
+        found = successors.inheriting(self._found, self._fallen, successions)
+        ranked = ranking.chained(found, seeds, hops, full_match) if found else []
+        ranked = [replace(one, link=ways_in.get(one.evidence.id, one.link)) for one in ranked]
+        self._matcher.reports["graph"].hits = sum(one.link is not None for one in ranked)
+        # A sibling is fetched on the strength of a link, which may turn out not to count.
+        return [one for one in ranked if one.link or self._matcher.routes_of(one.evidence)]
+
+    def _entries(self) -> dict[int, Link]:
+        found = links.from_query(self._graph, self._view, self._query)
+        entries = {one.partner: one for one in sorted(found, key=lambda k: (k.strength, k.entity))}
+        evidence = self._matcher.evidence(self._wide, entries.keys())
+        self._admit(
+            {id_: replace(one, entry=entries[id_].strength) for id_, one in evidence.items()}
+        )
+        return entries
+
+    def _successions(self) -> list[Link]:
+        """Weakest first."""
+        shaken = [one for one in (self._found | self._fallen).values() if one.status != "current"]
+        ids = [one.id for one in ranking.seeds(ranking.alone(shaken, self._query.full_match))]
+        items = self._wide.items(ids)
+        self._seeds |= items
+        found = successors.successions(self._graph, self._view, self._query, items)
+        self._fetch({link.partner for link in found})
+        order = {id_: -place for place, id_ in enumerate(ids)}
+        return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
+
+    def _hops(self, seeds: list[Evidence]) -> list[Link]:
+        items = self._search.items([seed.id for seed in seeds])
+        self._seeds |= items
+        hops, mark = links.from_seeds(self._graph, self._view, self._search, self._query, items)
+        report = self._matcher.reports["graph"]
+        report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
         partners = {link.partner for link in hops}
         titled = {link.partner for link in hops if link.relation == "mentions"}
-        if titled and "lexical" in self._wanted:
-            partners.update(self._search.best_siblings([*titled], self.query.term_ids, _SIBLINGS))
-        found = found + self._evidence(partners - {one.id for one in found})
-        ranked = ranking.chained(found, seeds, hops, self.query.full_match) if found else []
-
-        # A sibling is fetched on the strength of a link, which may turn out not to count.
-        ranked = [
-            replace(one, link=one.link or self._entries.get(one.evidence.id)) for one in ranked
-        ]
-        ranked = [one for one in ranked if self._routes(one)]
-        report.hits = sum(one.link is not None for one in ranked)
-        return ranked
-
-    def _evidence(self, ids: Collection[int]) -> list[Evidence]:
-        if not ids:
-            return []
-        idf = self.query.term_ids if "lexical" in self._wanted else {}
-        candidates = self._search.candidates([*ids], [*idf], self._brain.space_id, self._vector)
-        return [
-            Evidence(
-                id=one.id,
-                version=one.version_id,
-                source=one.source_id,
-                order=one.order,
-                words=[a * b for a, b in zip(one.weights, idf.values(), strict=True)],
-                cosine=max(one.cosine, 0),
-                named=one.version_id in self._exact.named,
-                literal=self._exact.literal.get(one.id, 0),
-                entry=self._entries[one.id].strength if one.id in self._entries else 0,
-            )
-            for one in candidates
-        ]
-
-    def _routes(self, one: Ranked) -> list[Route]:
-        found = one.evidence
-        by_route: dict[Route, bool] = {
-            "exact": found.named or found.id in self._exact.passages,
-            "lexical": any(found.words),
-            "semantic": found.cosine >= self._runtime.embedder.space.threshold,
-            "graph": one.link is not None,
-        }
-        return [route for route, hit in by_route.items() if hit]
+        if titled and "lexical" in self._matcher.wanted:
+            partners.update(self._search.best_siblings([*titled], self._query.term_ids, _SIBLINGS))
+        self._fetch(partners)
+        return hops
 
     def _item(self, one: Ranked, item: Item) -> Item:
-        path = []
+        routes, path = self._matcher.routes_of(self._found[one.evidence.id]), []
         if link := one.link:
             seed = None if link.seed is None else self._seeds[link.seed]
             source_id, title = (seed.source_id, seed.title) if seed else (None, None)
-            path = [
+            routes.append("graph")
+            path.append(
                 Hop(source_id=source_id, title=title, relation=link.relation, entity=link.entity)
-            ]
-        update = {"score": round(one.score, 6), "routes": self._routes(one), "path": path}
-        return item.model_copy(update=update)
-
-    @contextmanager
-    def _reporting(self, route: Route) -> Iterator[None]:
-        """Time a route, and turn its outage into a line of the diagnosis."""
-        report, started = self.reports[route], time.perf_counter()
-        report.state, report.reason = route_state(route, self._progress, self._progress.graph_seq)
-        try:
-            yield
-        except Unavailable as error:
-            report.state, report.reason = "unavailable", str(error)
-        report.ms = round((time.perf_counter() - started) * 1000, 2)
+            )
+        return item.model_copy(
+            update={"score": round(one.score, 6), "routes": routes, "path": path}
+        )

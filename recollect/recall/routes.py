@@ -28,8 +28,8 @@ def pool_size(limit: int) -> int:
     return 20 + 2 * limit
 
 
-def exact(search: Search, query: Query, limit: int) -> ExactHits:
-    hits = ExactHits()
+def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
+    """Adds to `hits`."""
     titled = search.by_title(list(set(query.names.values())), pool_size(limit))
     known = {row.entity for row in titled}
     matched = names.longest([span for span, entity in query.names.items() if entity in known])
@@ -39,14 +39,15 @@ def exact(search: Search, query: Query, limit: int) -> ExactHits:
             hits.passages.add(row.id)
             hits.named.add(row.version_id)
 
+    shares: dict[int, float] = {}
     for literal in query.literals:
         rarest_first = sorted(literal.terms, key=lambda term: -query.idf.get(term, 0))
         terms = [query.hasher.term(term) for term in rarest_first]
         share = 1.0 if literal.text == query.text.strip() else query.share(literal.terms)
         for id_ in _from_many_sources(partial(search.by_literal, terms, literal.pattern), limit):
             hits.passages.add(id_)
-            hits.literal[id_] = min(hits.literal.get(id_, 0) + share, 2)
-    return hits
+            shares[id_] = min(shares.get(id_, 0) + share, 2)
+    hits.literal |= shares
 
 
 def lexical(search: Search, query: Query, limit: int) -> set[int]:

@@ -8,6 +8,7 @@ from recollect.errors import InvalidInput
 from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse
 from recollect.recall.context import assemble
 from recollect.recall.excerpts import Clues
+from recollect.recall.matching import Matcher
 from recollect.recall.query import Query
 from recollect.recall.retrieval import Retrieval
 from recollect.runtime import Runtime
@@ -29,19 +30,25 @@ def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallRe
             known_at=request.known_at,
         )
         search = Search(connection, eligible)
-        retrieval = Retrieval(runtime, access.brain, search, request.query, request.routes)
-        found = retrieval.run(request.limit, request.min_score)
+        matcher = Matcher(runtime, access.brain, search, request.query, request.routes)
+        found = Retrieval(runtime.graph, search, matcher).run(request.limit, request.min_score)
 
-    down = [route for route, report in retrieval.reports.items() if report.state == "unavailable"]
+    down = [route for route, report in matcher.reports.items() if report.state == "unavailable"]
     items, context = assemble(
-        found, lambda item: _clues(retrieval.query, item, found), down, request.max_bytes
+        found,
+        lambda item: _clues(matcher.query, item, found),
+        down,
+        request.max_bytes,
+        cut=not eligible.history,
     )
     unknown = [scope for scope in request.scopes or () if scope not in (scopes or ())]
     warnings = [f"nothing has been written to the scope {scope!r}" for scope in unknown]
+    if matcher.progress.reading:
+        warnings.append("some text has not been checked yet for facts that it outdates")
     if len(items) < len(found):
         warnings.append(f"{len(found) - len(items)} more items did not fit in max_bytes")
     ms = round((time.perf_counter() - started) * 1000, 2)
-    diagnosis = Diagnosis(routes=retrieval.reports, warnings=warnings, ms=ms)
+    diagnosis = Diagnosis(routes=matcher.reports, warnings=warnings, ms=ms)
     return RecallResponse(items=items, context=context, diagnosis=diagnosis)
 
 
@@ -69,5 +76,5 @@ def _clues(query: Query, item: Item, others: list[Item]) -> Clues:
     return Clues(
         terms=query.idf,
         patterns=[literal.pattern for literal in query.literals],
-        bridges=[re.escape(name) for name in bridges + [hop.entity for hop in item.path]],
+        bridges=[re.escape(name) for name in bridges + [hop.entity for hop in item.path] if name],
     )

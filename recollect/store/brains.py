@@ -77,6 +77,11 @@ def scope_ids(connection: Connection, brain: int, names: Collection[str]) -> dic
     return dict(connection.execute(query, (brain, list(names))).fetchall())
 
 
+def scope_name(connection: Connection, brain: int, scope: int) -> str:
+    query = "SELECT name FROM scopes WHERE brain_id = %(brain)s AND id = %(scope)s"
+    return str(value(connection, query, {"brain": brain, "scope": scope}))
+
+
 def ensure_scopes(connection: Connection, brain: int, names: Collection[str]) -> dict[str, int]:
     """Needs the Brain's lock."""
     known = scope_ids(connection, brain, names)

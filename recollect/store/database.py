@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any, TypeVar
 
 import psycopg
@@ -146,3 +147,9 @@ def next_ids(connection: Connection, table: str, count: int) -> list[int]:
         " FROM generate_series(1, %(count)s::int) ORDER BY 1",
         {"table": table, "count": count},
     )
+
+
+def now(connection: Connection) -> datetime:
+    """Read under a Brain's lock, this runs in the order of that Brain's changes."""
+    moment: datetime = value(connection, "SELECT clock_timestamp()")
+    return moment

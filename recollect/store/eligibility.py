@@ -5,6 +5,7 @@ through the same join. An index that lags can therefore miss, but cannot leak.
 """
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -13,6 +14,8 @@ from psycopg.types.json import Jsonb
 
 from recollect.models.filters import Condition, Filter, TimeRange
 
+_SPAN = "p.brain_id, p.version_id, p.start_at, p.end_at"
+CLAIMS_OF_PASSAGE = f"claims_in({_SPAN}, %(known_at)s)"
 _COMPARISONS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 
 
@@ -26,6 +29,9 @@ class Visible:
     @property
     def params(self) -> dict[str, Any]:
         return {"brain": self.brain, "scopes": self.scopes}
+
+    def shows(self, scope: int) -> bool:
+        return self.scopes is None or scope in self.scopes
 
 
 def in_scope(table: str) -> str:
@@ -48,7 +54,7 @@ class Eligibility:
         valid_at: datetime | None = None,
         known_at: datetime | None = None,
     ) -> None:
-        self.visible = visible
+        self.visible, self.history = visible, history
         self.looks_back = history or valid_at is not None or known_at is not None
         self.params = {**visible.params, "valid_at": valid_at, "known_at": known_at}
 
@@ -58,14 +64,37 @@ class Eligibility:
             conditions.append("v.recorded_at <= %(known_at)s")
             replaced += " AND v.replaced_at <= %(known_at)s"
         if valid_at:
-            conditions.append("v.said_at <= %(valid_at)s")
+            # What was said later still counts if it tells of that time.
+            conditions.append(f"""(v.said_at <= %(valid_at)s OR EXISTS (
+                SELECT FROM {CLAIMS_OF_PASSAGE} r
+                WHERE CASE WHEN r.valid_from IS NULL THEN r.valid_to < r.said_at
+                        ELSE r.valid_from <= %(valid_at)s END
+                    AND NOT by_then(r.valid_to, %(valid_at)s)
+                OFFSET 0
+            ))""")
             replaced += " AND v.valid_until <= %(valid_at)s"
         if not history:
             conditions += [f"NOT ({replaced})", "s.lifecycle = 'active'"]
         if where:
             conditions += self._filter(where)
-        self.status = f"CASE WHEN {replaced} THEN 'superseded' ELSE 'current' END"
-        self._conditions = " AND ".join(conditions)
+        self.status = f"""CASE
+            WHEN {replaced} THEN 'superseded'
+            WHEN NOT EXISTS (SELECT FROM {CLAIMS_OF_PASSAGE} OFFSET 0) THEN 'current'
+            ELSE span_status({_SPAN}, %(valid_at)s, %(known_at)s)
+        END"""
+        self._short_of_claims = " AND ".join(conditions)
+        self._conditions = self._short_of_claims
+        if not history:
+            self._conditions += f" AND NOT is_stale({self.status})"
+
+    def with_stale(self) -> "Eligibility":
+        """The same rule, but letting through passages whose claims have fallen.
+
+        Recall uses those only to find their successors, and never returns them.
+        """
+        wider = copy(self)
+        wider._conditions = self._short_of_claims
+        return wider
 
     def passage(self, passage_id: str, columns: str, also: str = "true") -> str:
         """A lateral subquery with one row if that passage is eligible, and none if it is not.

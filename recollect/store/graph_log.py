@@ -1,9 +1,11 @@
 """The log of graph changes, and the nodes that its entries stand for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from uuid import UUID
 
-from recollect.graph import START, Change, Mark, PassageNode
-from recollect.store.database import Connection, announce, rows, value
+from recollect.graph import START, Change, ClaimNode, Mark, PassageNode
+from recollect.store.database import Connection, announce, column, rows, value
 
 _ENTRY_SIZE = 250
 _ENTRIES_PER_CHANGE = 64
@@ -14,20 +16,43 @@ class _Entry:
     seq: int
     stamp: str
     passage_ids: list[int]
+    claim_ids: list[UUID]
 
 
-def append(connection: Connection, brain: int, passages: list[int]) -> None:
-    """Note that these passages were added, changed or removed. Needs the Brain's lock."""
+def append(
+    connection: Connection,
+    brain: int,
+    passages: Collection[int] = (),
+    claims: Collection[UUID] = (),
+) -> None:
+    """Note that these nodes were added, changed or removed. Needs the Brain's lock."""
+    passage_ids, claim_ids = list(passages), list(claims)
+    starts = range(0, max(len(passages), len(claims)), _ENTRY_SIZE)
     connection.cursor().executemany(
         """
         WITH head AS (
             UPDATE brains SET graph_seq = graph_seq + 1 WHERE id = %s RETURNING id, graph_seq
         )
-        INSERT INTO graph_log (brain_id, seq, passage_ids) SELECT id, graph_seq, %s FROM head
+        INSERT INTO graph_log (brain_id, seq, passage_ids, claim_ids)
+        SELECT id, graph_seq, %s::bigint[], %s::uuid[] FROM head
         """,
-        [(brain, passages[i : i + _ENTRY_SIZE]) for i in range(0, len(passages), _ENTRY_SIZE)],
+        [(brain, passage_ids[i : i + _ENTRY_SIZE], claim_ids[i : i + _ENTRY_SIZE]) for i in starts],
     )
     announce(connection, brain)
+
+
+def renew(connection: Connection, brain: int) -> None:
+    """Log every node again. The older entries are emptied, but stay as marks to go on from."""
+    params = {"brain": brain}
+    logged = "SELECT unnest({}) FROM graph_log WHERE brain_id = %(brain)s UNION "
+    passages = logged.format("passage_ids") + "SELECT id FROM passages WHERE brain_id = %(brain)s"
+    claims = logged.format("claim_ids") + "SELECT winner FROM decisions WHERE brain_id = %(brain)s"
+    nodes = sorted(column(connection, passages, params)), column(connection, claims, params)
+    connection.execute(
+        "UPDATE graph_log SET passage_ids = '{}', claim_ids = '{}' WHERE brain_id = %(brain)s",
+        params,
+    )
+    append(connection, brain, *nodes)
 
 
 def heads(connection: Connection) -> dict[int, Mark]:
@@ -51,20 +76,26 @@ def knows(connection: Connection, brain: int, mark: Mark) -> bool:
 def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None:
     """The present state of the nodes that changed after `mark`, a bounded number at a time."""
     query = f"""
-        SELECT seq, stamp::text, passage_ids FROM graph_log
+        SELECT seq, stamp::text, passage_ids, claim_ids FROM graph_log
         WHERE brain_id = %(brain)s AND seq > %(seq)s ORDER BY seq LIMIT {_ENTRIES_PER_CHANGE}
     """
     ids: set[int] = set()
+    claim_ids: set[UUID] = set()
     until = mark
     for entry in rows(connection, _Entry, query, {"brain": brain, "seq": mark.seq}):
         ids.update(entry.passage_ids)
+        claim_ids.update(entry.claim_ids)
         until = Mark(entry.seq, entry.stamp)
-        if len(ids) >= _ENTRY_SIZE:
+        if len(ids) + len(claim_ids) >= _ENTRY_SIZE:
             break
     if until == mark:
         return None
     query = """
-        SELECT p.id, p.scope_id AS scope, p.live, m.about, m.mentions FROM passages p, LATERAL (
+        SELECT p.id, p.scope_id AS scope, p.live, m.about, m.mentions, ARRAY(
+            SELECT DISTINCT r.id::text
+            FROM claims_in(p.brain_id, p.version_id, p.start_at, p.end_at, NULL) r
+        ) AS claims
+        FROM passages p, LATERAL (
             SELECT coalesce(array_agg(entity) FILTER (WHERE about), '{}') AS about,
                    coalesce(array_agg(entity) FILTER (WHERE NOT about), '{}') AS mentions
             FROM mentions WHERE brain_id = p.brain_id AND passage_id = p.id
@@ -72,4 +103,15 @@ def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None
         WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
     """
     nodes = rows(connection, PassageNode, query, {"brain": brain, "ids": list(ids)})
-    return Change(mark, until, nodes, removed=sorted(ids - {node.id for node in nodes}))
+    query = """
+        SELECT claim::text AS id, d.* FROM unnest(%(ids)s::uuid[]) claim, LATERAL (
+            SELECT
+                coalesce(array_agg(DISTINCT loser::text) FILTER (WHERE kind <> 'disputes'), '{}')
+                    AS supersedes,
+                coalesce(array_agg(DISTINCT loser::text) FILTER (WHERE kind = 'disputes'), '{}')
+                    AS contradicts
+            FROM decisions WHERE brain_id = %(brain)s AND winner = claim AND ended_at IS NULL
+        ) d
+    """
+    claims = rows(connection, ClaimNode, query, {"brain": brain, "ids": list(claim_ids)})
+    return Change(mark, until, nodes, sorted(ids - {node.id for node in nodes}), claims)

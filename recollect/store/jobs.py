@@ -48,6 +48,22 @@ def enqueue(connection: Connection, brain: int, jobs: Sequence[NewJob]) -> None:
     announce(connection, brain)
 
 
+def index_everything(connection: Connection, brain: int, part_chars: int) -> int:
+    """Queue an index job for each part of every version, as bulk work."""
+    queued = connection.execute(
+        """
+        INSERT INTO jobs (brain_id, kind, version_id, scope_id, bulk, cost, part)
+        SELECT v.brain_id, 'index', v.id, s.scope_id, true, least(size, %(chars)s), part
+        FROM versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id),
+            char_length(v.text) size, generate_series(0, (size - 1) / %(chars)s) part
+        WHERE v.brain_id = %(brain)s ORDER BY v.id, part
+        """,
+        {"brain": brain, "chars": part_chars},
+    )
+    announce(connection, brain)
+    return queued.rowcount
+
+
 def claim(connection: Connection, kind: JobKind, budget: int, lease_s: float) -> list[Job]:
     """Lease the next due jobs, all of one Brain, up to a cost of `budget`.
 

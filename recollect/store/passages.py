@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 from recollect.models.sources import Kind, TurnRole
 from recollect.store.database import Connection, column, next_ids, rows
+
+_POSTINGS_OF_PASSAGE = """
+    brain_id = %(brain)s AND passage_id = %(id)s AND term = ANY(
+        (SELECT terms FROM passages WHERE brain_id = %(brain)s AND id = %(id)s)::bigint[]
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -18,8 +23,6 @@ class Version:
     text: str
     author: str | None
     role: TurnRole | None
-    written_by: str
-    said_at: datetime
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,30 @@ class NewPassage:
 
 def versions(connection: Connection, brain: int, ids: list[int]) -> dict[int, Version]:
     query = """
-        SELECT id, source_id, kind, title, text, author, role, written_by, said_at FROM versions
+        SELECT id, source_id, kind, title, text, author, role FROM versions
         WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
     """
     return {v.id: v for v in rows(connection, Version, query, {"brain": brain, "ids": ids})}
 
 
 def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> list[int]:
-    """Store passages as live, and return their ids. Needs the Brain's lock."""
-    ids = next_ids(connection, "passages", len(passages))
+    """Store passages as live, and return their ids. Needs the Brain's lock.
+
+    One that is stored already keeps its id and its vector, and gets new postings and mentions.
+    """
+    query = """
+        SELECT new.version_id, new.start, p.id
+        FROM unnest(%s::bigint[], %s::int[]) new (version_id, start), LATERAL (
+            SELECT id FROM passages
+            WHERE brain_id = %s AND version_id = new.version_id AND start_at = new.start OFFSET 0
+        ) p
+    """
+    places = [(new.version_id, new.start) for new in passages]
+    found = connection.execute(query, ([v for v, _ in places], [s for _, s in places], brain))
+    known = {(version, start): id_ for version, start, id_ in found}
+    _unindex(connection, brain, list(known.values()))
+    spare = iter(next_ids(connection, "passages", len(places) - len(known)))
+    ids = [known.get(place) or next(spare) for place in places]
     connection.cursor().executemany(
         """
         INSERT INTO passages (
@@ -62,7 +80,10 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
             %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[]
-        )
+        ) ON CONFLICT (brain_id, id)
+        DO UPDATE SET (lead, live, digest, heading, text, terms, weights)
+            = (excluded.lead, true, excluded.digest, excluded.heading, excluded.text,
+               excluded.terms, excluded.weights)
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],
     )
@@ -73,6 +94,7 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         SELECT p.brain_id, t.term, p.id, p.scope_id, t.weight, true
         FROM passages p, unnest(p.terms, p.weights) t (term, weight)
         WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
+        ON CONFLICT (brain_id, term, passage_id) DO UPDATE SET weight = excluded.weight, live = true
         """,
         params,
     )
@@ -93,30 +115,62 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
     return ids
 
 
+def _unindex(connection: Connection, brain: int, ids: list[int]) -> None:
+    if not ids:
+        return
+    _count_live(connection, brain, ids, -1)
+    connection.cursor().executemany(
+        f"DELETE FROM postings WHERE {_POSTINGS_OF_PASSAGE}",
+        [{"brain": brain, "id": id_} for id_ in ids],
+    )
+    connection.execute(
+        "DELETE FROM mentions WHERE brain_id = %s AND passage_id = ANY(%s)", (brain, ids)
+    )
+
+
+def repair(connection: Connection, brain: int) -> None:
+    """Mend what indexing a version again cannot: stray postings, and the counts."""
+    connection.execute(
+        """
+        DELETE FROM postings WHERE brain_id = %(brain)s
+            AND passage_id NOT IN (SELECT id FROM passages WHERE brain_id = %(brain)s)
+        """,
+        {"brain": brain},
+    )
+    connection.execute(
+        """
+        WITH counts AS MATERIALIZED (
+            SELECT scope_id, count(*) FROM passages WHERE brain_id = %(brain)s AND live GROUP BY 1
+        )
+        UPDATE scopes c SET live_passages = coalesce(
+            (SELECT count FROM counts WHERE scope_id = c.id), 0
+        ) WHERE brain_id = %(brain)s
+        """,
+        {"brain": brain},
+    )
+
+
 def retire_replaced(connection: Connection, brain: int, sources: list[UUID]) -> list[int]:
     """Take the passages of these sources' older versions out of the ranking statistics.
 
     They stay searchable as history. Needs the Brain's lock.
     """
     query = """
-        UPDATE passages SET live = false
+        SELECT id FROM passages
         WHERE brain_id = %(brain)s AND live AND version_id = ANY(ARRAY(
             SELECT id FROM versions
             WHERE brain_id = %(brain)s AND source_id = ANY(%(sources)s) AND replaced_at IS NOT NULL
-        )) RETURNING id
+        ))
     """
-    ids = column(connection, query, {"brain": brain, "sources": sources})
-    connection.cursor().executemany(
-        """
-        UPDATE postings SET live = false
-        WHERE brain_id = %(brain)s AND passage_id = %(id)s AND term = ANY(
-            (SELECT terms FROM passages WHERE brain_id = %(brain)s AND id = %(id)s)::bigint[]
-        )
-        """,
-        [{"brain": brain, "id": id_} for id_ in ids],
-    )
-    if ids:
+    if ids := column(connection, query, {"brain": brain, "sources": sources}):
         _count_live(connection, brain, ids, -1)
+        connection.execute(
+            "UPDATE passages SET live = false WHERE brain_id = %s AND id = ANY(%s)", (brain, ids)
+        )
+        connection.cursor().executemany(
+            f"UPDATE postings SET live = false WHERE {_POSTINGS_OF_PASSAGE}",
+            [{"brain": brain, "id": id_} for id_ in ids],
+        )
     return ids
 
 
@@ -126,7 +180,7 @@ def _count_live(connection: Connection, brain: int, ids: list[int], sign: int) -
         UPDATE scopes c SET live_passages = live_passages + %(sign)s * changed.count
         FROM (
             SELECT scope_id, count(*) FROM passages
-            WHERE brain_id = %(brain)s AND id = ANY(%(ids)s) GROUP BY scope_id
+            WHERE brain_id = %(brain)s AND id = ANY(%(ids)s) AND live GROUP BY scope_id
         ) changed
         WHERE c.brain_id = %(brain)s AND c.id = changed.scope_id
         """,

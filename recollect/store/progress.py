@@ -15,6 +15,8 @@ class Progress:
     passages: int
     indexing: bool
     embedding: bool
+    reading: bool
+    has_claims: bool
     graph_seq: int
 
 
@@ -23,6 +25,7 @@ class Backlog:
     pending: int
     failed: int
     to_embed: int
+    to_read: int
     graph_seq: int
 
 
@@ -33,7 +36,9 @@ def progress(connection: Connection, visible: Visible) -> Progress:
             WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
         ) AS passages,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
-        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'embed') AS embedding
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'embed') AS embedding,
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
+        EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims
         FROM brains WHERE id = %(brain)s
     """
     return rows(connection, Progress, query, visible.params)[0]
@@ -44,6 +49,7 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
     query = f"""
         SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
             count(run_at) FILTER (WHERE kind = 'embed') AS to_embed,
+            count(run_at) FILTER (WHERE kind = 'claims') AS to_read,
             (SELECT graph_seq FROM brains WHERE id = %(brain)s) AS graph_seq
         FROM jobs j
         WHERE {in_scope("j")} AND (%(sources)s::uuid[] IS NULL OR version_id IN (
@@ -60,6 +66,7 @@ def counts(connection: Connection, visible: Visible) -> Counts:
             JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id) WHERE {in_scope("s")}
         ) AS versions,
         (SELECT count(*) FROM passages p WHERE {in_scope("p")} AND live) AS passages,
+        (SELECT count(*) FROM claim_revisions r WHERE {in_scope("r")} AND revision = 1) AS claims,
         (SELECT count(DISTINCT id) FROM entities e WHERE {in_scope("e")}) AS entities
         FROM sources s WHERE {in_scope("s")}
     """

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from recollect.models.recall import Item
+from recollect.models.sources import Status
 from recollect.store.database import Connection, rows
-from recollect.store.eligibility import Eligibility, in_scope
+from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope
 
 _HIT = "p.id, v.source_id, p.digest"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
@@ -41,6 +42,7 @@ class Candidate:
     source_id: UUID
     order: bytes
     """Breaks ties by content."""
+    status: Status
     cosine: float
     weights: list[int]
     """Of each query term, in the order given."""
@@ -170,8 +172,8 @@ class Search:
         vector: NDArray[np.float32] | None,
     ) -> list[Candidate]:
         """The eligible ones among these passages, with what ranking needs to know of each."""
-        columns = """
-            p.id, p.version_id, v.source_id,
+        columns = f"""
+            p.id, p.version_id, v.source_id, {self.eligible.status} AS status,
             p.digest || convert_to(coalesce(s.key, ''), 'UTF8') AS order,
             ARRAY(
                 SELECT coalesce(p.weights[array_position(p.terms, term)], 0::smallint)
@@ -195,13 +197,21 @@ class Search:
         """Whole passages, not yet scored. This is the only place where recall reads text."""
         columns = f"""
             p.id, v.source_id, s.key, v.version, v.title, p.heading, p.text, p.start_at AS start,
-            p.start_at + char_length(p.text) AS end, {self.eligible.status} AS status, v.kind,
+            p.end_at AS end, s.lifecycle, {self.eligible.status} AS status, v.kind,
             (SELECT name FROM scopes WHERE brain_id = p.brain_id AND id = p.scope_id) AS scope,
-            v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata
+            v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata, (
+                SELECT coalesce(jsonb_agg(jsonb_build_object(
+                    'id', r.id, 'status', c.status, 'stale_since', c.since, 'origin', r.origin,
+                    'valid_from', r.valid_from, 'valid_to', r.valid_to,
+                    'start', r.start_at, 'end', r.end_at, 'clause',
+                    jsonb_build_array(r.statement -> 'clause_start', r.statement -> 'clause_end')
+                ) ORDER BY r.start_at, r.number), '[]')
+                FROM {CLAIMS_OF_PASSAGE} r, claim_status(r, %(valid_at)s, %(known_at)s) c
+            ) AS claims
         """
         query = f"""
             SELECT e.* FROM unnest(%(ids)b::bigint[]) wanted,
             {self.eligible.passage("wanted", columns)} e
         """
-        found = self._rows(dict, query, ids=list(ids))
+        found = self._rows(dict, query, ids=list(ids)) if ids else []
         return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}

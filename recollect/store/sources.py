@@ -7,7 +7,7 @@ from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.models.sources import Source, SourceInput, SourceQuery, SourceSummary
+from recollect.models.sources import Lifecycle, Source, SourceInput, SourceQuery, SourceSummary
 from recollect.store.database import Connection, next_ids, page, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
@@ -16,10 +16,11 @@ _JOINED = """
     JOIN versions v ON (v.brain_id, v.source_id) = (s.brain_id, s.id)
     JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
 """
+_HEAD = "s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest"
 _SUMMARY = """
     s.id, s.key, v.version, v.title, v.kind, c.name AS scope, v.author, v.role, v.thread,
     v.written_by, v.occurred_at, v.recorded_at, v.tags, v.metadata, s.pinned, s.lifecycle,
-    CASE WHEN v.replaced_at IS NULL THEN 'current' ELSE 'superseded' END AS status
+    version_status(v.brain_id, v.id, v.replaced_at IS NOT NULL) AS status
 """
 
 
@@ -41,16 +42,14 @@ class NewVersion:
     head: Head
     scope_id: int
     source: SourceInput
+    note_digest: bytes | None
 
 
 def heads(
     connection: Connection, brain: int, keys: list[bytes], contents: list[bytes]
 ) -> list[Head]:
     """The sources that have one of these keys or contents, oldest first."""
-    columns = (
-        "s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest,"
-        " v.id AS arrival"
-    )
+    columns = f"{_HEAD}, v.id AS arrival"
     query = f"""
         SELECT id, version, pinned, key, key_digest, content_digest, details_digest FROM (
             SELECT found.* FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
@@ -71,12 +70,10 @@ def heads(
 
 
 def add_versions(
-    connection: Connection, brain: int, writer: str, versions: Sequence[NewVersion]
+    connection: Connection, brain: int, writer: str, versions: Sequence[NewVersion], now: datetime
 ) -> list[int]:
     """Store versions in order and return their arrival numbers. Needs the Brain's lock."""
     arrivals = next_ids(connection, "versions", len(versions))
-    # Read under the lock, so that recorded time runs in the order of arrival.
-    now: datetime = value(connection, "SELECT clock_timestamp()")
     params = [
         {
             **vars(new.source),
@@ -87,6 +84,7 @@ def add_versions(
             "metadata": Jsonb(new.source.metadata),
             "writer": writer,
             "now": now,
+            "note_digest": new.note_digest,
         }
         for arrival, new in zip(arrivals, versions, strict=True)
     ]
@@ -103,11 +101,12 @@ def add_versions(
         """
         INSERT INTO versions (
             brain_id, id, source_id, version, kind, title, text, author, role, thread, tags,
-            metadata, written_by, occurred_at, recorded_at, content_digest, details_digest
+            metadata, written_by, occurred_at, recorded_at, content_digest, details_digest,
+            note_digest
         ) VALUES (
             %(brain)s, %(arrival)s, %(id)s, %(version)s, %(kind)s, %(title)s, %(text)s, %(author)s,
             %(role)s, %(thread)s, %(tags)s, %(metadata)s, %(writer)s, %(occurred_at)s, %(now)s,
-            %(content_digest)s, %(details_digest)s
+            %(content_digest)s, %(details_digest)s, %(note_digest)s
         )
         """,
         params,
@@ -127,6 +126,40 @@ def set_pinned(connection: Connection, brain: int, source: UUID, pinned: bool) -
     connection.execute(
         "UPDATE sources SET pinned = %s WHERE brain_id = %s AND id = %s", (pinned, brain, source)
     )
+
+
+def set_lifecycle(connection: Connection, brain: int, source: UUID, lifecycle: Lifecycle) -> None:
+    connection.execute(
+        "UPDATE sources SET lifecycle = %s WHERE brain_id = %s AND id = %s",
+        (lifecycle, brain, source),
+    )
+
+
+def newest_version_id(connection: Connection, brain: int, source: UUID) -> int:
+    query = "SELECT max(id) FROM versions WHERE brain_id = %(brain)s AND source_id = %(source)s"
+    return int(value(connection, query, {"brain": brain, "source": source}))
+
+
+def head(connection: Connection, brain: int, source: UUID) -> Head:
+    query = f"""
+        SELECT {_HEAD} FROM {_JOINED}
+        WHERE s.brain_id = %(brain)s AND s.id = %(source)s AND v.replaced_at IS NULL
+    """
+    return rows(connection, Head, query, {"brain": brain, "source": source})[0]
+
+
+def equal_notes(
+    connection: Connection, visible: Visible, digest: bytes, limit: int
+) -> list[Source]:
+    """Active notes with this digest that are not wholly stale, oldest first."""
+    query = f"""
+        SELECT * FROM (
+            SELECT {_SUMMARY}, v.text FROM {_JOINED}
+            WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.note_digest = %(digest)s
+                AND s.lifecycle = 'active' OFFSET 0
+        ) note WHERE NOT is_stale(status) ORDER BY recorded_at, id LIMIT %(limit)s
+    """
+    return rows(connection, Source, query, {**visible.params, "digest": digest, "limit": limit})
 
 
 def read(

@@ -65,7 +65,9 @@ def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVec
     cursor = connection.cursor()
     cursor.executemany(
         "INSERT INTO vectors (brain_id, space_id, passage_id, scope_id, embedding)"
-        " VALUES (%s, %s, %s, %s, %b)",
+        " VALUES (%s, %s, %s, %s, %b)"
+        " ON CONFLICT (brain_id, passage_id, space_id)"
+        " DO UPDATE SET embedding = excluded.embedding",
         values,
     )
     cursor.executemany(

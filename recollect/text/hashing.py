@@ -9,6 +9,10 @@ class Hasher:
     def __init__(self, secret: bytes) -> None:
         self._term = hashlib.blake2b(key=secret, digest_size=8, person=b"term.1")
         self._entity = hashlib.blake2b(key=secret, digest_size=8, person=b"entity.1")
+        self._claim_key = hashlib.blake2b(key=secret, digest_size=8, person=b"claim.1")
+
+    def claim_key(self, key: str) -> int:
+        return _number(self._claim_key, key)
 
     def term(self, term: str) -> int:
         return _number(self._term, term)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from recollect.text.sentences import sentences
-from recollect.text.words import STOP_WORDS, Word, compounds, is_identifier, words
+from recollect.text.words import STOP_WORDS, Word, compounds, fold, is_identifier, words
 
 _LONGEST_NAME = 12
 _LONGEST_UNSPACED = 8
@@ -41,6 +41,11 @@ class Name(NamedTuple):
     key: str
     start: int
     end: int
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ in case, accents or spacing, but not in their symbols."""
+    return " ".join(fold(name).split())
 
 
 def title_keys(title: str) -> list[str]:

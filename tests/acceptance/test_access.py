@@ -6,7 +6,7 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from tests.support import as_member, attempt, put, refusal, sql, texts
+from tests.support import as_member, put, refusal, sql, texts
 
 
 def test_every_route_but_health_needs_a_key(server, brain):
@@ -32,7 +32,7 @@ def test_roles(brain, role, may_write, may_audit):
     put(brain, "The kettle is red.")
     member = as_member(brain, role)
     assert texts(member, "kettle") == ["The kettle is red."]
-    assert attempt(member, "sources", sources=[{"text": "x"}]).status_code == (
+    assert member.attempt("sources", sources=[{"text": "x"}]).status_code == (
         202 if may_write else 403
     )
     assert member.http.get(f"{brain.path}/audit").status_code == (200 if may_audit else 403)
@@ -59,8 +59,8 @@ def test_a_scope_limit_holds_everywhere(brain):
     assert status["counts"]["sources"] == status["coverage"]["graph"]["indexed"] == 1
     assert [event["ids"] for event in member.get("audit")["items"]] == [[inside["id"]]]
     refusal(member.http.get(f"{brain.path}/sources/{outside['id']}"), 404)
-    refusal(attempt(member, "recall", query="kettle", scopes=["b"]), 403, "scope_forbidden")
-    refusal(attempt(member, "sources", sources=[{"text": "x"}]), 403, "scope_forbidden")
+    refusal(member.attempt("recall", query="kettle", scopes=["b"]), 403, "scope_forbidden")
+    refusal(member.attempt("sources", sources=[{"text": "x"}]), 403, "scope_forbidden")
     assert put(member, "Allowed.", scope="a")[0]["outcome"] == "created"
 
 

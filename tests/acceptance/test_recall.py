@@ -3,7 +3,7 @@
 import pytest
 
 from recollect.models.recall import ROUTES
-from tests.support import attempt, put, refusal, sql, texts, titles
+from tests.support import put, refusal, sql, texts, titles
 
 LOW = {
     "title": "Norden printer",
@@ -86,7 +86,7 @@ def test_filters(printers, where, expected):
     ],
 )
 def test_a_bad_request_is_refused_with_its_cause(printers, body, names):
-    assert names in refusal(attempt(printers, "recall", **{"query": "printer", **body}), 422)
+    assert names in refusal(printers.attempt("recall", **{"query": "printer", **body}), 422)
 
 
 @pytest.mark.parametrize(

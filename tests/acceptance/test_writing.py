@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import as_member, attempt, put, refusal, sql, texts
+from tests.support import as_member, put, refusal, sql, texts
 
 AWS_KEY = "AKIA" + "Q7" * 8
 
@@ -59,6 +59,7 @@ def test_a_key_makes_versions_within_its_scope(brain):
         "versions": 5,
         "passages": 2,
         "entities": 0,
+        "claims": 0,
         "scopes": 2,
     }
 
@@ -207,7 +208,7 @@ def test_a_body_that_is_not_a_request_is_refused(brain, content):
 
 
 def test_a_request_past_its_limits_is_refused(brain):
-    many = attempt(brain, "sources", sources=[{"text": "x"}] * 1001)
+    many = brain.attempt("sources", sources=[{"text": "x"}] * 1001)
     assert "RECOLLECT_MAX_REQUEST_SOURCES" in refusal(many, 413)
     megabytes = [b" " * 2**20] * 33
     for content in (b"".join(megabytes), iter(megabytes)):

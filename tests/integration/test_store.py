@@ -6,6 +6,7 @@ import psycopg
 import pytest
 
 from recollect.access import Access
+from recollect.claims.loader import Language
 from recollect.embedding.minilm import MiniLM
 from recollect.errors import SetupError
 from recollect.gate.write import write_sources
@@ -17,6 +18,7 @@ from recollect.status import brain_status
 from recollect.store import brains, jobs
 from recollect.store.database import Database
 from recollect.store.migrate import migrations
+from recollect_api.local.programs import tagger
 from recollect_graph.networkx_graph import NetworkXGraph
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
@@ -29,7 +31,11 @@ def runtime(server):
     database = Database(new_database(server))
     with database.connection() as connection:
         space = brains.register_space(connection, MiniLM.space)
-    yield Runtime(Settings(job_attempts=2), database, NetworkXGraph(), MiniLM(), space, "key")
+    embedder = MiniLM()
+    language = Language(tagger, embedder)
+    yield Runtime(
+        Settings(job_attempts=2), database, NetworkXGraph(), embedder, language, space, "key"
+    )
     database.close()
 
 

@@ -39,6 +39,8 @@ def item(text, title=None):
         routes=[],
         status="current",
         path=[],
+        claims=[],
+        lifecycle="active",
         kind="note",
         scope="default",
         recorded_at=datetime(2026, 1, 2, tzinfo=UTC),

@@ -30,7 +30,9 @@ class EmbedTask:
             raise SetupError(problem)
         ids = [id_ for job in batch for id_ in job.passage_ids]
         passages = vectors.unembedded(connection, brain.id, brain.space_id, ids)
-        return lambda job: [self._vector(passages[id_]) for id_ in job.passage_ids]
+        return lambda job: [
+            self._vector(passages[id_]) for id_ in job.passage_ids if id_ in passages
+        ]
 
     def publish(
         self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, list[NewVector]]]

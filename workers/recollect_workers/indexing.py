@@ -1,11 +1,13 @@
 """The index job: from a version to passages, postings and mentions."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from recollect.models.sources import Kind, TurnRole
 from recollect.models.status import JobKind
-from recollect.store import graph_log, jobs, passages
+from recollect.store import graph_log, jobs, passages, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job, NewJob
@@ -15,13 +17,17 @@ from recollect.text.hashing import Hasher, content_digest
 from recollect.text.splitting import split
 from recollect.text.weights import indexed_text, term_weights
 from recollect.text.words import terms
+from recollect_workers.lane import PASSAGES_PER_JOB
 
-_PASSAGES_PER_JOB = 8
+# "I" and "my" name a subject that no search for its words would find.
+_FIRST_PERSON = re.compile(r"(?:^|[.!?] )(?:I|My)\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Indexed:
     source_id: UUID
+    kind: Kind
+    role: TurnRole | None
     passages: list[NewPassage]
 
 
@@ -40,7 +46,8 @@ class IndexTask:
 
         def work(job: Job) -> Indexed:
             version = versions[job.version_id]
-            return Indexed(version.source_id, list(_passages(version, job, hasher)))
+            made = list(_passages(version, job, hasher))
+            return Indexed(version.source_id, version.kind, version.role, made)
 
         return work
 
@@ -51,22 +58,36 @@ class IndexTask:
         retired = passages.retire_replaced(connection, brain.id, [one.source_id for _, one in done])
         graph_log.append(connection, brain.id, ids + retired)
 
+        concerned = reading.probed(connection, brain.id, ids)
+        versions = [job.version_id for job, _ in done]
+        unseated = {row[0] for row in reading.replaced_winners(connection, brain.id, versions)}
         numbers = iter(ids)
-        follow_ups = []
+        follow_ups: list[NewJob] = []
         for job, indexed in done:
-            for at in range(0, len(indexed.passages), _PASSAGES_PER_JOB):
-                group = indexed.passages[at : at + _PASSAGES_PER_JOB]
-                follow_ups.append(
-                    NewJob(
-                        "embed",
-                        job.version_id,
-                        job.scope_id,
-                        job.bulk,
-                        cost=sum(len(passage.text) for passage in group),
-                        passage_ids=[next(numbers) for _ in group],
-                    )
-                )
+            made = [(next(numbers), passage) for passage in indexed.passages]
+            to_read = [(id_, p) for id_, p in made if _is_read(indexed, p, id_ in concerned)]
+            follow_ups += [*_jobs("embed", job, made), *_jobs("claims", job, to_read)]
+            if job.version_id in unseated and not to_read:
+                follow_ups.append(NewJob("claims", job.version_id, job.scope_id, job.bulk, cost=1))
         jobs.enqueue(connection, brain.id, follow_ups)
+
+
+def _is_read(indexed: Indexed, passage: NewPassage, concerned: bool) -> bool:
+    """Reading costs half as much as embedding, so a document is read only where it may matter.
+
+    Assistant and tool turns are evidence, but make no claims.
+    """
+    if indexed.kind == "document":
+        return concerned or _FIRST_PERSON.search(passage.text) is not None
+    return indexed.role in (None, "user")
+
+
+def _jobs(kind: JobKind, cause: Job, made: Sequence[tuple[int, NewPassage]]) -> Iterator[NewJob]:
+    for at in range(0, len(made), PASSAGES_PER_JOB):
+        group = made[at : at + PASSAGES_PER_JOB]
+        cost = sum(len(passage.text) for _, passage in group)
+        ids = [id_ for id_, _ in group]
+        yield NewJob(kind, cause.version_id, cause.scope_id, cause.bulk, cost, passage_ids=ids)
 
 
 def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage]:

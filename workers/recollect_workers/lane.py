@@ -18,6 +18,7 @@ R = TypeVar("R")
 # A batch is about a second of work. A worker that overruns its lease can still publish, unless
 # another has taken the jobs meanwhile.
 LEASE_S = 15.0
+PASSAGES_PER_JOB = 8
 _FIRST_RETRY_S = 0.5
 
 

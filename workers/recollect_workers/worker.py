@@ -10,6 +10,7 @@ from typing import Self
 
 from recollect.errors import Unavailable, safe_summary
 from recollect.runtime import Runtime
+from recollect_workers.claims import ClaimsTask
 from recollect_workers.embedding import EmbedTask
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
@@ -30,13 +31,16 @@ class Worker:
     """Runs in the background for as long as its `with` block lasts."""
 
     def __init__(self, runtime: Runtime, *, jobs: bool, serving: bool) -> None:
-        """A `serving` process needs the model and its own graph even if it runs no `jobs`."""
+        """A `serving` process needs the models and its own graph even if it runs no `jobs`."""
         self._database, self._graph, self._serving = runtime.database, runtime.graph, serving
         self._stopping = threading.Event()
         self._projector = Projector(runtime)
-        steps: list[tuple[str, Callable[[], bool | None]]] = [("model", runtime.embedder.load)]
+        steps: list[tuple[str, Callable[[], bool]]] = [
+            ("model", lambda: not runtime.language.reader())
+        ]
         if jobs:
             steps = [("index", Lane(runtime, IndexTask()).step)]
+            steps += [("claims", Lane(runtime, ClaimsTask(runtime)).step)]
             steps += [("embed", Lane(runtime, EmbedTask(runtime)).step)] * _EMBED_THREADS
         if jobs if runtime.graph.shared else serving:
             steps.append(("graph", self._projector.step))
@@ -68,7 +72,7 @@ class Worker:
         for alarm in self._alarms:
             alarm.set()
 
-    def _loop(self, name: str, step: Callable[[], bool | None], alarm: threading.Event) -> None:
+    def _loop(self, name: str, step: Callable[[], bool], alarm: threading.Event) -> None:
         trouble, pause = None, _POLL_S
         while not self._stopping.is_set():
             alarm.clear()

@@ -104,8 +104,9 @@ def wait_until_recallable(remote: Remote, ids: list[str]) -> None:
         while (state := remote.post("settle", request))["pending"] > state["stalled"]:
             most = max(most, state["pending"])
             progress.update(bar, total=most, completed=most - state["pending"])
-    for route, reason in state["unavailable"].items():
-        warn(f"the {route} route will catch up later: {reason}")
+    for name, reason in state["unavailable"].items():
+        late = "the check for outdated facts" if name == "claims" else f"the {name} route"
+        warn(f"{late} will catch up later: {reason}")
     if state["failed"]:
         raise RecollectError(
             f"the text is stored, but {state['failed']} indexing jobs failed; "

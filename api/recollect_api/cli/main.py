@@ -9,7 +9,7 @@ import typer
 
 from recollect import __version__
 from recollect.errors import RecollectError
-from recollect_api.cli import memory_commands, output, server_commands
+from recollect_api.cli import claim_commands, memory_commands, output, server_commands
 
 app = typer.Typer(
     help="Self-hosted, graph-backed memory for AI agents and their teams.",
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(memory_commands.commands)
+app.add_typer(claim_commands.commands)
 app.add_typer(server_commands.commands)
 
 

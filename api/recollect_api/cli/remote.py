@@ -5,6 +5,7 @@ It uses the standard library's client: importing httpx would take a third of a c
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from http.client import HTTPException
 from typing import Any
@@ -40,6 +41,13 @@ class Remote:
 
     def get(self, path: str, **params: Any) -> Json:
         return self._in_brain(f"{path}?{urlencode(params)}", None)
+
+    def pages(self, path: str) -> Iterator[Json]:
+        page = self.get(path)
+        yield from page["items"]
+        while page["next_cursor"]:
+            page = self.get(path, cursor=page["next_cursor"])
+            yield from page["items"]
 
     def post(self, path: str, body: Json | None = None) -> Json:
         return self._in_brain(path, body or {})

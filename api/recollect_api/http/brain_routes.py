@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query
 
 from recollect import admin, sources, status
 from recollect.gate.write import write_sources
+from recollect.maintenance import run_maintenance
 from recollect.models.access import AuditEvent
 from recollect.models.base import Page, PageQuery
 from recollect.models.recall import RecallRequest, RecallResponse
@@ -18,7 +19,14 @@ from recollect.models.sources import (
     WriteRequest,
     WriteResponse,
 )
-from recollect.models.status import BrainStatus, JobInfo, Retried, Settled, SettleRequest
+from recollect.models.status import (
+    BrainStatus,
+    JobInfo,
+    Maintenance,
+    Retried,
+    Settled,
+    SettleRequest,
+)
 from recollect.recall.service import recall as run_recall
 from recollect_api.http.dependencies import Admin, Core, Reader, Writer
 
@@ -45,6 +53,16 @@ def read_source(
     return sources.read_source(runtime, access, source_id, query.version)
 
 
+@router.post("/sources/{source_id}/archive")
+def archive_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    return sources.set_lifecycle(runtime, access, source_id, "archived")
+
+
+@router.post("/sources/{source_id}/restore")
+def restore_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    return sources.set_lifecycle(runtime, access, source_id, "active")
+
+
 @router.post("/recall")
 def recall(runtime: Core, access: Reader, request: RecallRequest) -> RecallResponse:
     return run_recall(runtime, access, request)
@@ -68,6 +86,11 @@ def list_jobs(runtime: Core, access: Reader, query: Paging) -> Page[JobInfo]:
 @router.post("/jobs/retry")
 def retry_jobs(runtime: Core, access: Writer) -> Retried:
     return status.retry_jobs(runtime, access)
+
+
+@router.post("/maintenance", status_code=202)
+def maintain(runtime: Core, access: Admin) -> Maintenance:
+    return run_maintenance(runtime, access)
 
 
 @router.get("/audit")

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from recollect.errors import InvalidInput, RecollectError
+from recollect.errors import ClaimConflict, InvalidInput, RecollectError
 from recollect.models.base import describe_errors
 from recollect.text.cleaning import storable
 
@@ -19,18 +19,28 @@ class Problem(BaseModel):
     status: int
     detail: str
     code: str
+    conflicts: list[str] | None = None
 
 
-def problem(status: int, code: str, detail: str) -> JSONResponse:
+def problem(
+    status: int, code: str, detail: str, conflicts: list[str] | None = None
+) -> JSONResponse:
     body = Problem(
-        title=HTTPStatus(status).phrase, status=status, detail=storable(detail), code=code
+        title=HTTPStatus(status).phrase,
+        status=status,
+        detail=storable(detail),
+        code=code,
+        conflicts=conflicts,
     )
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
-    return JSONResponse(body.model_dump(), status, headers, "application/problem+json")
+    return JSONResponse(
+        body.model_dump(exclude_none=True), status, headers, "application/problem+json"
+    )
 
 
 def from_error(error: RecollectError) -> JSONResponse:
-    return problem(error.status, error.code, str(error))
+    conflicts = error.claims if isinstance(error, ClaimConflict) else None
+    return problem(error.status, error.code, str(error), conflicts)
 
 
 def handle_errors(app: FastAPI) -> None:

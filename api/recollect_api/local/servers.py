@@ -3,13 +3,14 @@
 import logging
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from recollect.embedding.minilm import model_files
-from recollect.errors import RecollectError, Unavailable, safe_summary
+from recollect.errors import RecollectError, SetupError, Unavailable, safe_summary
 from recollect.settings import Settings
-from recollect_api.local import processes, registry
+from recollect_api.local import processes, programs, registry
 from recollect_api.local.home import Home, locked
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_api.local.postgres import LocalPostgres
@@ -44,9 +45,14 @@ class Servers:
         """Download what is missing, with progress on standard error."""
         for server in self._own:
             server.install()
-        # Without the model there is still recall by words, and the worker keeps trying.
+        # Without the models there is still recall by words, and the worker keeps trying.
         with suppress(Unavailable):
             model_files(self._settings.model_dir)
+        with suppress(SetupError):
+            self.tagger()
+
+    def tagger(self) -> Path:
+        return self._settings.tagger_dir or programs.tagger()
 
     def start(self) -> None:
         with locked(self._home.lock("servers")):

@@ -89,11 +89,13 @@ CREATE TABLE versions (
     valid_until timestamptz,                     -- the next version's said_at
     content_digest bytea NOT NULL,               -- finds a repeat that has no key
     details_digest bytea NOT NULL,               -- of the fields that content_digest leaves out
+    note_digest bytea,                           -- of a note's text, ignoring case and spacing
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, source_id, version),
     FOREIGN KEY (brain_id, source_id) REFERENCES sources ON DELETE CASCADE
 );
 CREATE INDEX versions_by_content ON versions (brain_id, content_digest) WHERE replaced_at IS NULL;
+CREATE INDEX versions_by_note ON versions (brain_id, note_digest) WHERE note_digest IS NOT NULL;
 
 -- Actor, action, ids and time: never stored text.
 CREATE TABLE audit_events (
@@ -145,6 +147,7 @@ CREATE TABLE passages (
     version_id bigint NOT NULL,
     scope_id integer NOT NULL,
     start_at integer NOT NULL,                   -- in code points
+    end_at integer NOT NULL GENERATED ALWAYS AS (start_at + char_length(text)) STORED,
     lead boolean NOT NULL,                       -- the version's first passage
     live boolean NOT NULL,                       -- false once a newer version has been indexed
     digest bytea NOT NULL,                       -- of all that is indexed; breaks ties
@@ -203,5 +206,6 @@ CREATE TABLE graph_log (
     seq bigint NOT NULL,
     stamp uuid NOT NULL DEFAULT gen_random_uuid(),  -- shows up a graph built from another history
     passage_ids bigint[] NOT NULL,
+    claim_ids uuid[] NOT NULL,
     PRIMARY KEY (brain_id, seq)
 );

@@ -1,0 +1,110 @@
+"""Claims, disputes and capture, inside one Brain."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Response
+
+from recollect.capture.confirm import confirm
+from recollect.capture.suggest import suggest
+from recollect.claims import listing, review, stated
+from recollect.models.base import Page, PageQuery
+from recollect.models.capture import Confirmation, Draft, Suggestion
+from recollect.models.claims import (
+    Acceptance,
+    AsOf,
+    Claim,
+    ClaimInput,
+    ClaimQuery,
+    Correction,
+    DecisionInfo,
+    Dispute,
+    History,
+    Resolution,
+    Review,
+)
+from recollect.models.sources import WriteResult
+from recollect_api.http.dependencies import Core, Reader, Writer
+
+router = APIRouter(prefix="/v1/brains/{name}")
+
+
+@router.post("/claims", status_code=201)
+def state_claim(runtime: Core, access: Writer, request: ClaimInput, response: Response) -> Claim:
+    """Answers 200 with the claim that stands, if one says the same already."""
+    claim, created = stated.state_claim(runtime, access, request)
+    response.status_code = 201 if created else 200
+    return claim
+
+
+@router.get("/claims")
+def list_claims(
+    runtime: Core, access: Reader, query: Annotated[ClaimQuery, Query()]
+) -> Page[Claim]:
+    return listing.list_claims(runtime, access, query)
+
+
+@router.get("/claims/{claim_id}")
+def read_claim(
+    runtime: Core, access: Reader, claim_id: UUID, as_of: Annotated[AsOf, Query()]
+) -> Claim:
+    return listing.read_claim(runtime, access, claim_id, as_of)
+
+
+@router.get("/claims/{claim_id}/history")
+def claim_history(runtime: Core, access: Reader, claim_id: UUID) -> History:
+    return listing.claim_history(runtime, access, claim_id)
+
+
+@router.post("/claims/{claim_id}/accept")
+def accept_claim(runtime: Core, access: Writer, claim_id: UUID, request: Acceptance) -> Claim:
+    return stated.review_claim(runtime, access, claim_id, "accept", request)
+
+
+@router.post("/claims/{claim_id}/correct")
+def correct_claim(runtime: Core, access: Writer, claim_id: UUID, request: Correction) -> Claim:
+    return stated.review_claim(runtime, access, claim_id, "correct", request)
+
+
+@router.post("/claims/{claim_id}/reject")
+def reject_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    return stated.review_claim(runtime, access, claim_id, "reject", request)
+
+
+@router.post("/claims/{claim_id}/retract")
+def retract_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    return stated.review_claim(runtime, access, claim_id, "retract", request)
+
+
+@router.post("/claims/{claim_id}/unblock")
+def unblock_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    return stated.review_claim(runtime, access, claim_id, "unblock", request)
+
+
+@router.get("/disputes")
+def list_disputes(
+    runtime: Core, access: Reader, query: Annotated[PageQuery, Query()]
+) -> Page[Dispute]:
+    return listing.list_disputes(runtime, access, query)
+
+
+@router.post("/disputes/{dispute_id}/resolve")
+def resolve_dispute(
+    runtime: Core, access: Writer, dispute_id: UUID, request: Resolution
+) -> DecisionInfo:
+    return review.resolve_dispute(runtime, access, dispute_id, request)
+
+
+@router.post("/decisions/{decision_id}/undo")
+def undo_decision(runtime: Core, access: Writer, decision_id: UUID) -> DecisionInfo:
+    return review.undo_decision(runtime, access, decision_id)
+
+
+@router.post("/capture/suggest")
+def suggest_capture(runtime: Core, access: Reader, request: Draft) -> Suggestion:
+    return suggest(runtime, access, request)
+
+
+@router.post("/capture/confirm", status_code=202)
+def confirm_capture(runtime: Core, access: Writer, request: Confirmation) -> WriteResult:
+    return confirm(runtime, access, request)

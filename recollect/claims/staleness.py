@@ -1,0 +1,80 @@
+"""Which words of a passage are no longer true, and how a reader is told."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from recollect.claims.lexicon import CHATTER
+from recollect.models.claims import STALE
+from recollect.models.recall import ItemClaim
+from recollect.text.sentences import Span
+from recollect.text.words import words
+
+# Only labels are written between these, so stored text cannot forge one.
+_OPEN, _CLOSE = "⟦", "⟧"
+_DEFUSED = str.maketrans({_OPEN: "[", _CLOSE: "]"})
+
+
+@dataclass(frozen=True)
+class Stale:
+    start: int
+    end: int
+    label: str
+    cut: bool
+    """False where the same words also say something that is still true."""
+
+    @property
+    def overhead(self) -> int:
+        """The most bytes that showing it adds."""
+        return len(f"{_OPEN}{self.label}: {_CLOSE}".encode())
+
+
+def says_nothing_else(text: str, clauses: Sequence[Span]) -> bool:
+    """Whether only greetings and filler are left once the clauses are taken away."""
+    return all(
+        word.stop or word.folded in CHATTER or any(a <= word.start < b for a, b in clauses)
+        for word in words(text)
+    )
+
+
+def label(claim: ItemClaim) -> str:
+    if claim.status == "upcoming" or claim.stale_since is None:
+        return "not yet true"
+    day = claim.stale_since.date().isoformat()
+    return f"retracted {day}" if claim.status == "retracted" else f"outdated since {day}"
+
+
+def stale_spans(claims: Sequence[ItemClaim], *, cut: bool) -> list[Stale]:
+    """In order and without overlap. A clause goes whole once all that it says is stale."""
+    clauses = defaultdict(list)
+    for claim in claims:
+        clauses[claim.clause].append(claim)
+    true = [claim for claim in claims if claim.status not in STALE]
+    spans = []
+    for clause, said in clauses.items():
+        stale = [claim for claim in said if claim.status in STALE]
+        for claim in stale:
+            start, end = clause if len(stale) == len(said) else (claim.start, claim.end)
+            shared = any(one.start < end and start < one.end for one in true)
+            spans.append(Stale(start, end, ("partly " * shared) + label(claim), cut and not shared))
+    merged: list[Stale] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end, span.label)):
+        if merged and span.start < merged[-1].end:
+            last = merged[-1]
+            merged[-1] = replace(last, end=max(last.end, span.end), cut=last.cut and span.cut)
+        else:
+            merged.append(span)
+    return merged
+
+
+def marked(text: str, offset: int, spans: Sequence[Stale]) -> str:
+    """Text that starts at `offset` in its source, with each stale span cut or labelled."""
+    text = text.translate(_DEFUSED)
+    pieces, position = [], 0
+    for span in spans:
+        start, end = max(span.start - offset, 0), min(span.end - offset, len(text))
+        if start < end:
+            kept = "" if span.cut else f": {text[start:end]}"
+            pieces += [text[position:start], f"{_OPEN}{span.label}{kept}{_CLOSE}"]
+            position = end
+    return "".join([*pieces, text[position:]])

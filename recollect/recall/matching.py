@@ -1,0 +1,94 @@
+"""Running the direct routes of one recall, and gathering what they know of each passage."""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recollect.errors import Unavailable
+from recollect.models.recall import ROUTES, Route, RouteReport
+from recollect.recall import routes
+from recollect.recall.query import read_query
+from recollect.recall.ranking import Evidence
+from recollect.runtime import Runtime
+from recollect.status import route_state
+from recollect.store import progress
+from recollect.store.brains import Brain
+from recollect.store.search import Search
+from recollect.text.hashing import Hasher
+
+
+class Matcher:
+    def __init__(
+        self, runtime: Runtime, brain: Brain, search: Search, text: str, wanted: Collection[Route]
+    ) -> None:
+        self._runtime, self._brain, self.wanted = runtime, brain, set(wanted)
+        self.progress = progress.progress(search.connection, search.eligible.visible)
+        self.query = read_query(text, search, Hasher(brain.secret), self.progress.passages)
+        self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
+        self._exact = routes.ExactHits()
+        self._vector: NDArray[np.float32] | None = None
+
+    def hits(self, search: Search, limit: int, threshold: float | None = None) -> set[int]:
+        """`threshold` replaces the space's own."""
+        query, embedder = self.query, self._runtime.embedder
+        hits: dict[Route, set[int]] = {}
+        if "exact" in self.wanted:
+            with self.reporting("exact"):
+                routes.exact(search, query, limit, self._exact)
+                hits["exact"] = self._exact.passages
+        if "lexical" in self.wanted:
+            with self.reporting("lexical"):
+                hits["lexical"] = routes.lexical(search, query, limit)
+        if "semantic" in self.wanted:
+            with self.reporting("semantic"):
+                if problem := self._runtime.embedder_problem(self._brain):
+                    raise Unavailable(problem)
+                if self._vector is None:
+                    self._vector = embedder.embed(query.text).vector
+                space, least = self._brain.space_id, threshold or embedder.space.threshold
+                hits["semantic"] = routes.semantic(search, space, self._vector, least, limit)
+        for route, ids in hits.items():
+            self.reports[route].hits = len(ids)
+        return set().union(*hits.values())
+
+    def evidence(self, search: Search, ids: Collection[int]) -> dict[int, Evidence]:
+        """For those of these passages that are eligible, whichever route found them."""
+        if not ids:
+            return {}
+        idf = self.query.term_ids if "lexical" in self.wanted else {}
+        return {
+            one.id: Evidence(
+                id=one.id,
+                version=one.version_id,
+                source=one.source_id,
+                order=one.order,
+                status=one.status,
+                words=[a * b for a, b in zip(one.weights, idf.values(), strict=True)],
+                cosine=max(one.cosine, 0),
+                named=one.version_id in self._exact.named,
+                literal=self._exact.literal.get(one.id, 0),
+            )
+            for one in search.candidates([*ids], [*idf], self._brain.space_id, self._vector)
+        }
+
+    def routes_of(self, found: Evidence) -> list[Route]:
+        by_route: dict[Route, bool] = {
+            "exact": found.named or found.id in self._exact.passages,
+            "lexical": any(found.words),
+            "semantic": found.cosine >= self._runtime.embedder.space.threshold,
+        }
+        return [route for route, hit in by_route.items() if hit]
+
+    @contextmanager
+    def reporting(self, route: Route) -> Iterator[None]:
+        """Time a route, and turn its outage into a line of the diagnosis."""
+        report, started = self.reports[route], time.perf_counter()
+        report.state, report.reason = route_state(route, self.progress, self.progress.graph_seq)
+        try:
+            yield
+        except Unavailable as error:
+            report.state, report.reason = "unavailable", str(error)
+        report.ms = round(report.ms + (time.perf_counter() - started) * 1000, 2)
