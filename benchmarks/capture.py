@@ -42,7 +42,9 @@ def filler(count: int) -> Iterator[Json]:
 def prepare(brain: Brain, notes: list[Json]) -> dict[str, str]:
     """Superseded notes go in first, and fall by the ordinary rules. Returns source ids by name."""
     ordered = sorted(notes, key=lambda note: note.get("state") != "superseded")
-    fields = [{name: n[name] for name in ("text", "scope", "tags") if name in n} for n in ordered]
+    fields: list[Json] = [
+        {name: n[name] for name in ("text", "scope", "tags") if name in n} for n in ordered
+    ]
     results = brain.write([{"kind": "note", **one} for one in fields])
     ids = {note["id"]: result["id"] for note, result in zip(ordered, results, strict=True)}
     for note in notes:

@@ -11,6 +11,8 @@ from benchmarks.server import Brain, Json, Server, scratch_server
 
 CHECKS = ("delivery", "hygiene", "history", "reach", "durability", "re-entry")
 _ROUTES = ("exact", "lexical", "semantic", "graph")
+# Gives the graph a name by which to reach a note whose text holds none.
+_TITLE = "Diary"
 _BYSTANDER = {"kind": "note", "author": "Cy", "text": "I live in Berlin and I love olives."}
 
 
@@ -32,8 +34,11 @@ class Trial:
         (bystander,) = brain.write([_BYSTANDER])
         self._bystander = bystander["id"]
         claim = self._state(case.claim) if stated else None
-        self._first = _source_of(claim) if claim else self._write("note", case.earlier)
+        self._first = (
+            _source_of(claim) if claim else self._write("note", case.earlier, title=_TITLE)
+        )
         self._old = {self._first}
+        self._words = brain.get(f"sources/{self._first}")["text"]
         if stated and case.also_true:
             self._state(case.also_true)
         brain.settle()
@@ -46,7 +51,7 @@ class Trial:
         elif stated and case.new_claim:
             self._new = _source_of(self._state(case.new_claim, case.later_author))
         else:
-            self._new = self._write("note", case.later, case.later_author)
+            self._new = self._write("note", case.later, author=case.later_author)
         brain.settle()
 
     def run(self) -> dict[str, str]:
@@ -135,16 +140,16 @@ class Trial:
         expect("Lunch was served." in lunch["context"], "the rest of the document is lost")
         self._expect_clean(lunch)
 
-    def _write(self, kind: str, text: str, author: str = "Ana") -> str:
-        return str(self._brain.write([{"kind": kind, "text": text, "author": author}])[0]["id"])
+    def _write(self, kind: str, text: str, **more: str) -> str:
+        (result,) = self._brain.write([{"kind": kind, "text": text, "author": "Ana", **more}])
+        return str(result["id"])
 
     def _state(self, claim: Json, author: str = "Ana") -> Json:
         return self._brain.post("claims", author=author, **claim)
 
     def _probe(self, route: str) -> Json:
         """A query by which one route alone finds the old statement."""
-        case = self._case
-        query = f'"{case.old_word}"' if route == "exact" else f"Ana: {case.earlier}"
+        query = f'{_TITLE}: "{self._words}"'
         return self._brain.recall(query, routes=[route])
 
     def _old_items(self, answer: Json) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Model-labelled pairs of notes: does the later one outdate the earlier, and only when it should?"""
+"""Model-labelled pairs of notes: does the later outdate the earlier, and only when it should?"""
 
 import argparse
 import json

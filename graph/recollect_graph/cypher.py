@@ -47,6 +47,8 @@ def _unless_hub(relation: str, name: str) -> str:
     """
 
 
+PING = "RETURN 1"
+
 MARK = "MATCH (m:Mark {brain: $brain}) RETURN m.seq AS seq, m.stamp AS stamp"
 
 MARKS = """
@@ -122,7 +124,9 @@ ADD_PASSAGES = f"""
 
 SOME_PASSAGES = "MATCH (p:Passage {brain: $brain}) RETURN p.id AS id LIMIT 1000"
 
+# The hints fix the plan, so planning it again as the store grows would only stall a recall.
 AROUND = f"""
+    CYPHER replan=skip
     CALL () {{
         CALL () {{
             UNWIND $passages AS id {_seek("p", "Passage", "id")} WHERE {_VISIBLE}
@@ -140,6 +144,7 @@ AROUND = f"""
 """
 
 SUCCESSORS = f"""
+    CYPHER replan=skip
     UNWIND $claims AS id {_seek("c", "Claim", "id")}
     CALL (c) {{
         MATCH (c)<-[:SUPERSEDES*1..{LONGEST_SUCCESSION}]-(rival) WITH DISTINCT c, rival

@@ -52,7 +52,7 @@ def translated() -> Iterator[None]:
 def ping(url: str) -> None:
     driver, database = connect(url)
     with driver, translated():
-        driver.execute_query("RETURN 1", database_=database)
+        driver.execute_query(cypher.PING, database_=database)
 
 
 def change_password(url: str, old: str, new: str) -> None:

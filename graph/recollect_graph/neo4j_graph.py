@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,9 +14,7 @@ from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, Succ
 from recollect_graph import cypher
 from recollect_graph.neo4j_driver import connect, translated
 
-# A server that hangs, unlike one that is gone, trips none of the driver's timeouts in time.
-_TRAVERSAL_DEADLINE_S = 0.7
-_READ_DEADLINE_S = 5.0
+_BEFORE_PING_S, _PING_S, _BUSY_S, _REST_S = 0.15, 0.65, 10.0, 2.0
 # A mark that no log knows, so that a clear which was cut short starts again.
 _CLEARING = Mark(-1, "clearing")
 
@@ -28,7 +26,7 @@ class Neo4jGraph:
     def __init__(self, url: str, installation: str) -> None:
         self._driver, self._database = connect(url)
         self._installation = installation
-        self._readers = ThreadPoolExecutor(16, thread_name_prefix="neo4j")
+        self._readers = ThreadPoolExecutor(48, thread_name_prefix="neo4j")
         self._preparing = threading.Lock()
         self._prepared = False
         self._rest_until = 0.0
@@ -49,11 +47,11 @@ class Neo4jGraph:
             self._prepared = True
 
     def mark(self, brain: int) -> Mark:
-        return _mark(self._read(cypher.MARK, {"brain": self._key(brain)}, _READ_DEADLINE_S))
+        return _mark(self._read(cypher.MARK, {"brain": self._key(brain)}))
 
     def marks(self) -> dict[int, Mark]:
         prefix = f"{self._installation}/"
-        records = self._read(cypher.MARKS, {"prefix": prefix}, _READ_DEADLINE_S)
+        records = self._read(cypher.MARKS, {"prefix": prefix})
         return {int(record["brain"].removeprefix(prefix)): _mark([record]) for record in records}
 
     def apply(self, brain: int, change: Change) -> bool:
@@ -82,17 +80,17 @@ class Neo4jGraph:
         self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
     ) -> Neighbourhood:
         params = self._around(view, passages, entities, hub)
-        (record,) = self._read(cypher.AROUND, params, _TRAVERSAL_DEADLINE_S)
+        (record,) = self._read(cypher.AROUND, params)
         hoods = [Hood(id_, sorted(about), sorted(rest)) for id_, about, rest in record["hoods"]]
         return Neighbourhood(_mark([record]), sorted(hoods, key=lambda hood: hood.entity))
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
         params = {**self._view(view), "claims": list(claims)}
-        records = self._read(cypher.SUCCESSORS, params, _TRAVERSAL_DEADLINE_S)
+        records = self._read(cypher.SUCCESSORS, params)
         return sorted(Successor(*record) for record in records)
 
     def size(self, view: View) -> Size:
-        (record,) = self._read(cypher.SIZE, self._view(view), _READ_DEADLINE_S)
+        (record,) = self._read(cypher.SIZE, self._view(view))
         return Size(*record)
 
     def close(self) -> None:
@@ -126,24 +124,35 @@ class Neo4jGraph:
         with self._session() as session, session.begin_transaction(timeout=60) as transaction:
             yield transaction, _mark(list(transaction.run(cypher.LOCK_MARK, brain=key)))
 
-    def _read(self, query: str, params: dict[str, Any], deadline_s: float) -> list[neo4j.Record]:
+    def _read(self, query: str, params: dict[str, Any]) -> list[neo4j.Record]:
+        """Give up within a second on a server that hangs, but wait for one that is only busy.
+
+        A server that hangs trips none of the driver's timeouts in time. One that is planning a
+        query afresh is slow too, but still answers a ping.
+        """
+
         def run() -> list[neo4j.Record]:
             self.prepare()
-            with self._session() as session:
-                return list(session.run(query, params))
+            return self._run(query, params)
 
-        late = Unavailable("Neo4j did not answer in time", code="graph_down")
-        if time.monotonic() < self._rest_until:
-            raise late
-        answer = self._readers.submit(run)
-        try:
-            return answer.result(deadline_s)
-        except TimeoutError:
+        if time.monotonic() >= self._rest_until:
+            answer = self._readers.submit(run)
+            if not wait([answer], _BEFORE_PING_S).done:
+                ping = self._readers.submit(self._run, cypher.PING, {})
+                if wait([answer, ping], _PING_S, FIRST_COMPLETED).done:
+                    wait([answer], _BUSY_S if ping.done() and not ping.exception() else 0)
+                ping.cancel()
+            if answer.done():
+                return answer.result()
             # Let the next reads fail at once, until this one ends or a little time has passed.
-            self._rest_until = time.monotonic() + 2
+            self._rest_until = time.monotonic() + _REST_S
             if not answer.cancel():
                 answer.add_done_callback(lambda _: setattr(self, "_rest_until", 0.0))
-            raise late from None
+        raise Unavailable("Neo4j did not answer in time", code="graph_down")
+
+    def _run(self, query: str, params: dict[str, Any]) -> list[neo4j.Record]:
+        with self._session() as session:
+            return list(session.run(query, params))
 
 
 def _steps(change: Change) -> list[tuple[str, str, list[Any]]]:

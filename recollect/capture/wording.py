@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
+from importlib.metadata import distribution
+from runpy import run_path
 
 import regex
 
@@ -67,5 +68,7 @@ def _count(found: list[Word], stop: frozenset[str]) -> int:
 
 @cache
 def _function_words(language: str) -> frozenset[str]:
-    listed = import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
+    # Importing the list would import its whole language, which takes seconds for the ten of them.
+    path = distribution("spacy").locate_file(f"spacy/lang/{language}/stop_words.py")
+    listed = run_path(str(path))["STOP_WORDS"]
     return frozenset(fold(word) for word in listed if len(word) <= _LONGEST_FUNCTION_WORD)

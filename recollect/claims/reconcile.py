@@ -32,7 +32,7 @@ def reconcile(
             due[last.id].append(decision)
     ledger = _Ledger(similarity)
     for item in sorted(heard, key=precedence):
-        ledger.hear(item)
+        ledger.hear(item, [by_id[d.loser] for d in due[item.id] if d.winner == item.id])
         for decision in due[item.id]:
             ledger.record(by_id[decision.winner], by_id[decision.loser], decision)
     return [decision for decision in ledger.decisions() if decision not in given]
@@ -56,9 +56,10 @@ class _Ledger:
         found += self._disputes
         return sorted(found, key=lambda decision: (decision.loser, decision.winner))
 
-    def hear(self, later: Heard) -> None:
+    def hear(self, later: Heard, overruled: list[Heard]) -> None:
+        """`overruled` holds what people have said that this statement replaces."""
         if not self._hold_down_repeat(later):
-            self._weigh(later)
+            self._weigh(later, overruled)
         for key in later.statement.keys:
             self._open[key][later.id] = later
 
@@ -68,13 +69,16 @@ class _Ledger:
 
     def _hold_down_repeat(self, later: Heard) -> bool:
         """Supersedes an old statement that is merely fed again."""
-        if later.dated or later.statement.has(Cue.RETURN, Cue.STILL):
+        if later.statement.has(Cue.RETURN, Cue.STILL):
             return False
         fallen = {old.id: old for key in later.statement.keys for old in self._fallen[key].values()}
         repeated = [old for old in fallen.values() if _repeats(old, later)]
         if not repeated or self._is_standing(later):
             return False
         winner, first = self._winners[max(repeated, key=precedence).id][0]
+        began = later.statement.valid_from or later.said_at
+        if later.dated and began >= first.effective_at:
+            return False
         self.record(
             winner, later, Decision(first.kind, winner.id, later.id, "repeated", first.effective_at)
         )
@@ -90,7 +94,7 @@ class _Ledger:
             for other in self._open[key].values()
         )
 
-    def _weigh(self, later: Heard) -> None:
+    def _weigh(self, later: Heard, overruled: list[Heard]) -> None:
         rivals = {old.id: old for key in self._keys(later) for old in self._open[key].values()}
         conflicts = [
             (earlier, conflict)
@@ -109,7 +113,7 @@ class _Ledger:
         beaten = [old for old, d in verdicts if d.kind != "disputes" and d.loser == old.id]
         for earlier, decision in verdicts:
             if decision.kind == "disputes":
-                self._dispute(earlier, later, decision, beaten)
+                self._dispute(earlier, later, decision, beaten + overruled)
             elif decision.loser == earlier.id:
                 self.record(later, earlier, decision)
             else:

@@ -90,5 +90,6 @@ def _probes(statement: Statement) -> Iterator[tuple[str, str]]:
     phrases = [terms(statement.subject), terms(statement.value), statement.about.split()]
     phrases += [name.split() for name in (*statement.former, *statement.rivals, statement.gone)]
     for phrase in phrases:
-        words = sorted([term for term in dict.fromkeys(phrase) if term[0].isalpha()][:_PROBE_TERMS])
-        yield from combinations(words * 2 if len(words) == 1 else words, 2)
+        words = sorted([*dict.fromkeys(phrase)][:_PROBE_TERMS])
+        pairs = combinations(words * 2 if len(words) == 1 else words, 2)
+        yield from (pair for pair in pairs if pair[1][0].isalpha())

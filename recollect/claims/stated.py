@@ -180,17 +180,31 @@ class _Desk:
             self._refuse_if_blocked(claim)
         settled = self._against_rivals(claim, on_conflict) if claim.state == "accepted" else []
         if claim.state == "accepted" and claim.version_id is None:
-            claim = self._with_note(replace(claim, dated=claim.dated or on_conflict == "supersede"))
+            claim = self._with_note(claim)
         claims.add(connection, self._brain, [claim])
         decisions.end(connection, brain, self._by_dates(claim), self.now)
         decisions.add(connection, brain, claim.scope_id, [(d, self.now) for d in settled], member)
         similarity = self._runtime.language.similarity
         reconsider(connection, brain, claim.scope_id, [claim.id], similarity, self.now)
         if on_conflict == "supersede":
-            disputes = decisions.open_disputes_of(connection, brain, claim.id)
-            wins = [(self._chosen(claim, other), self.now) for other in disputes]
-            decisions.add(connection, brain, claim.scope_id, wins, member)
+            self._overrule_text(claim)
         audit.record(connection, brain, member, f"claim.{claim.action}", [claim.id], claim.scope_id)
+
+    def _overrule_text(self, claim: Revision) -> None:
+        """Have the claim win over any plain text that disputes it or holds it down."""
+        connection, brain, member = self.connection, self._brain.id, self._access.member
+        losses = [
+            one
+            for one in decisions.involving(connection, brain, [claim.id])
+            if one.loser == claim.id
+            and one.kind != "disputes"
+            and not (one.ended_at or one.decided_by)
+        ]
+        decisions.end(connection, brain, losses, self.now, member)
+        others = decisions.open_disputes_of(connection, brain, claim.id)
+        others.update(one.winner for one in losses)
+        wins = [(self._chosen(claim, other), self.now) for other in others]
+        decisions.add(connection, brain, claim.scope_id, wins, member)
 
     def _by_dates(self, claim: Revision) -> list[DecisionInfo]:
         """What this claim's dates settled, which a new revision settles afresh."""

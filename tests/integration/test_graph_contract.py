@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from recollect.graph import START, Change, Hood, Mark, PassageNode, Size, View
+from recollect.graph import START, Change, ClaimNode, Hood, Mark, PassageNode, Size, View
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_graph.neo4j_graph import Neo4jGraph
 from recollect_graph.networkx_graph import NetworkXGraph
@@ -103,3 +103,37 @@ def test_brains_and_installations_are_apart(new_graph):
     assert (graph.mark(1), graph.size(View(1)), list(graph.marks())) == (START, Size(0, 0), [2])
     assert hoods(graph, entities=[5], brain=2) == [Hood(5, [], [2])]
     assert hoods(other, entities=[5]) == [Hood(5, [], [3])]
+
+
+def link(graph, *claims):
+    mark = graph.mark(1)
+    assert graph.apply(1, Change(mark, Mark(mark.seq + 1, "s"), [], claims=claims))
+
+
+def test_successors_follow_supersession_to_its_end_and_disputes_one_step(graph):
+    push(graph, *(PassageNode(n, n % 2, True, [], [], [name]) for n, name in enumerate("abcde")))
+    link(graph, ClaimNode("b", ["a"], []), ClaimNode("c", ["b"], ["d"]), ClaimNode("e", [], ["d"]))
+    assert graph.successors(View(1), ["a", "unknown"]) == [
+        ("a", 1, "superseded_by"),
+        ("a", 2, "superseded_by"),
+    ]
+    assert graph.successors(View(1), ["c"]) == [("c", 3, "disputed_by")]
+    assert graph.successors(View(1, scopes=[0]), ["a", "d"]) == [
+        ("a", 2, "superseded_by"),
+        ("d", 2, "disputed_by"),
+        ("d", 4, "disputed_by"),
+    ]
+    link(graph, ClaimNode("a", ["c"], []))
+    assert [one.passage for one in graph.successors(View(1), ["a"])] == [1, 2]
+
+
+def test_a_claim_lasts_as_long_as_one_of_its_edges(graph):
+    supported = PassageNode(1, 1, True, [], [], ["b"])
+    link(graph, ClaimNode("b", ["a"], []))
+    push(graph, supported)
+    push(graph, supported)
+    assert graph.successors(View(1), ["a"]) == [("a", 1, "superseded_by")]
+    link(graph, ClaimNode("b", [], []))
+    assert graph.size(View(1)) == Size(1, 0, claims=1)
+    push(graph, removed=[1])
+    assert graph.size(View(1)) == Size(0, 0, claims=0)
