@@ -53,6 +53,6 @@ def _literal(text: str) -> Literal:
 def _character(char: str) -> str:
     """Spell out both cases, since Postgres would fold case by the database's locale."""
     if char == " ":
-        return r"\s+"
+        return r"[\s\u00a0\u202f\u3000]+"
     forms = set(_ALIKE.get(char, char)) | {c for c in (char.lower(), char.upper()) if len(c) == 1}
     return "[" + "".join(c if c.isalnum() else f"\\U{ord(c):08x}" for c in sorted(forms)) + "]"

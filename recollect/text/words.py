@@ -17,9 +17,11 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
 _WORD = rf"{_LETTER}+(?:(?:\+\+|#)(?!{_LETTER}))?"
 _CLITIC = rf"['’](?i:s|d|m|t|ll|re|ve)(?!{_LETTER})"
-_WORDS = regex.compile(rf"(?V1)([{UNSPACED}]+)|({_WORD})({_CLITIC})?")
+# A terminal's colour code ends in a letter, which would join the word after it.
+_NOT_COLOUR = r"\x1b\[[0-9;]{0,30}[A-Za-z](*SKIP)(*FAIL)|"
+_WORDS = regex.compile(rf"(?V1){_NOT_COLOUR}([{UNSPACED}]+)|({_WORD})({_CLITIC})?")
 _COMPOUND = regex.compile(
-    rf"(?V1)(?<!{_LETTER}){_LETTER}++(?:[\-_./\\:@=+]{{1,3}}{_LETTER}++)*+(?:\+\+|#)?"
+    rf"(?V1){_NOT_COLOUR}{_LETTER}++(?:[\-_./\\:@=+]{{1,3}}{_LETTER}++)*+(?:\+\+|#)?"
 )
 _HUMPS = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{Mn}{0,4})\p{Mn}")
