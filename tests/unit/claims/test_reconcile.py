@@ -13,7 +13,7 @@ from recollect.claims.reconcile import reconcile
 from recollect.claims.statement import REASONS, Decision, Heard, Statement
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
-PAIRS = Path(__file__).parents[3] / "benchmarks" / "cases" / "pairs.jsonl"
+PAIRS = Path(__file__).parents[3] / "benchmarks" / "cases" / "pairs-1.jsonl"
 Origin = Literal["note", "turn", "document", "stated"]
 
 
