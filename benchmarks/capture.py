@@ -10,7 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.reporting import print_table, write_report
-from benchmarks.server import Brain, Json, Server, scratch_server
+from benchmarks.server import Server, scratch_server
+from recollect_api.proof.client import Brain, Json
 
 CASES = Path(__file__).with_name("cases") / "capture.json"
 COLUMNS = ["duplicates", "refusals", "safety", "relationships", "mean_ms", "worst_ms"]

@@ -11,7 +11,8 @@ from benchmarks import multihop_data
 from benchmarks.metrics import Answer, score
 from benchmarks.multihop_data import DataError, Dataset
 from benchmarks.reporting import print_table, write_report
-from benchmarks.server import Brain, Json, scratch_server
+from benchmarks.server import scratch_server
+from recollect_api.proof.client import Brain, Json
 
 LANES = {
     "all": ["exact", "lexical", "semantic", "graph"],

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.reporting import print_table, write_report
-from benchmarks.server import Brain, Json, scratch_server
+from benchmarks.server import scratch_server
+from recollect_api.proof.client import Brain, Json
 
 _ROLES = {"user_agent": "user", "ai_agent": "assistant"}
 

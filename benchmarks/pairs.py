@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.reporting import print_table, write_report
-from benchmarks.server import Brain, Json, scratch_server
+from benchmarks.server import scratch_server
+from recollect_api.proof.client import Brain, Json
 
 CASES = Path(__file__).with_name("cases")
 _STANDING = ("current", "disputed")

@@ -1,15 +1,13 @@
-"""A real Recollect server in a home of its own, and a small client for it."""
+"""A real Recollect server in a home of its own."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import httpx
 import psycopg
@@ -19,49 +17,7 @@ from recollect_api.local import registry
 from recollect_api.local.home import Home
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.processes import wait_for
-
-Json = dict[str, Any]
-_BATCH = 500
-
-
-class Brain:
-    """One Brain, through HTTP."""
-
-    def __init__(self, http: httpx.Client, name: str, key_id: str | None = None) -> None:
-        self.http, self.name, self.key_id = http, name, key_id
-        self.path = f"/v1/brains/{name}"
-
-    def post(self, route: str, **body: Any) -> Json:
-        return _answer(self.attempt(route, **body))
-
-    def get(self, route: str, **params: Any) -> Json:
-        return _answer(self.http.get(f"{self.path}/{route}", params=params))
-
-    def write(self, sources: Sequence[Json]) -> list[Json]:
-        batches = (sources[at : at + _BATCH] for at in range(0, len(sources), _BATCH))
-        return [one for batch in batches for one in self.post("sources", sources=batch)["results"]]
-
-    def settle(self, timeout_s: float = 3000) -> None:
-        state = self.post("settle", timeout_s=timeout_s)
-        if state["pending"] or state["failed"]:
-            raise RuntimeError(f"indexing did not finish: {state}")
-
-    def attempt(self, route: str, **body: Any) -> httpx.Response:
-        """For a request that may be refused."""
-        return self.http.post(f"{self.path}/{route}", json=body)
-
-    def through_key(self, role: str, member: str, scopes: list[str] | None = None) -> "Brain":
-        """The same Brain through a new key."""
-        grants = [{"brain": self.name, "role": role, "scopes": scopes}]
-        made = _answer(self.http.post("/v1/keys", json={"name": member, "grants": grants}))
-        headers = {"Authorization": f"Bearer {made['key']}"}
-        http = httpx.Client(
-            base_url=self.http.base_url, headers=headers, trust_env=False, timeout=3600
-        )
-        return Brain(http, self.name, made["id"])
-
-    def recall(self, query: str, **options: Any) -> Json:
-        return self.post("recall", query=query, **options)
+from recollect_api.proof.client import Brain
 
 
 class Server:
@@ -103,9 +59,7 @@ class Server:
         self.command("stop", check=True)
 
     def brain(self, name: str | None = None) -> Brain:
-        name = name or f"b-{uuid4().hex[:12]}"
-        _answer(self.http.post("/v1/brains", json={"name": name}))
-        return Brain(self.http, name)
+        return Brain.create(self.http, name)
 
     def snapshot(self) -> dict[str, object]:
         """A count and a checksum of the rows of every table."""
@@ -118,9 +72,7 @@ class Server:
             }
 
     def remove(self) -> None:
-        """Delete the home, and the Postgres data that it may only link to."""
-        shutil.rmtree((self.home.path / "postgres").resolve(), ignore_errors=True)
-        shutil.rmtree(self.home.path, ignore_errors=True)
+        LocalPostgres(self.home).discard()
 
 
 @contextmanager
@@ -136,10 +88,3 @@ def scratch_server(graph: str) -> Iterator[Server]:
     finally:
         server.stop()
     server.remove()
-
-
-def _answer(response: httpx.Response) -> Json:
-    if response.is_error:
-        raise RuntimeError(f"{response.request.url.path}: {response.status_code} {response.text}")
-    answer: Json = response.json()
-    return answer

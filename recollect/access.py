@@ -44,6 +44,10 @@ class Access:
     brain: Brain
     scopes: list[str] | None
 
+    def require_whole_brain(self, action: str) -> None:
+        if self.scopes is not None:
+            raise Forbidden(f"{action} needs a key for every scope", code="scope_forbidden")
+
     def require_scopes(self, scopes: Sequence[str], place: str = "") -> None:
         for scope in scopes:
             if self.scopes is not None and scope not in self.scopes:

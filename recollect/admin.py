@@ -8,6 +8,7 @@ from recollect.errors import Conflict, Forbidden, InvalidInput, NotFound
 from recollect.models.access import (
     AuditEvent,
     BrainInfo,
+    BrainSettings,
     Grant,
     KeyInfo,
     KeyRequest,
@@ -28,6 +29,15 @@ def create_brain(runtime: Runtime, caller: Caller, name: str) -> BrainInfo:
         audit.record(connection, brain.id, caller.member, "brain.created")
         (created,), _ = brains.listing(connection, [name], after=0, limit=1)
     return created
+
+
+def configure_brain(runtime: Runtime, access: Access, settings: BrainSettings) -> BrainInfo:
+    access.require_whole_brain("changing a Brain's settings")
+    with runtime.database.transaction() as connection:
+        brains.set_retention(connection, access.brain.id, settings.retention_days)
+        audit.record(connection, access.brain.id, access.member, "brain.configured")
+        (changed,), _ = brains.listing(connection, [access.brain.name], after=0, limit=1)
+    return changed
 
 
 def list_brains(runtime: Runtime, caller: Caller, query: PageQuery) -> Page[BrainInfo]:

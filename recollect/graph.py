@@ -123,6 +123,9 @@ class Graph(Protocol):
         Supersession is followed for up to `LONGEST_SUCCESSION` steps.
         """
 
+    def holds(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
+        """How many of these nodes exist."""
+
     def size(self, view: View) -> Size: ...
 
     def close(self) -> None: ...

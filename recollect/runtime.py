@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from recollect.claims.loader import Language
 from recollect.embedding.space import Embedder
+from recollect.erasure.journal import Journal
 from recollect.graph import Graph
 from recollect.settings import Settings
 from recollect.store.brains import Brain
@@ -17,6 +18,7 @@ class Runtime:
     graph: Graph
     embedder: Embedder
     language: Language
+    journal: Journal
     space_id: int
     """The id of the embedder's space."""
     owner_key: str = field(repr=False)

@@ -19,10 +19,12 @@ class Settings(BaseSettings):
     neo4j_url: SecretStr | None = None
     model_dir: Path | None = None
     tagger_dir: Path | None = None
+    journal_dir: Path | None = None
     job_attempts: PositiveInt = Field(default=5, le=20)
 
     max_source_bytes: PositiveInt = 10 * MIB
     max_request_bytes: PositiveInt = 32 * MIB
+    max_import_bytes: PositiveInt = 4096 * MIB
     max_request_sources: PositiveInt = 1000
     max_metadata_bytes: PositiveInt = 16 * 1024
     max_metadata_depth: PositiveInt = Field(default=8, le=64)

@@ -1,14 +1,19 @@
-"""Reading sources back, and archiving them."""
+"""Reading sources back, and changing their lifecycle."""
 
+from collections.abc import Callable
+from typing import TypeVar
 from uuid import UUID
 
 from recollect.access import Access
 from recollect.errors import NotFound
 from recollect.models.base import Page
+from recollect.models.erasure import Tombstone
 from recollect.models.sources import Lifecycle, Source, SourceQuery, SourceSummary
 from recollect.paging import paged, position
 from recollect.runtime import Runtime
-from recollect.store import audit, brains, sources
+from recollect.store import audit, brains, erasing, sources
+
+T = TypeVar("T")
 
 
 def read_source(
@@ -21,6 +26,19 @@ def read_source(
     return source
 
 
+def read_or_tombstone(
+    runtime: Runtime, access: Access, id_: UUID, kind: str, read: Callable[[], T]
+) -> T | Tombstone:
+    """An erased source or claim answers with its tombstone."""
+    try:
+        return read()
+    except NotFound:
+        with runtime.database.connection() as connection:
+            if found := erasing.tombstone(connection, access.visible(connection), id_, kind):
+                return found
+        raise
+
+
 def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[SourceSummary]:
     with runtime.database.connection() as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
@@ -30,7 +48,7 @@ def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[S
 def set_lifecycle(
     runtime: Runtime, access: Access, source_id: UUID, lifecycle: Lifecycle
 ) -> Source:
-    """Archive or restore a source. What it superseded stays superseded."""
+    """Archive, delete or restore a source. What it superseded stays superseded."""
     source, brain = read_source(runtime, access, source_id), access.brain.id
     if source.lifecycle != lifecycle:
         with runtime.database.transaction() as connection:

@@ -61,20 +61,31 @@ def new_database(server):
     return LocalPostgres(server.home).url(name)
 
 
+def whole_database(server):
+    """Every row of every table that can hold text."""
+    tables = sql(server, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    names = {name for (name,) in tables} - {"postings", "vectors"}
+    return str([sql(server, f"SELECT t::text FROM {name} t") for name in names])
+
+
 @contextmanager
-def failing_inserts(server, table, condition):
-    """Have Postgres refuse some rows, with a message that quotes them."""
+def trigger(server, event, body, condition="true"):
+    """Have Postgres interfere with rows, to break one part of the product from outside."""
     sql(
         server,
-        "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql"
-        " AS $$ BEGIN RAISE EXCEPTION 'refused %', NEW; END $$;"
-        f" CREATE TRIGGER refuse BEFORE INSERT ON {table} FOR EACH ROW WHEN ({condition})"
-        " EXECUTE FUNCTION refuse()",
+        "CREATE OR REPLACE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql"
+        f" AS $$ BEGIN {body} END $$; CREATE TRIGGER meddle BEFORE {event}"
+        f" FOR EACH ROW WHEN ({condition}) EXECUTE FUNCTION meddle()",
     )
     try:
         yield
     finally:
-        sql(server, f"DROP TRIGGER refuse ON {table}")
+        sql(server, f"DROP TRIGGER meddle ON {event.split()[-1]}")
+
+
+def failing_inserts(server, table, condition):
+    """The refusal quotes the row, as a real one might."""
+    return trigger(server, f"INSERT ON {table}", "RAISE EXCEPTION 'refused %', NEW;", condition)
 
 
 def eventually(condition, timeout_s=90):

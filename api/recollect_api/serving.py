@@ -11,6 +11,7 @@ import uvicorn
 
 from recollect.claims.loader import Language
 from recollect.embedding.minilm import MiniLM
+from recollect.erasure.replay import replay
 from recollect.errors import SetupError, Unavailable
 from recollect.graph import Graph
 from recollect.runtime import Runtime
@@ -94,6 +95,11 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
     with database.connection() as connection:
         installation = brains.installation_id(connection)
         space_id = brains.register_space(connection, embedder.space)
+    journal = servers.journal(installation)
+    if redone := replay(database, journal):
+        log.warning(
+            "%d erasures in the journal were missing from the database, and were redone", redone
+        )
     with suppress(Unavailable):
         embedder.load()
 
@@ -104,4 +110,4 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
             graph.prepare()
     stack.callback(graph.close)
     language = Language(servers.tagger, embedder)
-    return Runtime(settings, database, graph, embedder, language, space_id, owner_key)
+    return Runtime(settings, database, graph, embedder, language, journal, space_id, owner_key)

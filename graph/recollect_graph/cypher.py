@@ -156,6 +156,11 @@ SUCCESSORS = f"""
     RETURN DISTINCT id, p.id, relation
 """
 
+HOLDS = f"""
+    RETURN COUNT {{ UNWIND $passages AS id {_seek("p", "Passage", "id")} RETURN p }}
+         + COUNT {{ UNWIND $claims AS id {_seek("c", "Claim", "id")} RETURN c }}
+"""
+
 SIZE = f"""
     RETURN COUNT {{ MATCH (p:Passage {{brain: $brain}}) WHERE {_VISIBLE} }} AS passages,
            COUNT {{ MATCH (e:Entity {{brain: $brain}}) }} AS entities,

@@ -89,6 +89,10 @@ class Neo4jGraph:
         records = self._read(cypher.SUCCESSORS, params)
         return sorted(Successor(*record) for record in records)
 
+    def holds(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
+        params = {"brain": self._key(brain), "passages": list(passages), "claims": list(claims)}
+        return int(self._read(cypher.HOLDS, params)[0].value())
+
     def size(self, view: View) -> Size:
         (record,) = self._read(cypher.SIZE, self._view(view))
         return Size(*record)

@@ -150,6 +150,11 @@ class NetworkXGraph:
             }
             return sorted(found)
 
+    def holds(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
+        with self._lock:
+            graph = self._of(brain).graph
+            return sum((id_,) in graph for id_ in passages) + sum(id_ in graph for id_ in claims)
+
     def size(self, view: View) -> Size:
         with self._lock:
             held = self._of(view.brain)

@@ -26,10 +26,10 @@ def confirm(runtime: Runtime, access: Access, choice: Confirmation) -> WriteResu
             onto = sources.head(connection, brain, old.id)
             given = old.model_dump(include={"title", "key", "author", "tags", "metadata"}) | given
         note, warnings = screen(SourceInput(kind="note", **given), runtime.settings, "the draft")
-        (verdict,) = store_screened(connection, access, [note], now(connection), onto)
-        if old and choice.action == "keep_both":
-            decisions.keep_apart(connection, brain, verdict.head.id, old.id)
-    return verdict.result(warnings)
+        (result,) = store_screened(connection, access, [note], now(connection), [warnings], onto)
+        if old and result.id and choice.action == "keep_both":
+            decisions.keep_apart(connection, brain, result.id, old.id)
+    return result
 
 
 def _note(connection: Connection, access: Access, choice: Confirmation, source_id: UUID) -> Source:

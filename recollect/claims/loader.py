@@ -6,8 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from recollect.claims.words import stem
 from recollect.embedding.space import Embedder
 from recollect.errors import RecollectError, Unavailable
+from recollect.text.words import forget_stems
 
 if TYPE_CHECKING:
     from recollect.claims.reader import Reader
@@ -41,6 +43,12 @@ class Language:
                     self._problem = f"the tagger en_core_web_sm cannot be loaded: {cause}"
                     raise Unavailable(self._problem, code="model_unavailable") from None
             return self._reader
+
+    def forget(self) -> None:
+        """Empty the caches in which this process keeps words."""
+        self._vector.cache_clear()
+        stem.cache_clear()
+        forget_stems()
 
     def similarity(self, one: str, other: str) -> float:
         return float(self._vector(one) @ self._vector(other))

@@ -86,7 +86,8 @@ def _barred(voices: Collection[Revision], revisions: Sequence[Revision]) -> Iter
     bars = [(bar, since) for bar in revisions if (since := _barred_since(bar))]
     latest = {one.id: one for one in revisions if one.replaced_at is None}
     for bar, since in bars:
-        if bar.corrected and says_the_same(bar.statement, latest[bar.id].statement):
+        now = latest.get(bar.id)
+        if bar.corrected and now and says_the_same(bar.statement, now.statement):
             continue
         for claim in voices:
             said = claim.statement

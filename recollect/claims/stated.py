@@ -17,6 +17,7 @@ from recollect.claims.deciding import reconsider
 from recollect.claims.listing import read_claim
 from recollect.claims.revisions import Revision
 from recollect.claims.statement import Decision, Statement
+from recollect.erasure.fencing import fenced
 from recollect.errors import ClaimConflict, Conflict, InvalidInput, NotFound
 from recollect.gate.screening import refuse_secrets
 from recollect.gate.write import store_screened
@@ -151,7 +152,11 @@ class _Desk:
 
     def latest(self, claim_id: UUID, base_revision: int) -> Revision:
         found = claims.revisions(self.connection, self._brain.id, [claim_id])
-        if not found or not self._access.visible(self.connection).shows(found[-1].scope_id):
+        if (
+            not found
+            or found[-1].replaced_at
+            or not self._access.visible(self.connection).shows(found[-1].scope_id)
+        ):
             raise NotFound("there is no such claim", code="claim_not_found")
         if found[-1].revision != base_revision:
             message = f"the claim is at revision {found[-1].revision}, not {base_revision}"
@@ -177,6 +182,7 @@ class _Desk:
     def commit(self, claim: Revision, on_conflict: OnConflict) -> None:
         connection, brain, member = self.connection, self._brain.id, self._access.member
         if claim.state in ("proposed", "accepted"):
+            self._refuse_if_fenced(claim)
             self._refuse_if_blocked(claim)
         settled = self._against_rivals(claim, on_conflict) if claim.state == "accepted" else []
         if claim.state == "accepted" and claim.version_id is None:
@@ -232,6 +238,13 @@ class _Desk:
                 ends = [one.effective_at for one in falls if one.winner != claim.id]
                 yield other, min(ends, default=None)
 
+    def _refuse_if_fenced(self, claim: Revision) -> None:
+        """A claim with a part cut out would say something else, so it is refused whole."""
+        scope = brains.scope_name(self.connection, self._brain.id, claim.scope_id)
+        words = SourceInput(text=_wording(claim.statement), scope=scope, author=claim.author)
+        if fenced(self.connection, self._brain, [words]) != [words]:
+            raise InvalidInput("the claim holds text that was erased", code="fenced")
+
     def _refuse_if_blocked(self, claim: Revision) -> None:
         for other in self._near(claim):
             if other.blocked and rivals.same_fact(claim.statement, other.statement):
@@ -283,8 +296,9 @@ class _Desk:
             author=None if claim.author == self._access.member else claim.author,
             occurred_at=None if claim.said_at == self.now else claim.said_at,
         )
-        (written,) = store_screened(self.connection, self._access, [note], self.now)
-        version = sources.newest_version_id(self.connection, self._brain.id, written.head.id)
+        (written,) = store_screened(self.connection, self._access, [note], self.now, [[]])
+        assert written.id is not None, "the fences were checked first"
+        version = sources.newest_version_id(self.connection, self._brain.id, written.id)
         span = replace(
             claim.statement, start=0, end=len(text), clause_start=0, clause_end=len(text)
         )

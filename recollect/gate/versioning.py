@@ -100,10 +100,11 @@ class Shelf:
             return Verdict(head, "created", new_version=True)
         head = old if source.pinned is None else replace(old, pinned=source.pinned)
         differs = (old.content_digest, old.details_digest) != (new.content, new.details)
-        if differs and addressed:
+        if (differs or old.deleted) and addressed:
             head = replace(
                 head,
                 version=old.version + 1,
+                deleted=False,
                 content_digest=new.content,
                 details_digest=new.details,
             )

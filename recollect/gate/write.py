@@ -6,6 +6,8 @@ from datetime import datetime
 from uuid import UUID
 
 from recollect.access import Access
+from recollect.erasure.cutting import is_blank
+from recollect.erasure.fencing import fenced
 from recollect.gate.screening import screen, too_large
 from recollect.gate.versioning import Shelf, Verdict, digests
 from recollect.models.sources import SourceInput, WriteResult
@@ -17,6 +19,7 @@ from recollect.text.splitting import PART_CHARS, count_parts
 
 # A write that is larger than this gives way in the queue to those that are not.
 _SMALL_WRITE_CHARS = 16_000
+_FENCED = "text that was erased from this Brain was cut"
 
 
 def write_sources(
@@ -33,8 +36,7 @@ def write_sources(
         warnings.append(notes)
     with runtime.database.transaction() as connection:
         brains.lock(connection, access.brain.id)
-        verdicts = store_screened(connection, access, clean, now(connection))
-    return [verdict.result(notes) for verdict, notes in zip(verdicts, warnings, strict=True)]
+        return store_screened(connection, access, clean, now(connection), warnings)
 
 
 def store_screened(
@@ -42,9 +44,31 @@ def store_screened(
     access: Access,
     sources: list[SourceInput],
     at: datetime,
+    warnings: Sequence[list[str]],
     onto: stored.Head | None = None,
-) -> list[Verdict]:
+) -> list[WriteResult]:
     """The gate's second half, for callers that screen first and hold the Brain's lock."""
+    cut = fenced(connection, access.brain, sources)
+    empty = [
+        new.text != old.text and is_blank(new.text) for new, old in zip(cut, sources, strict=True)
+    ]
+    kept = [source for source, gone in zip(cut, empty, strict=True) if not gone]
+    verdicts = iter(_store(connection, access, kept, at, onto))
+    results = []
+    for old, new, gone, notes in zip(sources, cut, empty, warnings, strict=True):
+        notes = notes if new == old else [*notes, _FENCED]
+        nothing = WriteResult(id=None, key=None, version=None, outcome="fenced", warnings=notes)
+        results.append(nothing if gone else next(verdicts).result(notes))
+    return results
+
+
+def _store(
+    connection: Connection,
+    access: Access,
+    sources: list[SourceInput],
+    at: datetime,
+    onto: stored.Head | None,
+) -> list[Verdict]:
     brain = access.brain
     prints = [digests(source, access.member, brain.secret) for source in sources]
     scopes = brains.ensure_scopes(connection, brain.id, {source.scope for source in sources})
@@ -67,7 +91,8 @@ def store_screened(
             events[scopes[source.scope], verdict.outcome].append(head.id)
     if versions:
         arrivals = stored.add_versions(connection, brain.id, access.member, versions, at)
-        jobs.enqueue(connection, brain.id, _index_jobs(arrivals, versions))
+        texts = [(a, v.scope_id, v.source.text) for a, v in zip(arrivals, versions, strict=True)]
+        jobs.enqueue(connection, brain.id, index_jobs(texts))
     for source_id, pinned in pins.items():
         stored.set_pinned(connection, brain.id, source_id, pinned)
     for (scope, outcome), ids in events.items():
@@ -75,12 +100,13 @@ def store_screened(
     return verdicts
 
 
-def _index_jobs(arrivals: list[int], versions: list[stored.NewVersion]) -> list[jobs.NewJob]:
-    bulk = sum(len(new.source.text) for new in versions) > _SMALL_WRITE_CHARS
+def index_jobs(
+    versions: Sequence[tuple[int, int, str]], *, bulk: bool = False
+) -> list[jobs.NewJob]:
+    """For versions given as id, scope and text."""
+    bulk = bulk or sum(len(text) for _, _, text in versions) > _SMALL_WRITE_CHARS
     return [
-        jobs.NewJob(
-            "index", arrival, new.scope_id, bulk, min(len(new.source.text), PART_CHARS), part
-        )
-        for arrival, new in zip(arrivals, versions, strict=True)
-        for part in range(count_parts(new.source.text))
+        jobs.NewJob("index", version, scope, bulk, min(len(text), PART_CHARS), part)
+        for version, scope, text in versions
+        for part in range(count_parts(text))
     ]

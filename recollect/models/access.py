@@ -15,8 +15,13 @@ class BrainRequest(Request):
     name: BrainName
 
 
+class BrainSettings(Request):
+    retention_days: int | None = Field(ge=1, le=36500, description="Null keeps sources for ever.")
+
+
 class BrainInfo(BaseModel):
     name: str
+    retention_days: int | None
     created_at: datetime
 
 

@@ -14,7 +14,7 @@ Status = Literal[
     "current", "partly_superseded", "superseded", "retracted", "disputed", "upcoming", "erased"
 ]
 Lifecycle = Literal["active", "archived", "deleted"]
-Outcome = Literal["created", "updated", "unchanged"]
+Outcome = Literal["created", "updated", "unchanged", "fenced"]
 
 
 class SourceInput(Request):
@@ -45,9 +45,9 @@ class WriteRequest(Request):
 
 
 class WriteResult(BaseModel):
-    id: UUID
+    id: UUID | None = Field(description="Null when nothing but erased text was sent.")
     key: str | None
-    version: int
+    version: int | None
     outcome: Outcome
     warnings: list[str]
 

@@ -79,4 +79,5 @@ class Retried(BaseModel):
 
 class Maintenance(BaseModel):
     queued: int
+    expired: int
     retried: int

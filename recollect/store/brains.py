@@ -2,18 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from recollect.embedding.space import Space
 from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
-from recollect.store.database import Connection, page, rows, value
+from recollect.store.database import Connection, announce, page, rows, value
 
-_COLUMNS = "id, name, secret, space_id"
+_COLUMNS = "id, uid, name, secret, space_id"
 
 
 @dataclass(frozen=True)
 class Brain:
     id: int
+    uid: UUID
     name: str
     secret: bytes = field(repr=False)
     space_id: int
@@ -52,11 +54,26 @@ def by_id(connection: Connection, brain: int) -> Brain | None:
     return next(iter(rows(connection, Brain, query, {"brain": brain})), None)
 
 
+def by_uid(connection: Connection, uid: UUID) -> Brain | None:
+    query = f"SELECT {_COLUMNS} FROM brains WHERE uid = %(uid)s"
+    return next(iter(rows(connection, Brain, query, {"uid": uid})), None)
+
+
+def delete(connection: Connection, brain: int) -> None:
+    connection.execute("DELETE FROM postings WHERE brain_id = %s", (brain,))
+    connection.execute("DELETE FROM brains WHERE id = %s", (brain,))
+    announce(connection, brain)
+
+
+def set_retention(connection: Connection, brain: int, days: int | None) -> None:
+    connection.execute("UPDATE brains SET retention_days = %s WHERE id = %s", (days, brain))
+
+
 def listing(
     connection: Connection, names: list[str] | None, after: int, limit: int
 ) -> tuple[list[BrainInfo], int | None]:
     query = """
-        SELECT id AS position, name, created_at FROM brains
+        SELECT id AS position, name, created_at, retention_days FROM brains
         WHERE id > %(after)s AND (%(names)s::text[] IS NULL OR name = ANY(%(names)s)) ORDER BY id
     """
     return page(connection, BrainInfo, query, {"names": names, "after": after, "limit": limit})
@@ -75,6 +92,11 @@ def lock(connection: Connection, brain: int) -> None:
 def scope_ids(connection: Connection, brain: int, names: Collection[str]) -> dict[str, int]:
     query = "SELECT name, id FROM scopes WHERE brain_id = %s AND name = ANY(%s)"
     return dict(connection.execute(query, (brain, list(names))).fetchall())
+
+
+def all_scopes(connection: Connection, brain: int) -> dict[str, int]:
+    query = "SELECT name, id FROM scopes WHERE brain_id = %s"
+    return dict(connection.execute(query, (brain,)).fetchall())
 
 
 def scope_name(connection: Connection, brain: int, scope: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import psycopg
 from pgvector.psycopg import register_vector
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import class_row, dict_row
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
@@ -21,6 +21,8 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
+ERASURE = 0
+"""Announced in place of a Brain's id."""
 _CHANNEL = "recollect"
 # Every query goes by a key that starts with the Brain. Statistics lag behind a bulk load, and a
 # plan made for tables that looked empty would scan them once for each row.
@@ -98,6 +100,13 @@ class Database:
         self._pool.close()
 
 
+def without_password(url: str) -> tuple[str, str | None]:
+    """A connection string for a command line, and the password that it leaves out."""
+    parts = conninfo_to_dict(url)
+    password = parts.pop("password", None)
+    return make_conninfo("", **parts), None if password is None else str(password)
+
+
 def _configure(connection: Connection) -> None:
     connection.execute(_SESSION)
     register_vector(connection)
@@ -106,6 +115,11 @@ def _configure(connection: Connection) -> None:
 def announce(connection: Connection, brain: int) -> None:
     """Wake every worker when the transaction commits."""
     connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
+
+
+def announce_erasure(connection: Connection) -> None:
+    """Have every process empty its caches when the transaction commits."""
+    announce(connection, ERASURE)
 
 
 def ping(connection: Connection) -> None:

@@ -111,6 +111,10 @@ def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None
                 coalesce(array_agg(DISTINCT loser::text) FILTER (WHERE kind = 'disputes'), '{}')
                     AS contradicts
             FROM decisions WHERE brain_id = %(brain)s AND winner = claim AND ended_at IS NULL
+                AND (
+                    SELECT count(DISTINCT r.id) = 2 FROM claim_revisions r
+                    WHERE r.brain_id = %(brain)s AND r.id = ANY(ARRAY[winner, loser])
+                )
         ) d
     """
     claims = rows(connection, ClaimNode, query, {"brain": brain, "ids": list(claim_ids)})

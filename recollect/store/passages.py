@@ -69,7 +69,7 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
     places = [(new.version_id, new.start) for new in passages]
     found = connection.execute(query, ([v for v, _ in places], [s for _, s in places], brain))
     known = {(version, start): id_ for version, start, id_ in found}
-    _unindex(connection, brain, list(known.values()))
+    unindex(connection, brain, list(known.values()))
     spare = iter(next_ids(connection, "passages", len(places) - len(known)))
     ids = [known.get(place) or next(spare) for place in places]
     connection.cursor().executemany(
@@ -115,17 +115,20 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
     return ids
 
 
-def _unindex(connection: Connection, brain: int, ids: list[int]) -> None:
+def unindex(connection: Connection, brain: int, ids: list[int]) -> int:
+    """Remove these passages' postings and mentions. Returns how many postings went."""
     if not ids:
-        return
+        return 0
     _count_live(connection, brain, ids, -1)
-    connection.cursor().executemany(
+    cursor = connection.cursor()
+    cursor.executemany(
         f"DELETE FROM postings WHERE {_POSTINGS_OF_PASSAGE}",
         [{"brain": brain, "id": id_} for id_ in ids],
     )
     connection.execute(
         "DELETE FROM mentions WHERE brain_id = %s AND passage_id = ANY(%s)", (brain, ids)
     )
+    return cursor.rowcount
 
 
 def repair(connection: Connection, brain: int) -> None:

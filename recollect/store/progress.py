@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from recollect.errors import NotFound
 from recollect.models.status import Counts, JobCounts, Usage
 from recollect.store.database import Connection, rows, value
 from recollect.store.eligibility import Visible, in_scope
@@ -41,7 +42,9 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims
         FROM brains WHERE id = %(brain)s
     """
-    return rows(connection, Progress, query, visible.params)[0]
+    if found := rows(connection, Progress, query, visible.params):
+        return found[0]
+    raise NotFound("the Brain no longer exists", code="brain_not_found")
 
 
 def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None) -> Backlog:
@@ -50,7 +53,7 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
         SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
             count(run_at) FILTER (WHERE kind = 'embed') AS to_embed,
             count(run_at) FILTER (WHERE kind = 'claims') AS to_read,
-            (SELECT graph_seq FROM brains WHERE id = %(brain)s) AS graph_seq
+            coalesce((SELECT graph_seq FROM brains WHERE id = %(brain)s), 0) AS graph_seq
         FROM jobs j
         WHERE {in_scope("j")} AND (%(sources)s::uuid[] IS NULL OR version_id IN (
             SELECT id FROM versions WHERE brain_id = %(brain)s AND source_id = ANY(%(sources)s)

@@ -60,14 +60,24 @@ def unread(connection: Connection, brain: int, ids: list[int]) -> dict[int, Unre
 def mark_read(
     connection: Connection, brain: int, passages: Sequence[Unread]
 ) -> set[tuple[int, int]]:
-    """The version and start of each that no other job has read meanwhile."""
+    """The version and start of each that was neither read by another job nor erased meanwhile."""
     query = """
         INSERT INTO read_passages (brain_id, version_id, start_at)
-        SELECT %s, * FROM unnest(%s::bigint[], %s::int[])
+        SELECT brain_id, version_id, start_at FROM passages WHERE brain_id = %s AND id = ANY(%s)
         ON CONFLICT DO NOTHING RETURNING version_id, start_at
     """
-    params = (brain, [one.version_id for one in passages], [one.start for one in passages])
-    return set(connection.execute(query, params).fetchall())
+    return set(connection.execute(query, (brain, [one.id for one in passages])).fetchall())
+
+
+def claimed_spans(
+    connection: Connection, brain: int, versions: Collection[int]
+) -> set[tuple[int, int, int]]:
+    """Version, start and end of the claims that these versions have already."""
+    query = (
+        "SELECT version_id, start_at, end_at FROM claim_revisions"
+        " WHERE brain_id = %s AND version_id = ANY(%s)"
+    )
+    return set(connection.execute(query, (brain, list(versions))).fetchall())
 
 
 def probed(connection: Connection, brain: int, ids: list[int]) -> set[int]:

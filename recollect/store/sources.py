@@ -8,7 +8,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from recollect.models.sources import Lifecycle, Source, SourceInput, SourceQuery, SourceSummary
-from recollect.store.database import Connection, next_ids, page, rows, value
+from recollect.store.database import Connection, column, next_ids, page, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
 _JOINED = """
@@ -16,7 +16,10 @@ _JOINED = """
     JOIN versions v ON (v.brain_id, v.source_id) = (s.brain_id, s.id)
     JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
 """
-_HEAD = "s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest"
+_HEAD = """
+    s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest,
+    s.lifecycle = 'deleted' AS deleted
+"""
 _SUMMARY = """
     s.id, s.key, v.version, v.title, v.kind, c.name AS scope, v.author, v.role, v.thread,
     v.written_by, v.occurred_at, v.recorded_at, v.tags, v.metadata, s.pinned, s.lifecycle,
@@ -35,6 +38,7 @@ class Head:
     key_digest: bytes | None
     content_digest: bytes
     details_digest: bytes
+    deleted: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def heads(
     """The sources that have one of these keys or contents, oldest first."""
     columns = f"{_HEAD}, v.id AS arrival"
     query = f"""
-        SELECT id, version, pinned, key, key_digest, content_digest, details_digest FROM (
+        SELECT id, version, pinned, key, key_digest, content_digest, details_digest, deleted FROM (
             SELECT found.* FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
                 SELECT {columns} FROM {_JOINED}
                 WHERE s.brain_id = %(brain)s AND s.key_digest = wanted AND v.replaced_at IS NULL
@@ -135,6 +139,19 @@ def set_lifecycle(connection: Connection, brain: int, source: UUID, lifecycle: L
     )
 
 
+def expire(connection: Connection, brain: int) -> list[UUID]:
+    """Delete the unpinned sources whose newest version is older than the Brain's retention."""
+    query = """
+        UPDATE sources s SET lifecycle = 'deleted'
+        WHERE brain_id = %(brain)s AND lifecycle <> 'deleted' AND NOT pinned AND (
+            SELECT said_at FROM versions
+            WHERE brain_id = s.brain_id AND source_id = s.id AND replaced_at IS NULL
+        ) < now() - (SELECT make_interval(days => retention_days) FROM brains WHERE id = %(brain)s)
+        RETURNING id
+    """
+    return column(connection, query, {"brain": brain})
+
+
 def newest_version_id(connection: Connection, brain: int, source: UUID) -> int:
     query = "SELECT max(id) FROM versions WHERE brain_id = %(brain)s AND source_id = %(source)s"
     return int(value(connection, query, {"brain": brain, "source": source}))
@@ -182,6 +199,7 @@ def listing(
         SELECT v.id AS position, {_SUMMARY} FROM {_JOINED}
         WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.id > %(after)s
             AND v.replaced_at IS NULL
+            AND s.lifecycle <> 'deleted'
             AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)
             AND (%(key)s::text IS NULL OR s.key = %(key)s)
         ORDER BY v.id

@@ -116,6 +116,10 @@ def terms(text: str, *, indexing: bool = False) -> list[str]:
     return found
 
 
+def forget_stems() -> None:
+    _cached_stem.cache_clear()
+
+
 def _stem(folded: str) -> str:
     return _cached_stem(folded) if folded.isalpha() else folded
 

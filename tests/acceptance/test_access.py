@@ -21,7 +21,8 @@ def test_every_route_but_health_needs_a_key(server, brain):
         for method in paths[template]:
             for client in (stranger, revoked.http):
                 refusal(client.request(method, path), 401, "unauthorized")
-            assert server.http.request(method, path).status_code != 401
+            as_owner = server.http.request(method, path.replace(brain.name, "missing"))
+            assert as_owner.status_code != 401
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,12 @@ import pytest
 from recollect.access import Access
 from recollect.claims.loader import Language
 from recollect.embedding.minilm import MiniLM
+from recollect.erasure.journal import Journal
+from recollect.erasure.service import erase
 from recollect.errors import SetupError
 from recollect.gate.write import write_sources
 from recollect.graph import Change, Mark, PassageNode, Size, View
+from recollect.models.erasure import ErasureRequest
 from recollect.models.sources import SourceInput
 from recollect.runtime import Runtime
 from recollect.settings import Settings
@@ -27,14 +30,21 @@ from tests.support import new_database
 
 
 @pytest.fixture
-def runtime(server):
+def runtime(server, tmp_path):
     database = Database(new_database(server))
     with database.connection() as connection:
         space = brains.register_space(connection, MiniLM.space)
     embedder = MiniLM()
     language = Language(tagger, embedder)
     yield Runtime(
-        Settings(job_attempts=2), database, NetworkXGraph(), embedder, language, space, "key"
+        Settings(job_attempts=2),
+        database,
+        NetworkXGraph(),
+        embedder,
+        language,
+        Journal(tmp_path, "i"),
+        space,
+        "key",
     )
     database.close()
 
@@ -101,3 +111,16 @@ def test_a_graph_from_another_history_is_rebuilt(runtime, access):
     graph.apply(brain, Change(graph.mark(brain), Mark(1, "another"), foreign))
     Projector(runtime).catch_up(10)
     assert graph.size(View(brain)) == Size(2, 0)
+
+
+def test_a_worker_in_mid_job_cannot_publish_what_was_erased(runtime, access):
+    class Interrupted(IndexTask):
+        def load(self, connection, brain, batch):
+            work = super().load(connection, brain, batch)
+            erase(runtime, access, ErasureRequest(text="one"))
+            return work
+
+    runtime.journal.begin()
+    Lane(runtime, Interrupted()).step()
+    with runtime.database.connection() as connection:
+        assert connection.execute("SELECT text FROM passages").fetchall() == [("Two.",)]

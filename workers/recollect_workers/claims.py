@@ -1,5 +1,6 @@
 """The claims job: from passages to claims, and from claims to decisions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from recollect_workers.lane import PASSAGES_PER_JOB
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4
+# What stands where something was erased or redacted is no value.
+_GAP = re.compile(r"\[erased\b|\berased\]|\[REDACTED:")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,14 @@ class ClaimsTask:
         kept = [
             one for one in read.values() if (one.passage.version_id, one.passage.start) in fresh
         ]
-        new = [claim for one in kept for claim in _claims(one)]
+        # A text is read again after an erasure has cut it, and the claims that it kept stay.
+        held = reading.claimed_spans(connection, brain.id, {version for version, _ in fresh})
+        new = [
+            claim
+            for one in kept
+            for claim in _claims(one)
+            if (claim.version_id, claim.statement.start, claim.statement.end) not in held
+        ]
         claims.add(connection, brain, new)
         graph_log.append(connection, brain.id, [one.passage.id for one in kept if one.statements])
 
@@ -71,7 +81,10 @@ class ClaimsTask:
     def _read(self, passage: Unread) -> Read:
         reader = self._language.reader()
         found = reader.read(passage.text, speaker=passage.speaker, said_at=passage.said_at)
-        return Read(passage, found)
+        whole = [
+            s for s in found if not _GAP.search(passage.text, s.clause_start, s.clause_end + 1)
+        ]
+        return Read(passage, [s for s in whole if not _GAP.search(f"{s.subject} {s.value}")])
 
 
 def _claims(read: Read) -> Iterator[Revision]:

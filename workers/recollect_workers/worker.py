@@ -10,6 +10,7 @@ from typing import Self
 
 from recollect.errors import Unavailable, safe_summary
 from recollect.runtime import Runtime
+from recollect.store.database import ERASURE
 from recollect_workers.claims import ClaimsTask
 from recollect_workers.embedding import EmbedTask
 from recollect_workers.indexing import IndexTask
@@ -33,6 +34,7 @@ class Worker:
     def __init__(self, runtime: Runtime, *, jobs: bool, serving: bool) -> None:
         """A `serving` process needs the models and its own graph even if it runs no `jobs`."""
         self._database, self._graph, self._serving = runtime.database, runtime.graph, serving
+        self._language = runtime.language
         self._stopping = threading.Event()
         self._projector = Projector(runtime)
         steps: list[tuple[str, Callable[[], bool]]] = [
@@ -96,7 +98,9 @@ class Worker:
                 for brain in self._database.notifications(_POLL_S):
                     if self._stopping.is_set():
                         return
-                    if brain is not None:
+                    if brain == ERASURE:
+                        self._language.forget()
+                    elif brain is not None:
                         self._projector.notice(brain)
                         self._wake()
             except Unavailable:

@@ -82,7 +82,7 @@ class Upload:
             return
         for (path, _), result in zip(batch, answer["results"], strict=True):
             self.outcomes[result["outcome"]] += 1
-            self._ids.append(result["id"])
+            self._ids += [result["id"]] if result["id"] else []
             for warning in result["warnings"]:
                 warn(f"{path}: {warning}")
 
@@ -96,7 +96,7 @@ def progress_bar() -> Progress:
     return Progress(console=console, transient=True, disable=not console.is_terminal)
 
 
-def wait_until_recallable(remote: Remote, ids: list[str]) -> None:
+def wait_until_recallable(remote: Remote, ids: list[str] | None) -> None:
     """Wait for every route that is up. One that is down catches up by itself later."""
     request = {"source_ids": ids, "timeout_s": 0.3}
     with progress_bar() as progress:

@@ -9,7 +9,13 @@ import typer
 
 from recollect import __version__
 from recollect.errors import RecollectError
-from recollect_api.cli import claim_commands, memory_commands, output, server_commands
+from recollect_api.cli import (
+    claim_commands,
+    erasure_commands,
+    memory_commands,
+    output,
+    server_commands,
+)
 
 app = typer.Typer(
     help="Self-hosted, graph-backed memory for AI agents and their teams.",
@@ -20,6 +26,7 @@ app = typer.Typer(
 )
 app.add_typer(memory_commands.commands)
 app.add_typer(claim_commands.commands)
+app.add_typer(erasure_commands.commands)
 app.add_typer(server_commands.commands)
 
 

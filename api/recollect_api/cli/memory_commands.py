@@ -58,6 +58,8 @@ def remember(
     (result,) = remote.post("sources", {"sources": [note]})["results"]
     for warning in result["warnings"]:
         output.warn(warning)
+    if result["outcome"] == "fenced":
+        raise InvalidInput("nothing was saved: all of this text has been erased before")
     wait_until_recallable(remote, [result["id"]])
     output.line(f"{result['outcome']} {result['id']}")
 

@@ -6,10 +6,10 @@ It uses the standard library's client: importing httpx would take a third of a c
 import json
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
+from typing import IO, Any
+from urllib.error import HTTPError, URLError
 from urllib.parse import quote, urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -18,14 +18,14 @@ from recollect_api.local.background import server_url
 from recollect_api.local.home import Home, is_sendable
 
 Json = dict[str, Any]
-_TIMEOUT_S = 300
+_TIMEOUT_S = 3600
 
 
 class Remote:
     def __init__(self, brain: str) -> None:
         self.brain = brain
         url, key = os.environ.get("RECOLLECT_URL"), os.environ.get("RECOLLECT_KEY")
-        self._local = not url
+        self.local = not url
         if not url:
             home = Home.from_environment()
             key = key or home.owner_key()
@@ -35,9 +35,9 @@ class Remote:
         key = key or os.environ.get("RECOLLECT_OWNER_KEY")
         if not key or not is_sendable(key):
             raise SetupError(f"set RECOLLECT_KEY to a key for the server at {url}")
-        self._url, self._key = url.rstrip("/"), key
+        self.url, self.key = url.rstrip("/"), key
         # A proxy must not see the local key.
-        self._opener = build_opener(ProxyHandler({} if self._local else None))
+        self._opener = build_opener(ProxyHandler({} if self.local else None))
 
     def get(self, path: str, **params: Any) -> Json:
         return self._in_brain(f"{path}?{urlencode(params)}", None)
@@ -52,38 +52,50 @@ class Remote:
     def post(self, path: str, body: Json | None = None) -> Json:
         return self._in_brain(path, body or {})
 
+    def download(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        return self._open(self._route(path), None)
+
+    def upload(self, path: str, file: IO[bytes]) -> Json:
+        return self._send(self._route(path), file)
+
+    def _route(self, path: str) -> str:
+        return f"/v1/brains/{quote(self.brain, safe='', errors='replace')}/{path}"
+
     def _in_brain(self, path: str, body: Json | None) -> Json:
-        path = f"/v1/brains/{quote(self.brain, safe='', errors='replace')}/{path}"
+        content = None if body is None else _encode(body)
         try:
-            return self._send(path, body)
+            return self._send(self._route(path), content)
         except NotFound as error:
-            if not self._local or error.code not in ("brain_not_found", "not_found"):
+            if not self.local or error.code not in ("brain_not_found", "not_found"):
                 raise
         with suppress(Conflict):
-            self._send("/v1/brains", {"name": self.brain})
-        return self._send(path, body)
+            self._send("/v1/brains", _encode({"name": self.brain}))
+        return self._send(self._route(path), content)
 
-    def _send(self, path: str, body: Json | None) -> Json:
-        status, content = self._exchange(path, None if body is None else _encode(body))
-        try:
-            answer: Json = json.loads(content)
-            if status < 300:
+    def _send(self, path: str, content: bytes | IO[bytes] | None) -> Json:
+        with self._open(path, content) as response:
+            return self._parse(response.read())
+
+    def _parse(self, content: bytes) -> Json:
+        with suppress(ValueError):
+            if isinstance(answer := json.loads(content), dict):
                 return answer
-            raise error_for(status, answer["detail"], answer["code"])
-        except (ValueError, KeyError, TypeError):
-            raise RecollectError(f"{self._url} answered {status}, but not as Recollect") from None
+        raise RecollectError(f"{self.url} answered, but not as Recollect")
 
-    def _exchange(self, path: str, content: bytes | None) -> tuple[int, bytes]:
+    @contextmanager
+    def _open(self, path: str, content: bytes | IO[bytes] | None) -> Iterator[IO[bytes]]:
         try:
-            request = Request(self._url + path, content, {"Content-Type": "application/json"})
-            request.add_unredirected_header("Authorization", f"Bearer {self._key}")
+            request = Request(self.url + path, content, {"Content-Type": "application/json"})
+            request.add_unredirected_header("Authorization", f"Bearer {self.key}")
             with self._opener.open(request, timeout=_TIMEOUT_S) as response:
-                return response.status, response.read()
+                yield response
         except HTTPError as error:
-            return error.code, error.read()
-        except (OSError, HTTPException, ValueError) as error:
+            problem = self._parse(error.read())
+            detail = str(problem.get("detail", f"{self.url} answered {error.code}"))
+            raise error_for(error.code, detail, problem.get("code")) from None
+        except (URLError, ConnectionError, TimeoutError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
-            raise Unavailable(f"no answer from {self._url}: {cause}") from None
+            raise Unavailable(f"no answer from {self.url}: {cause}") from None
 
 
 def _encode(body: Json) -> bytes:

@@ -1,10 +1,12 @@
-"""Commands that run and stop processes."""
+"""Commands that run and stop processes, and look after their data."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from recollect_api.cli import output
+from recollect_api.cli.options import Yes, require_consent
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
@@ -36,3 +38,34 @@ def stop() -> None:
     from recollect_api.local.servers import stop_everything
 
     output.line("Stopped." if stop_everything(Home.from_environment()) else "Nothing was running.")
+
+
+@commands.command()
+def backup(path: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
+    """Write every Brain and key to one file, without stopping the server."""
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    backups.back_up(Home.from_environment(), load_settings(), path)
+    output.line(f"Wrote {path}. Restoring it needs the erasure journal, which is not in it.")
+
+
+@commands.command()
+def restore(path: Annotated[Path, typer.Argument(help="A backup.")], yes: Yes = False) -> None:
+    """Replace the database with a backup, and erase again what was erased since."""
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    require_consent("Stop the server and replace every Brain with the backup's?", yes)
+    redone = backups.restore(Home.from_environment(), load_settings(), path)
+    output.line(f"Restored. Erasures done again from the journal: {redone}")
+
+
+@commands.command()
+def compact() -> None:
+    """Stop the server and rewrite the local data files, so that erased bytes leave them."""
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    backups.compact(Home.from_environment(), load_settings())
+    output.line("Compacted. The next command starts the server again.")

@@ -1,5 +1,6 @@
 """Sources, recall and background work, inside one Brain."""
 
+from functools import partial
 from typing import Annotated
 from uuid import UUID
 
@@ -8,8 +9,9 @@ from fastapi import APIRouter, Query
 from recollect import admin, sources, status
 from recollect.gate.write import write_sources
 from recollect.maintenance import run_maintenance
-from recollect.models.access import AuditEvent
+from recollect.models.access import AuditEvent, BrainInfo, BrainSettings
 from recollect.models.base import Page, PageQuery
+from recollect.models.erasure import Tombstone
 from recollect.models.recall import RecallRequest, RecallResponse
 from recollect.models.sources import (
     Source,
@@ -49,8 +51,15 @@ def list_sources(
 @router.get("/sources/{source_id}")
 def read_source(
     runtime: Core, access: Reader, source_id: UUID, query: Annotated[VersionQuery, Query()]
-) -> Source:
-    return sources.read_source(runtime, access, source_id, query.version)
+) -> Source | Tombstone:
+    read = partial(sources.read_source, runtime, access, source_id, query.version)
+    return sources.read_or_tombstone(runtime, access, source_id, "source", read)
+
+
+@router.delete("/sources/{source_id}")
+def delete_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    """Ordinary clean-up: the text stays in history, and may be written again."""
+    return sources.set_lifecycle(runtime, access, source_id, "deleted")
 
 
 @router.post("/sources/{source_id}/archive")
@@ -86,6 +95,11 @@ def list_jobs(runtime: Core, access: Reader, query: Paging) -> Page[JobInfo]:
 @router.post("/jobs/retry")
 def retry_jobs(runtime: Core, access: Writer) -> Retried:
     return status.retry_jobs(runtime, access)
+
+
+@router.patch("")
+def configure(runtime: Core, access: Admin, request: BrainSettings) -> BrainInfo:
+    return admin.configure_brain(runtime, access, request)
 
 
 @router.post("/maintenance", status_code=202)

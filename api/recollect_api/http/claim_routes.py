@@ -1,5 +1,6 @@
 """Claims, disputes and capture, inside one Brain."""
 
+from functools import partial
 from typing import Annotated
 from uuid import UUID
 
@@ -23,7 +24,9 @@ from recollect.models.claims import (
     Resolution,
     Review,
 )
+from recollect.models.erasure import Tombstone
 from recollect.models.sources import WriteResult
+from recollect.sources import read_or_tombstone
 from recollect_api.http.dependencies import Core, Reader, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
@@ -47,8 +50,9 @@ def list_claims(
 @router.get("/claims/{claim_id}")
 def read_claim(
     runtime: Core, access: Reader, claim_id: UUID, as_of: Annotated[AsOf, Query()]
-) -> Claim:
-    return listing.read_claim(runtime, access, claim_id, as_of)
+) -> Claim | Tombstone:
+    read = partial(listing.read_claim, runtime, access, claim_id, as_of)
+    return read_or_tombstone(runtime, access, claim_id, "claim", read)
 
 
 @router.get("/claims/{claim_id}/history")

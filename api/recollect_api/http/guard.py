@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
@@ -17,6 +18,8 @@ from recollect_api.http.problems import from_error
 log = logging.getLogger("recollect.http")
 
 OPEN_PATHS = frozenset({"/healthz"})
+# An import has a limit of its own, and is never held in memory.
+_STREAMED = re.compile(r"/v1/brains/[^/]+/import")
 _LINGER_S = 2
 
 
@@ -48,7 +51,8 @@ class Guard:
         scheme, _, key = headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
         scope["state"]["caller"] = await run_in_threadpool(identify, self._runtime, key)
-        return await self._buffered(headers, receive)
+        streamed = _STREAMED.fullmatch(scope["path"])
+        return receive if streamed else await self._buffered(headers, receive)
 
     async def _buffered(self, headers: Headers, receive: Receive) -> Receive:
         """Read the body, stopping as soon as it is known to be too large."""

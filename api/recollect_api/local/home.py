@@ -65,13 +65,16 @@ class Home:
         return self.folder("logs") / f"{name}.log"
 
     def secret(self, name: str, prefix: str = "") -> str:
-        """A random value that is made on first use and kept."""
+        return self.secret_file(name, prefix).read_text().strip()
+
+    def secret_file(self, name: str, prefix: str = "") -> Path:
+        """Holds a random value that is made on first use and kept."""
         path = self.path / name
         if not path.exists():
             with locked(self.lock("secrets")):
                 if not path.exists():
                     write_private(path, prefix + secrets.token_hex(24) + "\n")
-        return path.read_text().strip()
+        return path
 
     def owner_key(self) -> str:
         key = os.environ.get("RECOLLECT_OWNER_KEY") or self.secret("owner.key", "rk_")

@@ -82,6 +82,26 @@ class LocalPostgres:
                     self._sockets.rmdir()
             return process is not None
 
+    def take_data_of(self, other: "LocalPostgres") -> None:
+        """Both must be stopped. From the rename on, the next start can finish the job."""
+        shutil.move(other._data, self._data.with_name("moving"))
+        self._data.with_name("moving").rename(self._data.with_name("incoming"))
+        self._finish_taking()
+
+    def discard(self) -> None:
+        """Delete the server's whole home, and the data that it may only link to."""
+        if self._home.path.exists():
+            self.stop()
+            shutil.rmtree(self._data.parent, ignore_errors=True)
+            shutil.rmtree(self._home.path, ignore_errors=True)
+
+    def _finish_taking(self) -> None:
+        incoming = self._data.with_name("incoming")
+        shutil.rmtree(self._data.with_name("moving"), ignore_errors=True)
+        if incoming.exists():
+            shutil.rmtree(self._data, ignore_errors=True)
+            incoming.rename(self._data)
+
     def _ready(self) -> bool:
         with suppress(OSError):
             return (self._data / "postmaster.pid").read_text().split()[-1:] == ["ready"]
@@ -89,6 +109,7 @@ class LocalPostgres:
 
     def _spawn(self) -> psutil.Process:
         account, programs = self.install()
+        self._finish_taking()
         if not self._data.exists():
             self._initialise(account, programs)
         self._clear_remains()

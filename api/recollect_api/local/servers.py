@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from recollect.embedding.minilm import model_files
+from recollect.erasure.journal import Journal
 from recollect.errors import RecollectError, SetupError, Unavailable, safe_summary
 from recollect.settings import Settings
 from recollect_api.local import processes, programs, registry
@@ -51,6 +52,9 @@ class Servers:
         with suppress(SetupError):
             self.tagger()
 
+    def journal(self, installation: str) -> Journal:
+        return Journal(self._settings.journal_dir or self._home.path / "journal", installation)
+
     def tagger(self) -> Path:
         return self._settings.tagger_dir or programs.tagger()
 
@@ -87,8 +91,13 @@ def stop_everything(home: Home) -> bool:
     if not home.path.exists():
         return False
     with locked(home.lock("start")):
-        entries = registry.running(home)
-        for entry in entries:
-            with suppress(psutil.NoSuchProcess):
-                processes.end(psutil.Process(entry.pid))
-        return any([LocalNeo4j(home).stop(), LocalPostgres(home).stop(), entries])
+        return stop_processes(home)
+
+
+def stop_processes(home: Home) -> bool:
+    """For a caller that holds the home's `start` lock, so that no command starts them again."""
+    entries = registry.running(home)
+    for entry in entries:
+        with suppress(psutil.NoSuchProcess):
+            processes.end(psutil.Process(entry.pid))
+    return any([LocalNeo4j(home).stop(), LocalPostgres(home).stop(), entries])

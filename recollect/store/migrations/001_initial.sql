@@ -18,7 +18,11 @@ CREATE TABLE spaces (
 
 CREATE TABLE brains (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    uid uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),  -- unlike id, never reused after a restore
+    forebears uuid[] NOT NULL DEFAULT '{}',      -- the uids of the Brains that it was imported from
+    past_erasures uuid[] NOT NULL DEFAULT '{}',  -- those that its import reflected already
     name text NOT NULL UNIQUE,
+    retention_days integer,
     secret bytea NOT NULL,                       -- keys the term and entity hashes
     space_id integer NOT NULL REFERENCES spaces, -- the only space that is scored
     graph_seq bigint NOT NULL DEFAULT 0,         -- the newest entry of graph_log

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from benchmarks.server import Json
+from recollect_api.proof.client import Json
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""Erasure, sharing, export and import, inside one Brain."""
+
+from tempfile import TemporaryFile
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+
+from recollect import sharing
+from recollect.erasure import fencing, receipts, service
+from recollect.gate.screening import too_large
+from recollect.models.base import Page, PageQuery
+from recollect.models.erasure import (
+    ErasureRequest,
+    FenceInfo,
+    Imported,
+    Receipt,
+    ShareRequest,
+    Verification,
+    VerifyRequest,
+)
+from recollect.models.sources import WriteResult
+from recollect.transfer.exporting import export_brain
+from recollect.transfer.importing import import_brain
+from recollect_api.http.dependencies import Admin, Core, Who, Writer
+
+router = APIRouter(prefix="/v1/brains/{name}")
+Paging = Annotated[PageQuery, Query()]
+
+
+@router.post("/erasures")
+def erase(runtime: Core, access: Admin, request: ErasureRequest) -> Receipt:
+    return service.erase(runtime, access, request)
+
+
+@router.get("/erasures")
+def list_receipts(runtime: Core, access: Admin, query: Paging) -> Page[Receipt]:
+    return receipts.list_receipts(runtime, access, query)
+
+
+@router.get("/erasures/{erasure_id}")
+def read_receipt(runtime: Core, access: Admin, erasure_id: UUID) -> Receipt:
+    return receipts.read_receipt(runtime, access, erasure_id)
+
+
+@router.post("/erasures/{erasure_id}/verify")
+def verify(
+    runtime: Core, access: Admin, erasure_id: UUID, request: VerifyRequest | None = None
+) -> Verification:
+    return receipts.verify(runtime, access, erasure_id, request.text if request else None)
+
+
+@router.get("/fences")
+def list_fences(runtime: Core, access: Admin, query: Paging) -> Page[FenceInfo]:
+    return fencing.list_fences(runtime, access, query)
+
+
+@router.delete("/fences/{fence_id}", status_code=204)
+def lift_fence(runtime: Core, access: Admin, fence_id: UUID) -> None:
+    """Takes a fence's id, or an erasure's to lift all of its fences."""
+    fencing.lift_fence(runtime, access, fence_id)
+
+
+@router.delete("", status_code=204)
+def delete_brain(runtime: Core, access: Admin) -> None:
+    service.delete_brain(runtime, access)
+
+
+@router.post("/shares", status_code=201)
+def share(runtime: Core, caller: Who, access: Writer, request: ShareRequest) -> WriteResult:
+    return sharing.share(runtime, caller, access, request)
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export(runtime: Core, access: Admin) -> StreamingResponse:
+    lines = export_brain(runtime, access)
+    # Closing ends its transaction, also when the client has gone away.
+    return StreamingResponse(
+        lines, media_type="application/jsonl", background=BackgroundTask(lines.close)
+    )
+
+
+@router.post("/import")
+async def import_(runtime: Core, access: Admin, request: Request) -> Imported:
+    """The body is an export. It goes to disk first, so that a slow upload holds no lock."""
+    with TemporaryFile() as file:
+        async for chunk in request.stream():
+            if file.tell() + len(chunk) > runtime.settings.max_import_bytes:
+                raise too_large("the import", "bytes", runtime.settings, "max_import_bytes")
+            await run_in_threadpool(file.write, chunk)
+        file.seek(0)
+        return await run_in_threadpool(import_brain, runtime, access, file)

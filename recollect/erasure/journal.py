@@ -1,0 +1,72 @@
+"""The erasure journal: a folder outside the database, which a restored backup cannot roll back."""
+
+import os
+import time
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from uuid import UUID
+
+from pydantic import ValidationError
+
+from recollect.erasure.orders import Entry
+from recollect.errors import SetupError, Unavailable
+
+_SEAL = "journal"
+
+
+class Journal:
+    """One file for each erasure, in a folder for each installation."""
+
+    def __init__(self, root: Path, installation: str) -> None:
+        self.folder = root / installation
+
+    def exists(self) -> bool:
+        return (self.folder / _SEAL).exists()
+
+    def require(self) -> None:
+        if not self.exists():
+            raise SetupError(
+                f"the erasure journal is missing from {self.folder}, so erased values could come "
+                "back; put it back, or set RECOLLECT_JOURNAL_DIR to the folder above it",
+                code="journal_missing",
+            )
+
+    def begin(self) -> None:
+        if not self.exists():
+            self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            self._write(_SEAL, "Recollect's erasure journal. Keep it, and never roll it back.\n")
+
+    def append(self, entry: Entry) -> None:
+        """On disk before it returns."""
+        try:
+            self.require()
+            self._write(f"{time.time_ns():020}_{entry.id}.json", entry.model_dump_json())
+        except (OSError, SetupError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is missing"
+            message = f"nothing was erased, because the erasure journal cannot be written: {cause}"
+            raise Unavailable(message, code="journal_unwritable") from None
+
+    def entries(self, skip: Collection[UUID] = ()) -> Iterator[Entry]:
+        """Oldest first."""
+        self.require()
+        known = {str(id_) for id_ in skip}
+        for path in sorted(self.folder.glob("[0-9]*.json")):
+            if path.stem.partition("_")[2] not in known:
+                try:
+                    yield Entry.model_validate_json(path.read_bytes())
+                except (OSError, ValidationError):
+                    raise SetupError(f"the erasure journal's {path} cannot be read") from None
+
+    def _write(self, name: str, text: str) -> None:
+        draft = self.folder / f".{name}.{os.getpid()}"
+        with draft.open("w") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.folder / name)
+        folder = os.open(self.folder, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -1,0 +1,119 @@
+"""Reading a Brain out as export records, and putting the plain ones back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from psycopg import DataError, IntegrityError
+from psycopg.rows import dict_row
+
+from recollect.errors import InvalidInput
+from recollect.store.database import Connection, value
+from recollect.transfer import records
+from recollect.transfer.records import Header, Plain, Record
+
+_SCOPE = "(SELECT name FROM scopes WHERE brain_id = t.brain_id AND id = t.scope_id) AS scope"
+_OF_BRAIN = "t WHERE t.brain_id = %(brain)s ORDER BY"
+_EXPORTS: dict[type[Record], str] = {
+    Header: """
+        SELECT forebears || uid AS forebears, secret, retention_days, past_erasures || ARRAY(
+            SELECT id FROM erasures WHERE brain_id = %(brain)s ORDER BY number
+        ) AS past_erasures
+        FROM brains WHERE id = %(brain)s
+    """,
+    records.Fence: f"SELECT * FROM fences {_OF_BRAIN} number",
+    records.Version: """
+        SELECT v.source_id, v.version, v.id AS arrival, s.lifecycle, v.written_by, v.recorded_at,
+            ARRAY(
+                SELECT start_at FROM read_passages
+                WHERE brain_id = v.brain_id AND version_id = v.id ORDER BY 1
+            ) AS read,
+            json_build_object(
+                'text', v.text, 'title', v.title, 'key', s.key, 'kind', v.kind, 'scope', c.name,
+                'author', v.author, 'role', v.role, 'thread', v.thread, 'tags', v.tags,
+                'occurred_at', v.occurred_at, 'metadata', v.metadata, 'pinned', s.pinned
+            ) AS source
+        FROM versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)
+        JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
+        WHERE v.brain_id = %(brain)s ORDER BY v.id
+    """,
+    records.ClaimRevision: (
+        f"SELECT *, version_id AS said_in, {_SCOPE}"
+        f" FROM claim_revisions {_OF_BRAIN} number, revision"
+    ),
+    records.Decision: f"SELECT *, {_SCOPE} FROM decisions {_OF_BRAIN} number",
+    records.KeptApart: f"SELECT * FROM kept_apart {_OF_BRAIN} source_id, other_id",
+    records.Tombstone: f"SELECT *, {_SCOPE} FROM tombstones {_OF_BRAIN} id",
+    records.AuditEvent: f"SELECT *, {_SCOPE} FROM audit_events {_OF_BRAIN} id",
+}
+_TABLES: dict[type[Plain], str] = {
+    records.Fence: "fences",
+    records.Decision: "decisions",
+    records.KeptApart: "kept_apart",
+    records.Tombstone: "tombstones",
+    records.AuditEvent: "audit_events",
+}
+
+
+def export(connection: Connection, brain: int) -> Iterator[Record]:
+    """From one snapshot, a few rows at a time. Must be the first thing in its transaction."""
+    connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    for shape, query in _EXPORTS.items():
+        with connection.cursor("export", row_factory=dict_row) as cursor:
+            cursor.itersize = 8 if shape is records.Version else 500
+            for row in cursor.execute(query, {"brain": brain}):
+                yield shape.model_validate({k: row[k] for k in shape.model_fields if k in row})
+
+
+def is_empty(connection: Connection, brain: int) -> bool:
+    tables = ("scopes", "fences", "erasures")
+    used = " OR ".join(f"EXISTS (SELECT FROM {t} WHERE brain_id = %(brain)s)" for t in tables)
+    return not value(connection, f"SELECT {used}", {"brain": brain})
+
+
+def adopt(connection: Connection, brain: int, header: Header) -> None:
+    connection.execute(
+        "UPDATE brains SET secret = %(secret)s, forebears = %(forebears)s,"
+        " past_erasures = %(past_erasures)s, retention_days = %(retention_days)s"
+        " WHERE id = %(brain)s",
+        {**vars(header), "brain": brain},
+    )
+
+
+def insert(connection: Connection, brain: int, record: Plain, scope: int | None) -> None:
+    row = {**vars(record), "brain_id": brain, "scope_id": scope}
+    names = [name for name in row if name not in ("type", "scope", "scope_id")]
+    names += ["scope_id"] if "scope" in row else []
+    connection.execute(
+        f"INSERT INTO {_TABLES[type(record)]} ({', '.join(names)})"
+        f" VALUES ({', '.join(f'%({name})s' for name in names)})",
+        row,
+    )
+
+
+def mark_read(connection: Connection, brain: int, version: int, starts: list[int]) -> None:
+    connection.execute(
+        "INSERT INTO read_passages SELECT %s, %s, unnest(%s::int[])", (brain, version, starts)
+    )
+
+
+def set_replaced(connection: Connection, brain: int, claim: records.ClaimRevision) -> None:
+    """For a revision whose successor may have been erased."""
+    connection.execute(
+        "UPDATE claim_revisions SET replaced_at = %s, corrected = %s"
+        " WHERE brain_id = %s AND id = %s AND revision = %s",
+        (claim.replaced_at, claim.corrected, brain, claim.id, claim.revision),
+    )
+
+
+def winners(connection: Connection, brain: int) -> set[UUID]:
+    query = "SELECT winner FROM decisions WHERE brain_id = %s"
+    return {winner for (winner,) in connection.execute(query, (brain,))}
+
+
+@contextmanager
+def refusing_misfits() -> Iterator[None]:
+    try:
+        yield
+    except (IntegrityError, DataError, UnicodeError):
+        raise InvalidInput("it repeats a record, or refers to one that is missing") from None

@@ -1,0 +1,1 @@
+"""A whole Brain as versioned JSON Lines, out and in."""
