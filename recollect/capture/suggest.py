@@ -42,17 +42,19 @@ def check_draft(runtime: Runtime, access: Access, draft: Draft) -> None:
     check_tags(draft.tags, "tags")
     if not draft.text.strip():
         raise InvalidInput("text: is empty", code="empty_text")
-    if len(draft.text) > runtime.settings.max_query_chars:
-        raise too_large("text", "characters", runtime.settings, "max_query_chars")
+    if len(draft.text.encode()) > runtime.settings.max_source_bytes:
+        raise too_large("text", "bytes", runtime.settings, "max_source_bytes")
     refuse_secrets([draft.text], "text")
 
 
 def suggest(runtime: Runtime, access: Access, draft: Draft) -> Suggestion:
     check_draft(runtime, access, draft)
+    whole = draft.text
+    draft = draft.model_copy(update={"text": whole[: runtime.settings.max_query_chars]})
     said = wording(draft.text)
     with runtime.database.connection() as connection:
         visible = access.visible(connection, [draft.scope])
-        if duplicates := _duplicates(connection, access, visible, draft, said):
+        if duplicates := _duplicates(connection, access, visible, whole, said):
             return _answer("exact_duplicate", duplicates, len(duplicates), exhaustive=True)
         if not said.terms:
             return _answer("uncertain", [], 0, reason="the draft has no words to search by")
@@ -80,6 +82,7 @@ def suggest(runtime: Runtime, access: Access, draft: Draft) -> Suggestion:
             )
     candidates.sort(key=lambda one: (one.relationship == "related", -one.score))
     gap = shortlist.gap or (None if readable else "claims could not be read")
+    gap = gap or (None if draft.text == whole else "only the start of the draft was compared")
     found = (candidates, len(shortlist.notes), gap is None, shortlist.truncated)
     if candidates:
         return _answer(candidates[0].relationship, *found)
@@ -108,9 +111,9 @@ def _answer(
 
 
 def _duplicates(
-    connection: Connection, access: Access, visible: Visible, draft: Draft, said: Wording
+    connection: Connection, access: Access, visible: Visible, text: str, said: Wording
 ) -> list[Candidate]:
-    digest = note_digest(draft.text, access.brain.secret)
+    digest = note_digest(text, access.brain.secret)
     return [
         Candidate(
             source_id=note.id,

@@ -81,6 +81,7 @@ def remove(connection: Connection, brain: Brain, order: Order, hints: Sequence[s
 
     whole = erasing.version_ids(connection, brain.id, done.erased)
     changed = [one.version.id for one in rewrites]
+    had_claims = done.claims or erasing.claims_of(connection, brain.id, whole)
     done.passages, derived = erasing.drop_derived(connection, brain.id, whole + changed)
     done.claims, claim_scopes = erasing.drop_claims(
         connection, brain.id, order.id, done.claims, whole
@@ -89,7 +90,7 @@ def remove(connection: Connection, brain: Brain, order: Order, hints: Sequence[s
     _rewrite(connection, brain, rewrites, [one for one in kept if one.version_id in changed])
     erasing.drop_support(connection, brain.id, done.erased | done.rewritten)
     erasing.unname_scopes(connection, brain.id, scopes)
-    if done.claims:
+    if had_claims:
         claims.rebuild_lookups(connection, brain.id)
     graph_log.append(
         connection, brain.id, done.passages, erasing.tied(connection, brain.id, done.claims)
@@ -159,7 +160,7 @@ def _sort_claims(
     """Add the claims that hold what is cut to `done`. Return the others at their new offsets."""
     spans = {one.version.id: one.spans for one in rewrites}
     ids = erasing.claims_of(
-        connection, brain, [*spans], unplaced=bool(order.cut) and not order.within
+        connection, brain, [*spans], unplaced=bool(order.cut) and order.within is None
     )
     # A claim can take words from around its span, and keeps them as stems.
     stems = [[stem(token) for token in tokens(hint)] for hint in hints if order.target == "text"]

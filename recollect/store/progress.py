@@ -69,7 +69,7 @@ def counts(connection: Connection, visible: Visible) -> Counts:
             JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id) WHERE {in_scope("s")}
         ) AS versions,
         (SELECT count(*) FROM passages p WHERE {in_scope("p")} AND live) AS passages,
-        (SELECT count(*) FROM claim_revisions r WHERE {in_scope("r")} AND revision = 1) AS claims,
+        (SELECT count(DISTINCT id) FROM claim_revisions r WHERE {in_scope("r")}) AS claims,
         (SELECT count(DISTINCT id) FROM entities e WHERE {in_scope("e")}) AS entities
         FROM sources s WHERE {in_scope("s")}
     """

@@ -104,3 +104,10 @@ def test_an_archived_note_is_out_of_sight_until_it_is_restored(brain):
     assert "| archived |" in brain.recall("staging", mode="history")["context"]
     brain.post(f"sources/{note}/restore")
     assert (texts(brain, "staging"), suggest(brain, NOTE)["primary_id"]) == ([NOTE], note)
+
+
+def test_a_long_draft_is_matched_whole_but_compared_by_its_start(brain):
+    long = "Minutes follow. " * 600
+    (note,) = notes(brain, long)
+    assert suggest(brain, long.upper())["primary_id"] == note
+    assert suggest(brain, "Violins tune slowly. " * 600)["relationship"] == "uncertain"

@@ -255,6 +255,15 @@ def test_erasure_follows_copies_of_copies_even_past_a_deleted_brain(server, brai
     assert any(event["action"].endswith(".erased") for event in last.get("audit")["items"])
 
 
+def test_another_brains_own_claim_survives_the_erasure_of_a_copy(server, brain):
+    other = server.brain()
+    (original,) = notes(brain, "Quillfeather")
+    brain.post("shares", source_id=original, to_brain=other.name)
+    claim = other.post("claims", subject="Quillfeather", predicate="sings", value="tenor")
+    assert erase(brain, text="Quillfeather")["counts"]["copies"] == 1
+    assert other.get(f"claims/{claim['id']}")["status"] == "current"
+
+
 def test_erasing_a_copy_leaves_the_original(server, brain):
     other = server.brain()
     (original,) = notes(brain, SECRET)

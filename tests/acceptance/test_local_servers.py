@@ -138,7 +138,7 @@ def test_neo4j_listens_only_for_bolt_on_loopback(neo4j_server):
     ("settings", "names"),
     [
         ({"RECOLLECT_GRAPH": "dgraph"}, "RECOLLECT_GRAPH: "),
-        ({"RECOLLECT_OWNER_KEY": "short"}, "RECOLLECT_OWNER_KEY"),
+        ({"RECOLLECT_OWNER_KEY": "two words"}, "RECOLLECT_OWNER_KEY"),
         ({"RECOLLECT_DATABASE_URL": "nonsense"}, "not a Postgres connection URL"),
         ({"RECOLLECT_DATABASE_URL": "postgresql://u:hunter2@/x?host=/nowhere"}, "cannot be used"),
     ],

@@ -34,10 +34,12 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase something from every store, and fence it against coming back."""
+    from recollect_api.cli.adding import wait_until_recallable
+
     if [value, text, source, claim, scope].count(None) != 4:
         raise InvalidInput("give exactly one of VALUE, --source, --claim and --scope")
     ids = {"source_id": source and str(source), "claim_id": claim and str(claim)}
-    target, remote = given(text=value or text, scope=scope, **ids), Remote(brain)
+    target, remote = given(text=text if value is None else value, scope=scope, **ids), Remote(brain)
     if dry_run or not yes:
         preview = remote.post("erasures", target | {"dry_run": True})
         if dry_run and as_json:
@@ -48,6 +50,8 @@ def forget(
             return
         require_consent("Erase this for good?", yes)
     receipt = remote.post("erasures", target)
+    if receipt["rewritten"]:
+        wait_until_recallable(remote, receipt["rewritten"])
     if as_json:
         show_json(receipt)
     else:

@@ -12,8 +12,6 @@ import platformdirs
 
 from recollect.errors import SetupError
 
-_SHORTEST_OWNER_KEY = 8
-
 
 def cache_folder() -> Path:
     """Shared between homes."""
@@ -78,11 +76,8 @@ class Home:
 
     def owner_key(self) -> str:
         key = os.environ.get("RECOLLECT_OWNER_KEY") or self.secret("owner.key", "rk_")
-        if len(key) < _SHORTEST_OWNER_KEY or not is_sendable(key):
-            raise SetupError(
-                f"RECOLLECT_OWNER_KEY must be at least {_SHORTEST_OWNER_KEY} ASCII characters "
-                "with no spaces"
-            )
+        if not key or not is_sendable(key):
+            raise SetupError("RECOLLECT_OWNER_KEY must be ASCII with no spaces")
         return key
 
 
