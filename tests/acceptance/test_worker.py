@@ -48,7 +48,7 @@ def test_a_huge_source_neither_delays_a_note_nor_swells_the_server(new_server):
     (note,) = brain.write([{"text": "My vehicle is a Volvo.", "kind": "note"}])
     assert brain.post("settle", source_ids=[note["id"]])["pending"] == 0
     assert texts(brain, "what car do I drive", routes=["semantic"]) == ["My vehicle is a Volvo."]
-    assert brain.post("settle", timeout_s=0)["pending"] > 100
+    assert texts(brain, "quokka", routes=["lexical"]) == []
 
     eventually(lambda: texts(brain, "quokka", routes=["lexical"]), 300)
     assert brain.recall("quokka")["diagnosis"]["routes"]["semantic"]["state"] == "partial"
