@@ -22,6 +22,8 @@ from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
 from recollect.claims.words import Word, lows, mentions, spell, stem, terms
 
+_LIFE_EVENTS = lexicon.word_set("study major train teach serve")
+
 
 def read_attributes(said: Proposition) -> list[Statement]:
     """What a clause says of its subject, when no narrower reading applies."""
@@ -126,7 +128,7 @@ def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Holds:
         if said.verb.progressive or (indefinite and first is not phrase):
             return Holds.IF_CUED
     if value.kind == "code" and lemma not in UNNAMED_VERBS | MAKING_VERBS:
-        return Holds.IF_ALIKE
+        return Holds.IF_CUED if said.verb.passive and phrase.preposition else Holds.IF_ALIKE
     return Holds.IF_CUED if value.kind == "code" and lemma in ("use", "have") else Holds.ONE
 
 
@@ -171,16 +173,20 @@ def _arrangement(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
 
 
 def _recollection(said: Proposition) -> list[Statement]:
-    """Reads "my uncle was a sailor" and "I studied at Yale", which only a correction undoes."""
-    if said.subject.kind not in ("speaker", "mine") or not said.phrases or said.verb.progressive:
+    """Reads "my uncle was a sailor" and "it was caused by X", which only a correction undoes."""
+    if not said.phrases or said.verb.progressive or said.verb.word is None:
         return []
     first, denied = said.phrases[0], said.verb.negated
+    caused = said.verb.passive and first.preposition == "by" and said.subject.kind == "thing"
+    if not (caused or said.subject.kind in ("speaker", "mine")):
+        return []
     identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
-    if not (identity or first.words[-1].is_name or denied):
+    notable = identity or caused or first.words[-1].is_name or said.verb.lemma in _LIFE_EVENTS
+    if not ("correction" in said.cues if denied else notable):
         return []
-    if denied and "correction" not in said.cues:
-        return []
-    wording = f"{said.verb.word.low if said.verb.word else ''} {first.preposition}".strip()
-    cues = [] if denied else ["past"]
-    statement = said.state(wording, first.words, cues=cues, conditions=said.other_terms(first))
+    wording = f"{said.verb.word.low} {first.preposition}".strip()
+    cues, others = [] if denied else ["past"], said.other_terms(first)
+    around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], others)
+    slots = [Slot(around, "name", terms(first.words), Holds.IF_CUED)] if caused else []
+    statement = said.state(wording, first.words, slots=slots, cues=cues, conditions=others)
     return [replace(statement, former=())]

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import regex
+
 from recollect.claims import classes, lexicon
 from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import Proposition, name_thing, split_list, topic, with_span
@@ -16,6 +18,7 @@ from recollect.claims.slots import (
 )
 from recollect.claims.statement import TEAM, Holds, Slot, Statement
 from recollect.claims.subjects import WE, Subject, resolve_subject
+from recollect.claims.times import MONTHS
 from recollect.claims.values import Value, find_value
 from recollect.claims.words import Words, lows, mentions, terms
 
@@ -25,6 +28,7 @@ _SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
     "close": "closed", "reopen": "open", "approve": "approved", "reject": "rejected"}  # fmt: skip
 _EXTRA_CUES = {"switch": ("swap",), "migrate": ("swap",), "revert": ("return",)}
 _DIRECTIONS = lexicon.word_set("over up down back forward out across everything")
+_YEAR = regex.compile(r"(?:19|20)\d\d")
 _SPEAKERS = ("speaker", "team")
 _BRIEFLY = lexicon.word_set("early late off")
 _PURPOSES = ("for", "in", "on", "as")
@@ -225,7 +229,10 @@ def _ending(said: Proposition) -> list[Statement]:
     if thing is None and quitting and verb.lemma not in ("leave", "stop"):
         thing = said.phrase("from", "on")
     if thing is None:
-        vanished = verb.lemma in lexicon.VANISHING_VERBS and not said.phrase("for", "on")
+        # A meeting ends every day, but what ended in some month or year is over.
+        dated = any(word.low in MONTHS or _YEAR.fullmatch(word.low) for word in said.clause.words)
+        final = verb.lemma in lexicon.VANISHING_VERBS or (verb.lemma == "end" and dated)
+        vanished = final and not said.phrase("for", "on")
         return [_vanishing(said)] if vanished and said.subject.kind not in _SPEAKERS else []
     if not quitting or _is_passing(said, thing):
         return []

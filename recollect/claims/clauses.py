@@ -1,6 +1,6 @@
 """Cuts an English sentence into clauses, and keeps those that the speaker asserts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from recollect.claims import lexicon
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
@@ -125,6 +125,12 @@ def _join(segments: list[Clause]) -> list[Clause]:
             )
             segment.words = []
             waiting.append(segment)
+        elif clauses and not waiting and (auxiliary := _shared_auxiliary(clauses[-1], segment)):
+            segment.words = [
+                replace(auxiliary, start=segment.start, end=segment.start),
+                *segment.words,
+            ]
+            clauses.append(segment)
         elif _has_verb(segment, core):
             clauses.append(_with_lead(segment, waiting))
             waiting = []
@@ -172,6 +178,20 @@ def _gapped(clause: Clause, segment: Clause) -> list[Word]:
     return clause.words[: place + 1] if named or (direct and segment.words[0].is_name) else []
 
 
+def _shared_auxiliary(clause: Clause, segment: Clause) -> Word | None:
+    """The "is" that "…and owned by B" leaves out after "it is written in A"."""
+    if segment.link != "and" or len(segment.words) < 3:
+        return None
+    first, second = segment.words[:2]
+    participle = first.low.endswith("ed") or first.tag == "VBN"
+    place = next((i for i, word in enumerate(clause.words[:-1]) if word.low in ("is", "are")), 0)
+    if not (place and participle) or verb_lemma(first) in lexicon.CHANGING_VERBS:
+        return None
+    passive = clause.words[place + 1].tag == "VBN" and clause.words[0].low not in ("we", "my")
+    shares = second.low == "by" or (passive and second.low in lexicon.PREPOSITIONS)
+    return clause.words[place] if shares else None
+
+
 def _continues(segment: Clause, following: list[Clause]) -> bool:
     first = segment.words[0].low
     if first in _CONTRASTS or "than" in lows(segment.words[:4]):
@@ -203,11 +223,11 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
             clause.cues |= {"change"} if lead.words[0].low == "since" else set()
             adjacent = adjacent and not link
         elif _is_fronted(lead.words):
-            clause.fronted = lead.words + clause.fronted
+            clause.fronted = _limiting(lead.words, clause) + clause.fronted
         else:
             clause.cues |= {"correction"} if mentions(lead.words, lexicon.CORRECTIONS) else set()
             if link == ":":
-                clause.label = lead.words
+                clause.label = _without_excuse(lead.words)
             elif not link and lead.words[-1].tag.startswith("NN") and adjacent:
                 clause.link = "which"  # "the films I like"
             adjacent = False
@@ -220,9 +240,25 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
     return clause
 
 
+def _without_excuse(label: list[Word]) -> list[Word]:
+    """A label such as "One thing before dinner" says when it is said, and not when it holds."""
+    cut = next((i for i, word in enumerate(label) if word.low in ("before", "after", "from")), 0)
+    chatty = all(word.low in lexicon.CHATTER | {"one", "more", "last"} for word in label[:cut])
+    return label[:cut] if cut and chatty else label
+
+
 def _is_fronted(words: Words) -> bool:
     timed = words[0].low == "yesterday" or words[-1].low == "ago"
     return words[0].low in _FRONTED or timed or mentions(words, lexicon.TEMPORARY)
+
+
+def _limiting(lead: list[Word], clause: Clause) -> list[Word]:
+    """Of a remark such as "Long day today", only the time bears on the clause, if even that."""
+    if lead[0].low in _FRONTED or not mentions(lead[2:], lexicon.TEMPORARY):
+        return lead
+    said = lows(lead)
+    start = next(i for i in range(2, len(said)) if phrase_at(said, i, lexicon.TEMPORARY))
+    return [] if strip_adverbs(clause.words)[1] & {"change", "over"} else lead[start:]
 
 
 def _is_verbal(words: Words) -> bool:

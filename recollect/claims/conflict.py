@@ -98,6 +98,8 @@ def _exact_conflict(
         return Conflict("ended", sure=earlier.verb != "live" or bool(later.verb))
     if _opposes(earlier, later):
         return Conflict("ended" if later.has(Cue.ENDED, Cue.FORMERLY) else "reversed")
+    if shortened := _takes_back(earlier, later):
+        return Conflict("reversed", widened_from=shortened.topic)
     if _unsettles_taste(earlier, later):
         return Conflict("reversed", sure=False)
     if not (earlier.positive and later.positive) or later.has(Cue.ADDITION, Cue.FORMERLY):
@@ -203,6 +205,14 @@ def _opposes(earlier: Statement, later: Statement) -> bool:
     if not no.value and yes.value and not later.has(Cue.CHANGE):
         return False  # a bare "I don't" may answer some narrower question
     return bool(named) and set(no.conditions) <= set(yes.conditions)
+
+
+def _takes_back(earlier: Statement, later: Statement) -> Slot | None:
+    """The slot whose very value a correction denies, while it names the subject in fewer words."""
+    if later.positive or not earlier.positive or not later.has(Cue.CORRECTION):
+        return None
+    pairs = ((old, new) for old in earlier.slots for new in later.slots)
+    return next((a for a, b in pairs if a.value == b.value and _shortens(a, b)), None)
 
 
 def _same_slot(one: Slot, other: Slot) -> bool:

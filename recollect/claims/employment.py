@@ -20,7 +20,9 @@ _DISMISSALS = word_set("retire resign lay_off fire sack")
 def is_title(words: Words) -> bool:
     said = lows(words)
     head = said[said.index("of") - 1] if "of" in said else said[-1]
-    return bool(classes.OCCUPATIONS & set(head.split("-"))) and not classes.SIDELINES & set(said)
+    groups = classes.PASTIME_GROUPS - (set() if head == "captain" else {"team", "group"})
+    unpaid = classes.SIDELINES & set(said) or ("of" in said and said[-1] in groups)
+    return bool(classes.OCCUPATIONS & set(head.split("-"))) and not unpaid
 
 
 def read_leaving_work(said: Proposition) -> list[Statement]:

@@ -42,6 +42,8 @@ def gist_keys(statement: Statement) -> list[str]:
     topics = [set(slot.topic) - _owner(statement) for slot in statement.slots]
     groups = [subject, *topics, *(topic - conditions for topic in topics)]
     groups.append(subject | _value(statement))
+    if gist(subject) and statement.slots:
+        groups.append(subject | _verb(statement))
     if not gist(subject):
         groups += map(_counted, statement.slots)
     owner = statement.speaker if statement.own else ""

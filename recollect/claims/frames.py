@@ -71,7 +71,10 @@ _WEEKDAY = regex.compile(
     r"|jueves|viernes|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\w+dì|mittwoch|\w{3,7}stag"
     r"|(?:mon|frei|sonn)tag|\w{3,6}dag|понедельник|вторник|сред[ау]|четверг|пятниц[ау]"
 )
-_UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
+_UNSPACED_VALUE = regex.compile(
+    r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+"
+    r"|(?<=[是为為はを用] ?)(?P<name>[A-Za-z][A-Za-z0-9.+#\-]*+)(?=です|。|$)"
+)
 _UNSPACED_HOME = regex.compile(
     r"我(?:住在|(?:搬到|搬去)了?)(?P<place>\p{Han}{2,6}?)了?$"
     r"|(?:[私僕]は)?(?P<place>[\p{Han}\p{Katakana}ー]{2,8})に(?:住んで|引っ越し)(?!.*(?:せん|たい))"
@@ -278,7 +281,7 @@ def _unspaced_slot(text: str, context: Context) -> Slot | None:
     if _STATE_MARKS.search(after.removesuffix("です")):
         return None
     frame = regex.sub(r"[\s了]", "", _STATE_MARKS.sub("", f"{before}_{after}"))
-    holds = Holds.ONE if _STATE_MARKS.search(before) else Holds.IF_CUED
+    holds = Holds.ONE if _STATE_MARKS.search(before) and not value["name"] else Holds.IF_CUED
     return Slot((frame.casefold(),), "code", (value[0],), holds)
 
 

@@ -151,6 +151,10 @@ def _opens_with_verb(words: Words) -> bool:
     first, second = words[0], words[1]
     opening = lexicon.DETERMINERS | lexicon.PREPOSITIONS | {"me"}
     known = verb_lemma(first) in lexicon.KNOWN_VERBS
+    # "Build logs go to…" opens with a noun, though "build" could give an order.
+    plural = second.low.endswith("s") and second.tag.startswith("NN") and not _is_past(first)
+    if plural and len(words) > 3 and words[2].low in lexicon.KNOWN_VERBS:
+        return False
     if first.low in ("living", "working", "using", "driving"):
         return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
     if first.low.endswith("ed") and verb_lemma(first) in _ALTERING | {"turn"}:
@@ -293,6 +297,7 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
             verb.tense = "perfect"
             return True
         state = following.low in EXCLUSIVE or following.low == "used"
+        state &= lows(rest[1:2]) != ["down"]
         if _is_participle(following) and (not state or lows(rest[1:2]) in (["for"], ["by"])):
             verb.passive = True
             return True

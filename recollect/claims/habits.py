@@ -154,7 +154,8 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     holds = Holds.IF_CUED if named else Holds.IF_ALIKE
     if named and _names_one(said, words):
         holds = Holds.PROBABLY_ONE
-    return [Slot(topic(around, verb_terms(said)), "name", value, holds)]
+    denied_by = optional if holds == Holds.IF_ALIKE else ()
+    return [Slot(topic(around, verb_terms(said)), "name", value, holds, optional=denied_by)]
 
 
 def _names_one(said: Proposition, value: Words) -> bool:

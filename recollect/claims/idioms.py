@@ -7,6 +7,15 @@ from recollect.claims.words import Word, Words, lows
 
 _TIME = r"(?:today|yesterday|(?:last |this |on )?\w+day|last week)"
 _END = r"(?= [,.;!—–]| and | but | so |$)"
+_WITHDRAWING = (
+    r"(?:ignore|forget|disregard|scratch|i was wrong|i take back)"
+    r"(?: what i (?:said|wrote|told you)| my (?:\w+ )?(?:note|message|comment))?(?: earlier)? about"
+)
+_TIE = (
+    r"(?:lease|tenancy|contract|subscription|membership|partnership|licen[cs]e|deal)"
+    r" (?:on|of|with|at|to|for)"
+)
+_OVER = r"(?:has )?(?:ended|expired|lapsed|ran out|was terminated|is over)"
 # Each pattern is matched against the lower-case words, with one space between them.
 _IDIOMS = [
     (regex.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), plain.split())
@@ -124,6 +133,26 @@ _IDIOMS = [
          "<a> now does"),
         (r"re-?(?:enabled|activated)", "enabled"),
         (r"made redundant", "laid off"),
+        (r"(?<=^(?:\S+ )*i (?:have|own) .*(?:named|called) \S+ (?:, )?)and(?= (?:an?|two) )",
+         "and I have"),
+        (r"(?<=^(?:\S+ )*we (?:have|own) .*(?:named|called) \S+ (?:, )?)and(?= (?:an?|two) )",
+         "and we have"),
+        (rf"{_WITHDRAWING} (?:me |my )?(?P<a>\w+ing)(?= (?:an?|in|at|to|for|on|with) )",
+         "correction , I am not <a>"),
+        (rf"{_WITHDRAWING} (?P<a>(?:the|our|my) (?:\w\S* ){{1,5}}?)being", "correction , <a> is not"),
+        (rf"{_WITHDRAWING} (?P<a>(?:the|our|my) (?:\w\S* ){{1,5}}?)(?P<b>\w+ing)"
+         r"(?= (?:\w+ly|an?|the|in|at|to|on|\d\S*) )", "correction , <a> does not <b>"),
+        (rf"(?:our|the) {_TIE} (?P<a>(?:\S+ ){{1,5}}?){_OVER}", "we gave up <a>"),
+        (rf"my {_TIE} (?P<a>(?:\S+ ){{1,5}}?){_OVER}", "I gave up <a>"),
+        (rf"my (?P<a>\w+ing (?:at|for|with) (?:\S+ ){{1,4}}?){_OVER}", "I stopped <a>"),
+        (r"(?<=(?:was|were|been) )(?:taken (?:offline|down|out of service)|switched off for good)",
+         "discontinued"),
+        (r"(?:we (?:have )?)?(?:dropped|removed) (?P<a>(?:\S+ ){1,3}?)support (?:from|in)"
+         r" (?P<b>(?:\S+ ){0,3}?\S+)" + _END, "<b> no longer supports <a>"),
+        (r", (?:just )?(?:in case|if) (?:that|it|this|you|anyone|anybody) (?:\S+ ){0,2}?"
+         r"(?:matters?|helps?|useful|relevant|wondering|asks?|curious|interested|forgot|know)"
+         r"(?: \w+){0,5}", ","),
+        (r"every night(?! at)", "every day"),
         (r"i am sure(?: that)?(?= the | our )", "fyi ,"),
         (r"times? out (?:after|at|in)", "timeout is"),
     )

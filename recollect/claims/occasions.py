@@ -60,7 +60,8 @@ def wording_cues(clause: Clause, subject: Words, verb: Verb) -> set[str]:
         cues.add("hedge")  # the new server may run beside the old one
     if verb.negated and verb.tense == "perfect" and "since" in said:
         cues.add("change")
-    if verb.negated and verb.tense in ("past", "perfect") and "never actually" in " ".join(said):
+    admitted = {"actually", "turns"} & set(said) or "change" in clause.cues
+    if verb.tense in ("past", "perfect") and "never" in said and admitted:
         cues.add("correction")
     if {"another", "alongside", "besides", "additional", "extra"} & set(said) or "other" in lows(
         subject

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from recollect.claims import lexicon
 from recollect.claims.classes import OCCUPATIONS, PADDING, PARTIES
 from recollect.claims.clauses import Clause
+from recollect.claims.episodes import is_episode
 from recollect.claims.grammar import (
     Phrase,
     Verb,
@@ -190,6 +191,8 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
     cues |= {"lasting"} if len(timeless) < len(clause.words) else set()
     cues |= {"correction"} if context.correcting else set()
     cues -= set() if verb.tense == "past" or "never" in lows(words) else {"past"}
+    if is_episode(clause, verb) or ("undone" in cues and is_event(verb)):
+        cues.add("past")
     verb.negated |= "negated" in cues
     rest = take_temporary(rest + fronted)[0]
     if is_event(verb):
@@ -260,7 +263,9 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
         return WE
     if lows(words) in (["they"], ["he"], ["she"]) and altering:
-        return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
+        theirs = context.outsiders or {"their", "his", "her"} & set(lows(clause.words))
+        unknown = None if theirs else Subject("they", ("@they",), "thing")
+        return resolve_subject(words, context) or unknown
     if words:
         return resolve_subject(words, context)
     if clause.link in ("and", "but", "then") and context.subject:

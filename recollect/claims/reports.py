@@ -52,7 +52,7 @@ def _plain(said: Proposition, events: list[Statement]) -> Statement:
 
 def _is_report(said: Proposition) -> bool:
     verb = said.verb
-    if "addition" in said.cues or "still" in said.cues or verb.tense in ("formerly", "planned"):
+    if said.cues & {"addition", "still"} or verb.tense in ("formerly", "planned"):
         return False
     if _alters(said):
         return True
@@ -99,7 +99,8 @@ def _change(said: Proposition) -> Outline | None:
     phrases = [p for p in phrases if p.preposition != "with" or p.start < last]
     parts = [terms((w for w in p.words if w not in taken), _NO_TERMS) for p in phrases]
     acted_on = bool(phrases) and not phrases[0].preposition and bool(canonical(parts[0]))
-    if not (acted_on and _alters(said)):
+    theirs = bool(phrases) and phrases[0].words[0].low in ("their", "his", "her", "its")
+    if theirs or not (acted_on and _alters(said)):
         parts.insert(0, _subject_terms(said))
     label = _lead_in(said, parts)
     parts.append(tuple(term for term in said.occasion if term not in label))

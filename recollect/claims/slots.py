@@ -17,6 +17,7 @@ TIMES = ("clock", "day", "date", "frequency", "daypart")
 # These verbs add nothing to a topic: "standup starts at 9" is "standup is at 9".
 UNNAMED_VERBS = lexicon.LIGHT_VERBS | lexicon.word_set("start begin point get go meet land fall")
 MAKING_VERBS = lexicon.word_set("write build implement power")
+_ATTACHING = ("of", "for", "in", "on", "with")
 _CONTACT_TERMS = {stem(word) for word in ("phone", "number", "email", "mail", "address", "contact")}
 
 
@@ -43,7 +44,7 @@ def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phras
 
 def up_to_head(words: Words) -> Words:
     """A noun phrase without what follows its head: "the owner" of "the owner of search"."""
-    cut = next((i for i, w in enumerate(words) if i and w.low in ("of", "for", "in", "on")), None)
+    cut = next((i for i, w in enumerate(words) if i and w.low in _ATTACHING), None)
     return words[:cut]
 
 

@@ -1,0 +1,75 @@
+"""Tells a change that still holds from one that was only an episode, or someone else's."""
+
+import regex
+
+from recollect.claims import lexicon
+from recollect.claims.clauses import Clause
+from recollect.claims.grammar import Verb
+from recollect.claims.words import Words, lows, mentions
+
+_SPELL = (
+    r"(?:second|minute|hour|day|night|week|weekend|fortnight|month|year|semester|term|season"
+    r"|summer|winter|sprint|while|bit|spell|stint)s?"
+)
+_FOR_A_SPELL = regex.compile(
+    rf"\bfor (?:about |almost |nearly |just )?(?!the (?:next|coming|rest)|each|every|this|next)"
+    rf"(?:\S+ ){{1,3}}?{_SPELL}(?= (?:in|on|at|during|after|before|back|when|to|and|last|as)\b|$)"
+)
+_LONG_AGO = regex.compile(
+    r"(?:^|\b(?:many|some|few) |(?<!\d|\b(?:two|three|four) ))\b(?:years|decades) (?:ago|back)\b"
+    r"|\b(?:at|in|with) (?:my|our|a) (?:last|previous|old|former|first)"
+    r" (?:company|job|employer|team|startup|role|firm|workplace|gig)\b"
+    r"|\bin my (?:teens|twenties|thirties|youth)\b|\bback in (?:the day|school|college|uni)"
+    r"|\b(?:i|we) (?:once|briefly) "
+)
+_UNDONE = regex.compile(
+    r"\b(?:but|then|and) (?:\S+ ){0,4}?(?:"
+    r"(?:switched|moved|rolled|roll|changed|went|came|put|set) (?:it |that |them )?back"
+    r"(?! to| in| from)"
+    r"|(?:reverted|revert|undid)(?! to)|(?:it|that) did not (?:last|stick)|relapsed)\b"
+)
+_OUTSIDERS = lexicon.word_set("""friend friends folks people guys someone somebody competitor
+    competitors client clients customer customers neighbour neighbours neighbor neighbors parents
+    cousin company startup meetup conference podcast blog article talk""")
+_ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS | lexicon.QUITTING_VERBS
+
+
+def is_episode(clause: Clause, verb: Verb) -> bool:
+    """Whether a change was made for a spell only, or in an earlier part of someone's life."""
+    if verb.tense != "past" and not verb.cues & {"ended", "arrival"}:
+        return False
+    parts = [" ".join(lows(words)) for words in (clause.words, clause.fronted)]
+    first = verb.lemma.split()[0]
+    changed = first in _ALTERING | {"join", "go", "become", "disable", "enable", "turn"}
+    if not (changed or verb.cues & {"ended", "arrival"}):
+        return False
+    # "We extended the lease for a year" gives the size of the change, and not how long it held.
+    spell = first not in ("extend", "set", "reschedule", "postpone", "delay", "rebook")
+    # What was given up years ago is still given up.
+    ending = first in lexicon.QUITTING_VERBS or "ended" in verb.cues
+    return any(
+        (spell and _FOR_A_SPELL.search(part))
+        or ((match := _LONG_AGO.search(part)) and not (ending and "years" in match[0]))
+        for part in parts
+    )
+
+
+def mark_undone(clauses: list[Clause], sentence: Words) -> None:
+    """Puts a change in the past if its own sentence goes on to say that it was taken back."""
+    text = " ".join(lows(sentence))
+    if match := _UNDONE.search(text):
+        turn = sentence[min(text.count(" ", 0, match.start()), len(sentence) - 1)].start
+        for clause in clauses:
+            if clause.words[0].start < turn:
+                clause.cues.add("undone")
+
+
+def names_outsiders(sentence: Words) -> bool:
+    """Whether a sentence brings in people whom a "they" may mean, in place of "those in charge"."""
+    said = lows(sentence)
+    before = sentence[: said.index("they")] if "they" in said else sentence
+    firm = any(
+        word.is_name and said[index] in ("at", "from", "with", "to")
+        for index, word in enumerate(before[1:])
+    )
+    return firm or mentions(before[1:], _OUTSIDERS)
