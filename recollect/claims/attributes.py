@@ -22,7 +22,7 @@ from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
 from recollect.claims.words import Word, lows, mentions, spell, stem, terms
 
-_LIFE_EVENTS = lexicon.word_set("study major train teach serve")
+_LIFE_EVENTS = lexicon.word_set("study major train teach serve win publish found attend earn climb")
 
 
 def read_attributes(said: Proposition) -> list[Statement]:
@@ -178,10 +178,17 @@ def _recollection(said: Proposition) -> list[Statement]:
         return []
     first, denied = said.phrases[0], said.verb.negated
     caused = said.verb.passive and first.preposition == "by" and said.subject.kind == "thing"
+    if denied and "correction" in said.cues and first.words[0].low == "any":
+        around = topic(
+            said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(first)
+        )
+        slot = Slot(around, "number", (), unit=terms(first.words))
+        return [said.state(said.verb.word.low, first.words, slots=[slot])]
     if not (caused or said.subject.kind in ("speaker", "mine")):
         return []
     identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
-    notable = identity or caused or first.words[-1].is_name or said.verb.lemma in _LIFE_EVENTS
+    named = any(word.is_name for word in first.words)
+    notable = identity or caused or named or said.verb.lemma in _LIFE_EVENTS
     if not ("correction" in said.cues if denied else notable):
         return []
     wording = f"{said.verb.word.low} {first.preposition}".strip()

@@ -32,7 +32,8 @@ COMPANY_WORDS = word_set("""inc ltd llc gmbh corp co labs lab bank group systems
 PASTIME_GROUPS = word_set("""club gym choir band team society league class group church meeting call
     channel party community guild committee board""")
 WORKPLACES = COMPANY_WORDS | word_set("""bakery school university shop store restaurant cafe clinic
-    library factory warehouse nonprofit charity hotel bar pharmacy museum bookstore college""")
+    library factory warehouse nonprofit charity hotel bar pharmacy museum bookstore college
+    council government ministry newspaper airline railway police army navy supermarket gallery""")
 DWELLINGS = word_set("""flat apartment house studio cottage condo dorm bungalow loft townhouse
     cabin suburbs countryside city village farm""")
 LANGUAGES = word_set("""english french german spanish portuguese italian dutch swedish polish

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from recollect.claims import lexicon
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
-from recollect.claims.times import MONTHS
+from recollect.claims.times import MONTHS, NUMBER_WORDS
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at
 
 _BREAKS = frozenset(",;:—–-()…")
@@ -170,12 +170,22 @@ def _gapped(clause: Clause, segment: Clause) -> list[Word]:
     """The subject and verb that "…and B for Y" leaves out after "we use A for X"."""
     marks = [[low for low in lows(c.words[1:]) if low in _PURPOSES] for c in (clause, segment)]
     place = find_verb(clause.words)
+    if segment.link == "and" and place and _counts_another(clause.words[place:], segment.words):
+        return clause.words[: place + 1]
     if segment.link != "and" or len(marks[0]) != 1 or marks[0] != marks[1] or not place:
         return []
     following = clause.words[place + 1 : place + 2]
     direct = bool(following) and not following[0].tag.startswith(("V", "IN", "RB"))
     named = bool(following) and following[0].is_name
     return clause.words[: place + 1] if named or (direct and segment.words[0].is_name) else []
+
+
+def _counts_another(predicate: Words, item: Words) -> bool:
+    """Whether "has 4 cores" goes on to a second thing had: "and 8 GB of memory"."""
+    if len(predicate) < 3 or len(item) < 2 or predicate[0].low not in ("has", "have"):
+        return False
+    counts = [word.low[0].isdigit() or word.low in NUMBER_WORDS for word in (predicate[1], item[0])]
+    return counts[0] and (counts[1] or item[0].low in ("a", "an"))
 
 
 def _shared_auxiliary(clause: Clause, segment: Clause) -> Word | None:
@@ -291,8 +301,11 @@ def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
         quoted = sum(quote < clause.words[0].start for quote in quotes) % 2 == 1
         if clause.link in ("when", "whenever"):
             _restrict(clauses, index)
-        meanwhile = [other.link for other in clauses[index + 1 : index + 2]] == ["while"]
-        if stance == "hedge" or (meanwhile and any(word.tag == "VBG" for word in clause.words)):
+        next_link = clauses[index + 1].link if clauses[index + 1 :] else ""
+        ongoing = any(word.tag == "VBG" for word in clause.words)
+        if next_link == "until" and ongoing:
+            clause.cues.add("meanwhile")
+        if stance == "hedge" or (next_link == "while" and ongoing):
             clause.cues.add("hedge")
         own_stance, inner = _stance(clause)
         if inner and own_stance == "hedge":

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from recollect.claims import sorts
 from recollect.claims.fallback import loose_conflict
-from recollect.claims.identity import Similarity, keeps_identity, measures_apart, place_scores
+from recollect.claims.homes import rival_homes
+from recollect.claims.identity import Similarity, keeps_identity, measures_apart
 from recollect.claims.keys import is_shared_use
 from recollect.claims.statement import TEAM, Conflict, Cue, Holds, Slot, Statement
 from recollect.claims.words import stem
@@ -15,10 +16,6 @@ __all__ = ["Similarity", "closes_period", "find_conflict", "says_the_same"]
 _ALIKE = 0.5
 _AKIN = 0.35
 _RELATED = 0.3
-_WITHIN_REGION = 0.45
-
-_MARGIN = 0.06
-_RECOGNISED = 0.36
 
 _HOMES = ("town", "region", "address", "dwelling")
 _NAMED = ("name", "place", "code", "any")
@@ -29,20 +26,10 @@ _INTERCHANGEABLE = (
 )
 _DOING = {"use", "take", "do", "follow", "practice", "practise", "be", "play", "go", "attend"}
 
-_FITNESS: dict[tuple[str, ...], bool] = {
-    (state,): state in ("up", "passing", "green", "closed", "supported")
-    for state in (
-        "up",
-        "passing",
-        "green",
-        "closed",
-        "supported",
-        "down",
-        "failing",
-        "red",
-        "flaki",
-    )
-}
+_OPPOSITES = (
+    ({"up", "passing", "green", "closed", "supported"}, {"down", "failing", "red", "flaki"}),
+    ({"allowed", "enabled"}, {"blocked", "forbidden", "disabled"}),
+)
 
 _HAVING = ("have", "own")
 _USING = ("use", "run", "be", "take", "have")
@@ -262,14 +249,17 @@ def _displaces(
     if not (old.value and new.value) or _agree(old, new, later):
         return None
     named_old = " ".join(old.value) in later.former or old.value[0] in later.former
+    if later.verb == "turn" and old.kind == "number" and _is_lower(new, old):
+        return None  # an earlier birthday
     if {old.kind, new.kind} <= set(_HOMES):
-        return _moves(old, new, earlier, later, similarity)
-    if cued and not widened and {_FITNESS.get(old.value), _FITNESS.get(new.value)} == {True, False}:
+        return rival_homes(old, new, earlier, later, similarity)
+    if cued and not widened and _opposite_states(old, new):
         return Conflict("replaced")
     # What something is does not change with where it is.
     described = (
         old.kind == "name" and earlier.verb == "be" and earlier.value.startswith(("a ", "an "))
     )
+    described |= earlier.verb in ("write", "build", "implement")
     if (described and new.kind == "place") or sorts.differ_in_role(old.value, new.value):
         return None
     if not _comparable(old, new, cued=cued):
@@ -288,6 +278,17 @@ def _displaces(
     if cued or holds == Holds.ONE:
         return Conflict("replaced", widened_from=widened_from)
     return Conflict("replaced", sure=False) if holds == Holds.PROBABLY_ONE else None
+
+
+def _is_lower(one: Slot, other: Slot) -> bool:
+    return (len(one.value[0]), one.value[0]) < (len(other.value[0]), other.value[0])
+
+
+def _opposite_states(old: Slot, new: Slot) -> bool:
+    states = {*old.value, *new.value}
+    return len(old.value + new.value) == 2 and any(
+        states & good and states & bad for good, bad in _OPPOSITES
+    )
 
 
 def _is_named(*statements: Statement) -> bool:
@@ -360,29 +361,6 @@ def _if_alike(
         return Conflict("replaced")
     doubtful = likeness >= (_RELATED if preferring else _AKIN) and (swapped or preferring or named)
     return Conflict("replaced", sure=False) if doubtful else None
-
-
-def _moves(
-    old: Slot, new: Slot, earlier: Statement, later: Statement, similarity: Similarity
-) -> Conflict | None:
-    """A town, a region, an address and a flat can all be one home."""
-    cued = later.has(Cue.CHANGE, Cue.CORRECTION)
-    if old.kind != new.kind:
-        if not cued or new.kind in ("address", "dwelling") or old.kind == "dwelling":
-            return None
-        if old.kind != "address" and similarity(earlier.value, later.value) >= _WITHIN_REGION:
-            return None
-    elif min(old.holds, new.holds) < Holds.ONE and not cued:
-        probable = min(old.holds, new.holds) == Holds.PROBABLY_ONE
-        return Conflict("replaced", sure=False) if probable else None
-    if "moved" in new.unit and new.kind == "town":
-        if sorts.sort_of(new.value):
-            return None
-
-        place, other = place_scores(later.value, similarity)
-        if other >= _RECOGNISED and other > place:
-            return None if other > place + _MARGIN else Conflict("replaced", sure=False)
-    return Conflict("replaced")
 
 
 def _bare(value: str) -> str:

@@ -20,29 +20,40 @@ _LONG_AGO = regex.compile(
     r"|\b(?:at|in|with) (?:my|our|a) (?:last|previous|old|former|first)"
     r" (?:company|job|employer|team|startup|role|firm|workplace|gig)\b"
     r"|\bin my (?:teens|twenties|thirties|youth)\b|\bback in (?:the day|school|college|uni)"
-    r"|\b(?:i|we) (?:once|briefly) "
+    r"|\b(?:i|we) (?:once|briefly) |\bat my (?:old|former|previous) |\bat the age of "
+    r"|\bas an? (?:student|baby|toddler|teen|boy|girl|undergrad\w*)\b"
+    r"|\bin the (?:early |late )?(?:(?:six|seven|eigh|nine|nough)ties|(?:19|20)?\d0s)\b"
+    r"|\b(?:during|in|for) (?:the|a|an|our) (?:\S+ )?(?:drill|rehearsal|exercise|simulation)\b"
+    r"|\b(?:straight|fresh|right) (?:out of|after|from) (?:school|college|uni)"
 )
 _UNDONE = regex.compile(
     r"\b(?:but|then|and) (?:\S+ ){0,4}?(?:"
     r"(?:switched|moved|rolled|roll|changed|went|came|put|set) (?:it |that |them )?back"
     r"(?! to| in| from)"
-    r"|(?:reverted|revert|undid)(?! to)|(?:it|that) did not (?:last|stick)|relapsed)\b"
+    r"|(?:reverted|revert|undid)(?! to)|(?:it|that) did not (?:last|stick)|relapsed|came home)\b"
 )
+_MEETING = regex.compile(r"\b(?:met|saw|(?:ran|bumped) into|heard from|caught up with) $")
 _OUTSIDERS = lexicon.word_set("""friend friends folks people guys someone somebody competitor
     competitors client clients customer customers neighbour neighbours neighbor neighbors parents
     cousin company startup meetup conference podcast blog article talk""")
-_ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS | lexicon.QUITTING_VERBS
+_ALTERING = (
+    lexicon.CHANGING_VERBS
+    | lexicon.SWAPPING_VERBS
+    | lexicon.QUITTING_VERBS
+    | lexicon.word_set("join go become disable enable turn start promote hire make get take")
+)
 
 
 def is_episode(clause: Clause, verb: Verb) -> bool:
-    """Whether a change was made for a spell only, or in an earlier part of someone's life."""
+    """Whether a change was made for a spell, on one machine or in an earlier part of a life."""
     if verb.tense != "past" and not verb.cues & {"ended", "arrival"}:
         return False
     parts = [" ".join(lows(words)) for words in (clause.words, clause.fronted)]
     first = verb.lemma.split()[0]
-    changed = first in _ALTERING | {"join", "go", "become", "disable", "enable", "turn"}
-    if not (changed or verb.cues & {"ended", "arrival"}):
+    if not (first in _ALTERING or verb.cues & {"ended", "arrival"}):
         return False
+    if "locally" in lows(clause.words + clause.fronted):
+        return True
     # "We extended the lease for a year" gives the size of the change, and not how long it held.
     spell = first not in ("extend", "set", "reschedule", "postpone", "delay", "rebook")
     # What was given up years ago is still given up.
@@ -73,3 +84,12 @@ def names_outsiders(sentence: Words) -> bool:
         for index, word in enumerate(before[1:])
     )
     return firm or mentions(before[1:], _OUTSIDERS)
+
+
+def tells_of_meeting(sentence: Words) -> bool:
+    """Whether a sentence brings in someone whose news may follow with no subject."""
+    said = lows(sentence)
+    return any(
+        word.is_name and _MEETING.search(" ".join(said[max(0, index - 3) : index]) + " ")
+        for index, word in enumerate(sentence)
+    )

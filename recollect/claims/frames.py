@@ -256,14 +256,15 @@ def _name_slot(words: Words, content: Words) -> Slot | None:
     value = [] if verb is None else [word for word in content[verb + 1 :] if word.is_name]
     if verb is not None and _FAVOURITE.search(" ".join(said[:verb])):
         value = list(content[verb + 1 :])
-    if not value or _INDEFINITE & set(lows(words)):
+    indefinite = bool(_INDEFINITE & set(lows(words)))
+    if not value or (indefinite and words[0].low not in _FIRST_PERSON - _SELF):
         return None
     kept = [word.low for word in content if word not in value]
     frame = " ".join(low for low in kept if low not in _STATES | _TITLES | {"in"})
     if not frame:
         return None
     frame += " @at" if _LOCATIVES & set(lows(words[words.index(content[verb or 0]) :])) else ""
-    definite = words[0].low in _ARTICLES | _FIRST_PERSON and not _USING & set(said)
+    definite = words[0].low in _ARTICLES | _FIRST_PERSON and not (indefinite or _USING & set(said))
     named = tuple(low for low in lows(value) if low not in _TITLES)
     return Slot((frame,), "name", named, Holds.PROBABLY_ONE if definite else Holds.IF_CUED)
 

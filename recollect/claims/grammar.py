@@ -162,6 +162,8 @@ def _opens_with_verb(words: Words) -> bool:
     # The second of two verbs that share a subject: "I moved and work at Acme".
     if known and first.text.islower() and (first.tag == "VBZ" or second.low in ("at", "for")):
         return not any(word.tag in ("VBZ", "VBD", "VBP") for word in words[1:])
+    if first.text in ("cycle", "walk", "drive", "bike", "commute") and second.low == "to":
+        return True
     if first.low == "use":
         return second.low not in ("of", "case", "cases")
     if known and first.tag == "VB" and first.low in lexicon.KNOWN_VERBS:

@@ -27,12 +27,14 @@ _NEED_AN_OBJECT = lexicon.word_set("be have do use take play go make like love k
 _PLACEHOLDERS = lexicon.word_set("one ones something anything thing things lot while all much")
 _BY_MANY = lexicon.word_set("""use visit read follow attend review sponsor translate love trust
     fund consume access watch share list feature""")
+_GATHERINGS = lexicon.word_set("dinner lunch breakfast brunch standup retro rehearsal training")
 _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 
 def read_habits(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
     """One statement for each object of the verb."""
-    if said.verb.lemma in _PASSING_THOUGHTS:
+    served = said.verb.lemma == "get" and (place := said.phrase("at")) and _is_proper(place.words)
+    if said.verb.lemma in _PASSING_THOUGHTS and not served:
         return []
     if not phrases:
         bare = said.verb.lemma in _NEED_AN_OBJECT
@@ -151,7 +153,8 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     if lemma in lexicon.GATHERING_VERBS or (preposition == "by" and lemma in _BY_MANY):
         return []
     named = preposition == "by" or (bool(preposition) and _is_proper(words))
-    holds = Holds.IF_CUED if named else Holds.IF_ALIKE
+    routed = preposition in ("from", "to") and lemma in ("deploy", "build", "log", "release")
+    holds = Holds.IF_CUED if named or routed else Holds.IF_ALIKE
     if named and _names_one(said, words):
         holds = Holds.PROBABLY_ONE
     denied_by = optional if holds == Holds.IF_ALIKE else ()
@@ -170,7 +173,8 @@ def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
         return Slot((), "language", value, Holds.IF_CUED)
     if lemma == "be" and not proper and words[0].low not in lexicon.DETERMINERS:
         return Slot((), "condition", value, Holds.IF_CUED)  # on hold, in review
-    passing_through = lemma == "be" and said.subject.kind == "name"
+    gathering = mentions(said.subject.words, _GATHERINGS)
+    passing_through = lemma == "be" and said.subject.kind == "name" and not gathering
     placing = lemma in _PLACING or (lemma, phrase.preposition) == ("run", "in")
     sure = proper and placing and phrase.preposition != "with" and not passing_through
     scale = ("region",) if " ".join(lows(words)) in classes.REGIONS else ()

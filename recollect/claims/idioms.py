@@ -2,6 +2,7 @@
 
 import regex
 
+from recollect.claims.classes import EXCLUSIVE
 from recollect.claims.times import NUMBER_WORDS
 from recollect.claims.words import Word, Words, lows
 
@@ -83,6 +84,9 @@ _IDIOMS = [
         (r"(?:turned|switched|flipped) (?P<a>(?:\S+ ){1,4}?)(?:back )?off", "disabled <a>"),
         (rf"(?:{_TIME} was|i had|had) my first day (?:at|with)", "I joined"),
         (r"(?<=favou?rite .*)has (?:got )?to be", "is"),
+        (r"there (?:is|are|'s) (?P<c>no(?: longer)?) (?P<a>(?:\w\S* ){1,4}?)(?:in|on)"
+         r" (?P<b>(?:the|our) (?:\w\S* ){0,2}?\w\S*)(?= anymore| after all| now| [,.;!—–]|$)",
+         "<b> has <c> <a>"),
         (r"there (?:is|are|'s) no(?! longer)", "we do not have"),
         (r"there (?:is|are|'s) no longer", "we no longer have"),
         (r"(?:i am )?(?:pretty|fairly|quite|almost) (?:sure|certain)(?: that)?", "probably ,"),
@@ -133,13 +137,34 @@ _IDIOMS = [
          "<a> now does"),
         (r"re-?(?:enabled|activated)", "enabled"),
         (r"made redundant", "laid off"),
+        (r"(?<=\b(?:to|is|now|after|only) )an?(?= (?:minute|hour|day|week|month|year)" + _END + ")",
+         "1"),
+        (r"(?:someone|somebody) stole (?P<a>(?:my|our) (?:\w\S* ){0,2}?\w\S*)" + _END,
+         "<a> was stolen"),
+        (r"^(?P<a>(?:\w\S* ){1,4}?)(?:is|are) (?P<c>now|no longer|not) supported by"
+         r" (?P<b>(?:the|our) (?:\w\S* ){0,2}?\w\S*)" + _END, "<b> does <c> support <a>"),
+        (r"no more (?P<a>(?:\w\S* ){1,3}?)for me", "I gave up <a>"),
+        (r"let (?P<a>(?:my|our) (?:\w\S* ){1,2}?)go(?= in | last |" + _END + ")", "dropped <a>"),
+        (rf"my (?:term|time|stint|tenure) as (?P<a>(?:\w\S* ){{1,6}}?){_OVER}",
+         "I stopped being <a>"),
+        (r"(?P<a>\d\d?(?:st|nd|rd|th)) of (?:the|each|every) month", "<a>"),
+        (r"(?P<a>the (?:\w\S* ){1,3}?)(?:had|has) nothing to do with"
+         r" (?P<b>the (?:\w\S* ){0,2}?\w\S*)" + _END, "correction , <b> is not caused by <a>"),
+        (rf"^(?P<a>(?:\w\S* ){{1,2}}?)support {_OVER}", "we dropped support for <a>"),
+        (r"(?:was|has been) relicen[sc]ed", "is now licensed"),
+        (r"i (?:have |am )?(?:started seeing|seeing|found|hired|got) a new (?P<a>\w+) [,:—–-]"
+         r"(?= (?!i |she |he |it |they |and |but |so )(?:\S+ ){1,4}?[,.!])", "my <a> is now"),
+        (r"(?:stepped (?:down|back|away)|retired) from(?= \w+ing )", "stopped"),
+        (r"(?<!\b(?:away|year|years|week|weeks) )from (?:next (?:week|month|sprint)|tomorrow)"
+         r"(?: on(?:wards?)?)?(?! to| until)", "from now on"),
         (r"(?<=^(?:\S+ )*i (?:have|own) .*(?:named|called) \S+ (?:, )?)and(?= (?:an?|two) )",
          "and I have"),
         (r"(?<=^(?:\S+ )*we (?:have|own) .*(?:named|called) \S+ (?:, )?)and(?= (?:an?|two) )",
          "and we have"),
         (rf"{_WITHDRAWING} (?:me |my )?(?P<a>\w+ing)(?= (?:an?|in|at|to|for|on|with) )",
          "correction , I am not <a>"),
-        (rf"{_WITHDRAWING} (?P<a>(?:the|our|my) (?:\w\S* ){{1,5}}?)being", "correction , <a> is not"),
+        (rf"{_WITHDRAWING} (?P<a>(?:the|our|my) (?:\w\S* ){{1,5}}?)being",
+         "correction , <a> is not"),
         (rf"{_WITHDRAWING} (?P<a>(?:the|our|my) (?:\w\S* ){{1,5}}?)(?P<b>\w+ing)"
          r"(?= (?:\w+ly|an?|the|in|at|to|on|\d\S*) )", "correction , <a> does not <b>"),
         (rf"(?:our|the) {_TIE} (?P<a>(?:\S+ ){{1,5}}?){_OVER}", "we gave up <a>"),
@@ -157,12 +182,16 @@ _IDIOMS = [
         (r"times? out (?:after|at|in)", "timeout is"),
     )
 ]  # fmt: skip
+_NEGATIVE = regex.compile(
+    r"un(?!der|i[ft]|veil|employ|chang|limit|install|load|pack)[a-z]{3,}(?:ed|able)"
+)
 _ARROWS = ("->", "→")
 
 
 def plain_words(words: Words) -> list[Word]:
     """The words with each idiom rewritten. New words take the span of what they replace."""
     plain = _spell_out_arrow([part for word in words for part in _unhyphenate(word)])
+    plain = _spell_out_negation(plain)
     text = _joined(plain)
     for pattern, wording in _IDIOMS:
         if match := pattern.search(text):
@@ -183,6 +212,19 @@ def _unhyphenate(word: Word) -> list[Word]:
         return [word]
     cut = word.start + len(number)
     return [_word(number, word.start, cut), _word(unit, cut + 1, word.end)]
+
+
+def _spell_out_negation(words: Words) -> list[Word]:
+    """Reads "is unsigned" as "is not signed"."""
+    plain: list[Word] = []
+    for word in words:
+        stated = lows(plain[-1:]) in (["is"], ["are"], ["am"], ["now"])
+        if stated and _NEGATIVE.fullmatch(word.text) and word.low not in EXCLUSIVE:
+            cut = word.start + 2
+            plain += [_word("not", word.start, cut), _word(word.text[2:], cut, word.end)]
+        else:
+            plain.append(word)
+    return plain
 
 
 def _rewrite(words: list[Word], match: regex.Match[str], wording: list[str]) -> list[Word]:

@@ -9,7 +9,7 @@ def word_set(text: str) -> frozenset[str]:
 DETERMINERS = word_set("a an the this that these those my our your his her their its some any")
 PREPOSITIONS = word_set("""in on at to from for with by as into onto under behind inside near via
     about over during after before through towards toward until since without than except
-    every each named called""")
+    every each named called against""")
 AUXILIARIES = {
     "am": "be", "is": "be", "are": "be", "was": "be", "were": "be", "be": "be", "been": "be",
     "being": "be", "'s": "be", "have": "have", "has": "have", "had": "have", "do": "do",
@@ -37,7 +37,8 @@ SUPPOSING = DISOWNING | word_set("""if unless suppose supposing imagine pretend
     in_my_novel in_my_story in_the_story in_the_game role-play roleplay in_character
     in_another_life in_an_ideal in_a_perfect in_the_event one_option one_idea the_plan_is
     idea_that claim_that belief_that myth assumption impression chance_that risk_that
-    possibility not_that not_as_if not_saying ideally proposal propose proposed""")
+    possibility not_that not_as_if not_saying ideally proposal propose proposed
+    once_the once_this once_that as_soon_as provided_that""")
 DISCOURSE = word_set("""in_fact in_other_news in_the_end at_last at_long_last for_the_record
     for_what for_context for_reference in_short in_any_case on_that_note on_a_side on_another_note
     from_what as_far_as as_you_know as_discussed as_agreed on_second_thought for_info""")
@@ -67,7 +68,9 @@ CORRECTIONS = word_set("""correction misspoke mistyped misremembered my_mistake 
     that_was_wrong was_a_mistake i_was_mistaken mixed_that_up mixed_up strike_that erratum
     was_joking was_kidding i_exaggerated to_correct was_misleading made_that_up take_that_back
     take_it_back i_misread got_confused got_mixed_up i_retract disregard ignore_what forget_what
-    was_incorrect was_wrong wrong_about""")
+    was_incorrect was_wrong wrong_about false_alarm i_stand_corrected misunderstood spoke_too_soon
+    had_that_wrong said_that_wrong said_it_wrong i_overstated had_it_wrong i_confess retracting
+    retraction the_record_straight i_misheard""")
 ADVERBS = word_set("""actually really just currently honestly totally absolutely
     definitely completely
     officially usually always generally normally typically mostly mainly truly quite pretty super

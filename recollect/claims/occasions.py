@@ -9,6 +9,7 @@ from recollect.claims.words import Word, Words, lows, mentions, phrase_at, terms
 
 _STATIVE = ("use", "live", "work")
 _EXCEPTIONAL = lexicon.word_set("once only exceptionally summer  few the_week the_day")
+_FOR_THE_TIME = lexicon.word_set("until_the until_my until_our this_week this_month")
 _STARTS = lexicon.word_set("starting_on starting_at")
 _FROM_NOW = lexicon.word_set("as_of starting effective")
 _EMPTY_LABELS = lexicon.CHATTER | lexicon.word_set("""notes announcement change changed changes
@@ -40,6 +41,9 @@ def read_occasion(
         occasion += (said_at.date().isoformat(), *terms(passing))
     elif lows(passing) in (["for", "now"], ["temporarily"]):
         cues.add("hedge")
+    passes = verb.progressive and mentions(clause.words + clause.fronted, _FOR_THE_TIME)
+    if "meanwhile" in cues or (passes and verb.lemma in _STATIVE and not cues & {"change", "over"}):
+        occasion += ("@meanwhile",)
     mine = clause.words[0].low in ("i", "we")
     momentary = "right" in lows(clause.words) or (mine and not cues & {"change", "over", "ended"})
     if verb.negated and verb.progressive and momentary and verb.lemma not in _STATIVE:

@@ -16,7 +16,7 @@ _PARAPHRASES = """
     salary earn wage income
     end finish
     expire expiry timeout ttl lifetime last valid
-    limit cap maximum quota allow ceiling
+    limit cap maximum quota allow ceiling include
     owner own ownership maintain maintainer responsible
     deploy deployment
     deliver delivery

@@ -18,6 +18,7 @@ _LIVING = word_set("live reside base settle")
 _MOVING = word_set("move relocate emigrate settle move_over move_out move_up move_down")
 _PARTINGS = word_set("break_up split_up split divorce separate")
 _DOMESTIC = _LIVING | _MOVING | _PARTINGS | word_set("break marry engage get be drive rent")
+_LODGINGS = word_set("hotel hostel motel airbnb tent")
 _PARTNERS = word_set("girlfriend boyfriend partner")
 # Verb and preposition, to the attribute that they give a value for.
 _RELATIONS = {
@@ -79,6 +80,8 @@ def _aliased(said: Proposition) -> list[Statement]:
 def _place(said: Proposition, phrases: list[Phrase]) -> Slot | None:
     words = [w for p in phrases if p.preposition in ("", "in", "at", "to", "on") for w in p.words]
     names = [word for word in names_in(words) if not find_value([word])]
+    if mentions(words, _LODGINGS):
+        return None
     local = mentions(said.clause.words, classes.DISTRICTS)
     if names and (local or words[0].has_digit or names[-1].low in classes.STREETS):
         return own_slot(said, "home", "address", terms(words))

@@ -270,6 +270,8 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
         return resolve_subject(words, context)
     if clause.link in ("and", "but", "then") and context.subject:
         return context.subject
+    if context.met_someone:
+        return None
     # Notes leave out "I": "Moved to Oslo". A bare present is more likely an order.
     if verb.lemma in _STANDING_ORDERS and verb.tense == "present" and not verb.progressive:
         return replace(WE, holds=Holds.IF_CUED)

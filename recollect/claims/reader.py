@@ -15,7 +15,7 @@ from recollect.claims import classes, frames, lexicon
 from recollect.claims.attributes import read_attributes
 from recollect.claims.changes import read_change
 from recollect.claims.clauses import Clause, asserted_clauses
-from recollect.claims.episodes import mark_undone, names_outsiders
+from recollect.claims.episodes import mark_undone, names_outsiders, tells_of_meeting
 from recollect.claims.equations import read_equation
 from recollect.claims.grammar import verb_lemma
 from recollect.claims.idioms import plain_words
@@ -163,7 +163,9 @@ class Reader:
         clauses = asserted_clauses(self._tag(words)) if words else []
         mark_undone(clauses, words)
         context.outsiders |= names_outsiders(words)
-        return list(_read_clauses(clauses, context))
+        statements = list(_read_clauses(clauses, context))
+        context.met_someone |= tells_of_meeting(words)
+        return statements
 
 
 def _read_clauses(clauses: list[Clause], context: Context) -> Iterator[Statement]:

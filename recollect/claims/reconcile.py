@@ -189,7 +189,8 @@ def _decide(earlier: Heard, later: Heard, conflict: Conflict) -> Decision | None
     if old.valid_to is not None and old.valid_to <= began and new.positive:
         return None
     if _is_late(earlier, later):
-        if not new.positive or not conflict.sure:
+        # With no date on the earlier statement, which of the two came first is only a guess.
+        if not (new.positive and conflict.sure and (old.valid_from or earlier.dated)):
             return None
         since = old.valid_from or earlier.said_at
         return Decision("supersedes", earlier.id, later.id, "late_evidence", since)

@@ -143,5 +143,7 @@ def habitual_terms(said: Proposition) -> tuple[str, ...]:
         word
         for phrase in limits
         for word in phrase.words
-        if word.low in timely or ((v := find_value([word])) and v.kind in ("day", "daypart"))
+        if word.low in timely
+        or phrase.preposition == "during"
+        or ((v := find_value([word])) and v.kind in ("day", "daypart"))
     )

@@ -51,6 +51,7 @@ class Context:
     last_named: list[Word] = field(default_factory=list)  # the last "my …" or "our …"
     correcting: bool = False
     about_work: bool = False
+    met_someone: bool = False
     outsiders: bool = False  # people were mentioned whose affairs are not ours
 
     @property

@@ -161,3 +161,74 @@ def test_an_outline_survives_storage(reader: Reader) -> None:
     [found] = reader.read("We cut the lease from 9 to 5 seconds.", speaker="Ana", said_at=NOW)
     assert found.outline is not None
     assert Statement.from_json(json.loads(json.dumps(found.to_json()))) == found
+
+
+# An earlier statement, a change that holds, and one that was an episode or someone else's.
+LASTING = {
+    "spell": ("I live in Ghent.", "I moved to Riga for a job.", "I moved to Riga for a term."),
+    "long ago": ("I live in Ghent.", "I moved to Riga as a teacher.", "I moved to Riga as a boy."),
+    "old date": ("I live in Ghent.", "I moved to Riga in 2024.", "I moved to Riga in 2004."),
+    "former job": ("The queue is Kafka.", "At the retro we moved the queue to NATS.",
+                   "At my last job we moved the queue to NATS."),
+    "undone": ("The lease is 9 seconds.", "We cut the lease to 5 seconds, then went home.",
+               "We cut the lease to 5 seconds, then rolled it back."),
+    "local": ("The log level is warn.", "I changed the log level to trace.",
+              "I changed the log level to trace locally."),
+    "outsiders": ("The retro is at 3pm.", "They moved the retro to 4pm.",
+                  "I visited friends at Acme, they moved the retro to 4pm."),
+    "theirs": ("The retro is at 3pm.", "The ads team moved the retro to 4pm.",
+               "The ads team moved their retro to 4pm."),
+    "met": ("I live in Ghent.", "Big week. Moved to Riga.", "Met Ivo. Moved to Riga."),
+    "meanwhile": ("I live in Ghent.", "I'm living in Riga.",
+                  "I'm living in Riga until the roof is fixed."),
+    "condition": ("I work at Acme.", "I work at Orbit.", "I work at Orbit when I need quiet."),
+    "once": ("The lease is 9 seconds.", "After the fix, the lease is 5 seconds.",
+             "Once the fix ships, the lease is 5 seconds."),
+    "birthday": ("I'm 52.", "I turned 53.", "I turned 40."),
+    "pastime": ("I'm a chemist.", "They made me head of research.",
+                "They made me head of the choir."),
+    "made with": ("The shop is built with Svelte.", "The shop is now built with Elm.",
+                  "The shop is now deployed on Nimbus."),
+}  # fmt: skip
+# An earlier statement, a change told in passing or in part, and a look-alike.
+INDIRECT = {
+    "remark": ("I cycle to work.", "Odd day today, I take the tram to work now.",
+               "Odd day today, I take the tram to work."),
+    "excuse": ("The lease is 9 seconds.", "One thing before dinner: the lease is 5 seconds.",
+               "Before dinner: the lease is 5 seconds."),
+    "aside": ("I live in Ghent.", "I live in Riga, in case that helps.",
+              "I live in Riga if I get the job."),
+    "shared verb": ("The relay is written in C and owned by Ivo.", "Mei took over the relay.",
+                    "Mei took over the proxy."),
+    "second count": ("The box has 4 cores and 2 disks.", "The box now has 3 disks.",
+                     "The box now has 3 fans."),
+    "second pet": ("I have a hen named Dot and a goat named Pip.", "I don't have a goat anymore.",
+                   "I don't have a duck anymore."),
+    "compound": ("Change requests need two reviews.", "Change requests need one review now.",
+                 "Leave requests need one review now."),
+    "withdrawn": ("The annual deal with Acme renews silently.",
+                  "Forget what I said about the Acme deal renewing silently.",
+                  "Forget what I said about the Orbit deal renewing silently."),
+    "cause": ("The crash was caused by the driver.", "My bad, the crash was caused by the fan.",
+              "The crash was caused by the fan."),
+    "never": ("I'm allergic to latex.", "It turns out I was never allergic to latex.",
+              "It turns out I was never allergic to wool."),
+    "none": ("The storm delayed 40 orders.", "Correction: the storm did not delay any orders.",
+             "Correction: the strike did not delay any orders."),
+    "tie": ("We rent the Elm Road depot.", "Our lease on the Elm Road depot expired.",
+            "Our lease on the Oak Road depot expired."),
+    "dated end": ("The pilot scheme is free.", "The pilot scheme ended in March.",
+                  "The pilot scheme ended early."),
+    "prefix": ("The feed is encrypted.", "The feed is unencrypted.", "The feed is unfiltered."),
+    "permission": ("Uploads are allowed.", "Uploads are now blocked.", "Uploads are now enabled."),
+    "verb as noun": ("Ruby is pinned to 3.1.", "We raised the Ruby pin to 3.3.",
+                     "We raised the Rails pin to 7.1."),
+    "unspaced": ("缓存是Redis。", "缓存现在是Valkey。", "队列现在是Valkey。"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", LASTING | INDIRECT)
+def test_only_a_change_that_holds_for_the_same_thing_counts(outcome: Outcome, kind: str) -> None:
+    earlier, later, look_alike = (LASTING | INDIRECT)[kind]
+    assert [found for found, _ in outcome(earlier, later)] in (["supersedes"], ["retracts"])
+    assert outcome(earlier, look_alike) == []
