@@ -22,6 +22,7 @@ from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
 from recollect.claims.words import Word, lows, mentions, spell, stem, terms
 
+_DETAILING = ("in", "on", "at", "behind", "via", "through", "with")
 _LIFE_EVENTS = lexicon.word_set("study major train teach serve win publish found attend earn climb")
 
 
@@ -36,7 +37,8 @@ def read_attributes(said: Proposition) -> list[Statement]:
     elif not said.lasts:
         return read_acquisition(said) or _event(said, valued) or _recollection(said)
     statements = [_setting(said, phrase, value, valued) for phrase, value in valued]
-    return _with_venue(said, statements, valued) or read_habits(said, phrases)
+    statements = _with_details(said, _with_venue(said, statements, valued), valued)
+    return statements or read_habits(said, phrases)
 
 
 def _with_venue(
@@ -48,7 +50,8 @@ def _with_venue(
     timed = bool(valued) and valued[0][1].kind in TIMES and said.subject.kind != "speaker"
     if venue is None or not timed or verb_terms(said):
         return times
-    if not (mentions(venue.words, classes.ROOMS) or any(word.is_name for word in venue.words)):
+    definite = venue.words[0].low == "the" or any(word.is_name for word in venue.words)
+    if not (definite or mentions(venue.words, classes.ROOMS)):
         return times
     around = topic(said.subject.terms, said.other_terms(venue, *used))
     slot = Slot(around, "place", terms(venue.words), Holds.IF_CUED, (venue.preposition,))
@@ -57,6 +60,35 @@ def _with_venue(
         replace(with_span(statement, phrase.words), start=phrase.start)
         for statement, phrase in zip(parts, [*used, venue], strict=True)
     ]
+
+
+def _with_details(
+    said: Proposition, settings: list[Statement], valued: list[tuple[Phrase, Value]]
+) -> list[Statement]:
+    """Splits "it listens on port 80 behind Caddy", so that the detail outlasts the value."""
+    if len(settings) != 1:
+        return settings
+    phrase = valued[0][0]
+    following = said.phrases[said.phrases.index(phrase) + 1 :]
+    detail = next(filter(_is_detail, following), None)
+    if detail is None or not phrase.words[-1].end <= detail.start < said.clause.end:
+        return settings
+    around = topic(said.subject.terms, [f"@{detail.preposition}"])
+    slot = Slot(around, "detail", terms(detail.words), Holds.IF_ALIKE)
+    kept = said.state(predicate_of(said, detail), detail.words, slots=[slot])
+    kept = replace(with_verb_name(said, kept), start=detail.start, former=())
+    last = said.phrases[said.phrases.index(detail) - 1].words[-1]
+    return [replace(settings[0], end=last.end), kept] if kept.positive else settings
+
+
+def _is_detail(phrase: Phrase) -> bool:
+    """Whether a phrase adds a fact. "In staging" only says where the value holds."""
+    if phrase.preposition not in _DETAILING or mentions(phrase.words, classes.ENVIRONMENTS):
+        return False
+    value = find_value(phrase.words, phrase.preposition)
+    if value is None:
+        return any(word.is_name for word in phrase.words)
+    return value.kind == "code" or (value.kind == "number" and phrase.preposition == "with")
 
 
 def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
@@ -184,16 +216,18 @@ def _recollection(said: Proposition) -> list[Statement]:
         )
         slot = Slot(around, "number", (), unit=terms(first.words))
         return [said.state(said.verb.word.low, first.words, slots=[slot])]
-    if not (caused or said.subject.kind in ("speaker", "mine")):
+    acted = lows(said.subject.words[:1]) == ["the"] and not first.preposition
+    acted &= said.verb.lemma not in lexicon.LIGHT_VERBS | lexicon.REPORTING_VERBS
+    if not (caused or acted or said.subject.kind in ("speaker", "mine")):
         return []
     identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
     named = any(word.is_name for word in first.words)
-    notable = identity or caused or named or said.verb.lemma in _LIFE_EVENTS
+    notable = identity or caused or acted or named or said.verb.lemma in _LIFE_EVENTS
     if not ("correction" in said.cues if denied else notable):
         return []
     wording = f"{said.verb.word.low} {first.preposition}".strip()
     cues, others = [] if denied else ["past"], said.other_terms(first)
     around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], others)
-    slots = [Slot(around, "name", terms(first.words), Holds.IF_CUED)] if caused else []
+    slots = [Slot(around, "name", terms(first.words), Holds.PROBABLY_ONE)] if caused else []
     statement = said.state(wording, first.words, slots=slots, cues=cues, conditions=others)
     return [replace(statement, former=())]

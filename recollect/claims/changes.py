@@ -111,6 +111,7 @@ def _destination(said: Proposition) -> Phrase | None:
         return None
     rescheduled = (verb.tense == "planned" or verb.progressive) and kind in TIMES
     stative = verb.passive and verb.tense == "present" and lemma != "set"
+    stative &= not verb.progressive
     return target if said.happened or stative or rescheduled else None
 
 
@@ -171,7 +172,7 @@ def _replacement(said: Proposition) -> list[Statement]:
         return []
     if new and direct and actor.kind in ("speaker", "team") and lemma not in ("leave", "sell"):
         old_words, new_words = direct.words, new.words
-    elif lemma in ("replace", "supersede") and actor.words and (direct or new):
+    elif lemma in ("replace", "supersede") and actor.words and bool(direct) != bool(new):
         actor = WE
         pair = (list(said.subject.words), (direct or new or said.phrases[0]).words)
         old_words, new_words = pair if said.verb.passive else pair[::-1]
@@ -277,6 +278,8 @@ def _giving_up(said: Proposition, words: Words, phrase: Phrase) -> Statement:
     kept = [p for p in said.phrases if p is not phrase and p.preposition in ("for", "from")]
     if said.verb.lemma in ("leave", "quit", "sell"):
         kept = []
+    if said.verb.lemma == "sell":
+        kept = [p for p in said.phrases if p.preposition == "in" and p.words[-1].is_name]
     scope = terms((word for p in kept for word in p.words), classes.PADDING)
     statement = said.state("has", words, cues=["ended"], conditions=scope, verb="")
     if said.verb.lemma == "lose":

@@ -130,6 +130,7 @@ def _join(segments: list[Clause]) -> list[Clause]:
                 replace(auxiliary, start=segment.start, end=segment.start),
                 *segment.words,
             ]
+            segment.link = "and"
             clauses.append(segment)
         elif _has_verb(segment, core):
             clauses.append(_with_lead(segment, waiting))
@@ -185,17 +186,19 @@ def _counts_another(predicate: Words, item: Words) -> bool:
     if len(predicate) < 3 or len(item) < 2 or predicate[0].low not in ("has", "have"):
         return False
     counts = [word.low[0].isdigit() or word.low in NUMBER_WORDS for word in (predicate[1], item[0])]
-    return counts[0] and (counts[1] or item[0].low in ("a", "an"))
+    detailed = any(word.low in ("in", "of", "at") for word in predicate)
+    opens = counts[0] or (detailed and predicate[1].low in ("a", "an"))
+    return opens and (counts[1] or item[0].low in ("a", "an"))
 
 
 def _shared_auxiliary(clause: Clause, segment: Clause) -> Word | None:
     """The "is" that "…and owned by B" leaves out after "it is written in A"."""
-    if segment.link != "and" or len(segment.words) < 3:
+    if segment.link not in ("and", ",") or len(segment.words) < 3:
         return None
     first, second = segment.words[:2]
     participle = first.low.endswith("ed") or first.tag == "VBN"
-    place = next((i for i, word in enumerate(clause.words[:-1]) if word.low in ("is", "are")), 0)
-    if not (place and participle) or verb_lemma(first) in lexicon.CHANGING_VERBS:
+    place = next((i for i, word in enumerate(clause.words[:-1]) if word.low in ("is", "are")), -1)
+    if place < 0 or not participle or verb_lemma(first) in lexicon.CHANGING_VERBS:
         return None
     passive = clause.words[place + 1].tag == "VBN" and clause.words[0].low not in ("we", "my")
     shares = second.low == "by" or (passive and second.low in lexicon.PREPOSITIONS)
@@ -236,6 +239,9 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
             clause.fronted = _limiting(lead.words, clause) + clause.fronted
         else:
             clause.cues |= {"correction"} if mentions(lead.words, lexicon.CORRECTIONS) else set()
+            earlier = any(word.is_name or word.has_digit for word in lead.words[1:])
+            if lead.words[0].low in ("before", "prior") and earlier:
+                clause.cues.add("past")
             if link == ":":
                 clause.label = _without_excuse(lead.words)
             elif not link and lead.words[-1].tag.startswith("NN") and adjacent:

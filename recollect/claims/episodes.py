@@ -16,11 +16,13 @@ _FOR_A_SPELL = regex.compile(
     rf"(?:\S+ ){{1,3}}?{_SPELL}(?= (?:in|on|at|during|after|before|back|when|to|and|last|as)\b|$)"
 )
 _LONG_AGO = regex.compile(
-    r"(?:^|\b(?:many|some|few) |(?<!\d|\b(?:two|three|four) ))\b(?:years|decades) (?:ago|back)\b"
+    r"(?:^|\b(?:many|some|few) |(?<!\d|\b(?:two|three|four) ))"
+    r"\b(?:years|decades|moons) (?:ago|back)\b"
     r"|\b(?:at|in|with) (?:my|our|a) (?:last|previous|old|former|first)"
     r" (?:company|job|employer|team|startup|role|firm|workplace|gig)\b"
     r"|\bin my (?:teens|twenties|thirties|youth)\b|\bback in (?:the day|school|college|uni)"
     r"|\b(?:i|we) (?:once|briefly) |\bat my (?:old|former|previous) |\bat the age of "
+    r"|^i (?:moved|joined|started|became|relocated) .* at (?:1[3-9]|[2-6]\d)$"
     r"|\bas an? (?:student|baby|toddler|teen|boy|girl|undergrad\w*)\b"
     r"|\bin the (?:early |late )?(?:(?:six|seven|eigh|nine|nough)ties|(?:19|20)?\d0s)\b"
     r"|\b(?:during|in|for) (?:the|a|an|our) (?:\S+ )?(?:drill|rehearsal|exercise|simulation)\b"
@@ -31,6 +33,11 @@ _UNDONE = regex.compile(
     r"(?:switched|moved|rolled|roll|changed|went|came|put|set) (?:it |that |them )?back"
     r"(?! to| in| from)"
     r"|(?:reverted|revert|undid)(?! to)|(?:it|that) did not (?:last|stick)|relapsed|came home)\b"
+    r"|(?<=[,;—–] )(?:but )?(?:(?:just|only) (?:that|this|the) once|as a one-off)"
+)
+_REMINISCING = regex.compile(
+    r"\b(?:growing up|i (?:still )?remember|last time (?:we|i)|back when|in those days"
+    r"|early in my career|during (?:the pandemic|covid|lockdown))\b"
 )
 _MEETING = regex.compile(r"\b(?:met|saw|(?:ran|bumped) into|heard from|caught up with) $")
 _OUTSIDERS = lexicon.word_set("""friend friends folks people guys someone somebody competitor
@@ -65,14 +72,18 @@ def is_episode(clause: Clause, verb: Verb) -> bool:
     )
 
 
-def mark_undone(clauses: list[Clause], sentence: Words) -> None:
-    """Puts a change in the past if its own sentence goes on to say that it was taken back."""
+def mark_bygones(clauses: list[Clause], sentence: Words) -> None:
+    """Marks the clauses that a sentence only remembers, or goes on to say were taken back."""
     text = " ".join(lows(sentence))
-    if match := _UNDONE.search(text):
-        turn = sentence[min(text.count(" ", 0, match.start()), len(sentence) - 1)].start
-        for clause in clauses:
-            if clause.words[0].start < turn:
-                clause.cues.add("undone")
+
+    def offset(match: regex.Match[str]) -> int:
+        return sentence[min(text.count(" ", 0, match.start()), len(sentence) - 1)].start
+
+    undone, memory = _UNDONE.search(text), _REMINISCING.search(text)
+    for clause in clauses:
+        taken_back = undone and clause.words[0].start < offset(undone)
+        if taken_back or (memory and clause.words[-1].end > offset(memory)):
+            clause.cues.add("bygone")
 
 
 def names_outsiders(sentence: Words) -> bool:

@@ -38,7 +38,8 @@ SUPPOSING = DISOWNING | word_set("""if unless suppose supposing imagine pretend
     in_another_life in_an_ideal in_a_perfect in_the_event one_option one_idea the_plan_is
     idea_that claim_that belief_that myth assumption impression chance_that risk_that
     possibility not_that not_as_if not_saying ideally proposal propose proposed
-    once_the once_this once_that as_soon_as provided_that""")
+    once_the once_this once_that as_soon_as provided_that checks_that verifies_that
+    asserts_that make_sure""")
 DISCOURSE = word_set("""in_fact in_other_news in_the_end at_last at_long_last for_the_record
     for_what for_context for_reference in_short in_any_case on_that_note on_a_side on_another_note
     from_what as_far_as as_you_know as_discussed as_agreed on_second_thought for_info""")
@@ -88,7 +89,8 @@ CHATTER = word_set("""oh ok okay well hey hi hello so yes yeah yep no nope not s
     fwiw nb ps say earlier right decision sure just fair warning plot twist""")
 CHANGE_ASIDES = word_set("update updated edit news actually")
 TEMPORARY = word_set("""today tonight tomorrow this_morning this_afternoon this_evening
-    this_weekend for_now temporarily this_once this_time for_once this_week_only
+    this_weekend for_now temporarily this_once this_time for_once this_week_only next_week_only
+    just_this_week just_next_week
     for_the_week for_the_weekend for_the_summer for_a_few_days for_the_day exceptionally""")
 
 # Verbs that link a subject to a value and add nothing to the name of the attribute.

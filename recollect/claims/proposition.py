@@ -191,7 +191,7 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
     cues |= {"lasting"} if len(timeless) < len(clause.words) else set()
     cues |= {"correction"} if context.correcting else set()
     cues -= set() if verb.tense == "past" or "never" in lows(words) else {"past"}
-    if is_episode(clause, verb) or ("undone" in cues and is_event(verb)):
+    if is_episode(clause, verb) or ("bygone" in cues and is_event(verb)):
         cues.add("past")
     verb.negated |= "negated" in cues
     rest = take_temporary(rest + fronted)[0]

@@ -15,7 +15,7 @@ from recollect.claims import classes, frames, lexicon
 from recollect.claims.attributes import read_attributes
 from recollect.claims.changes import read_change
 from recollect.claims.clauses import Clause, asserted_clauses
-from recollect.claims.episodes import mark_undone, names_outsiders, tells_of_meeting
+from recollect.claims.episodes import mark_bygones, names_outsiders, tells_of_meeting
 from recollect.claims.equations import read_equation
 from recollect.claims.grammar import verb_lemma
 from recollect.claims.idioms import plain_words
@@ -161,7 +161,7 @@ class Reader:
 
     def _english(self, words: Words, context: Context) -> list[Statement]:
         clauses = asserted_clauses(self._tag(words)) if words else []
-        mark_undone(clauses, words)
+        mark_bygones(clauses, words)
         context.outsiders |= names_outsiders(words)
         statements = list(_read_clauses(clauses, context))
         context.met_someone |= tells_of_meeting(words)

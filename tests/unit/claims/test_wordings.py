@@ -99,6 +99,15 @@ def test_a_change_is_caught_and_its_look_alike_is_not(outcome: Outcome, kind: st
     ("earlier", "later", "stale"),
     [
         ("The retro is at 3pm in the Oak room.", "The retro moved to 4pm.", "at 3pm"),
+        ("The retro is on Monday in the annex.", "The retro moved to Friday.", "on Monday"),
+        ("The shop runs Redis 6 on Azure.", "The shop runs Redis 7 now.", "The shop runs Redis 6"),
+        ("The retro is at 3pm on Zoom.", "The retro is at 4pm now.", "The retro is at 3pm"),
+        ("The lease is 9 in dev.", "The lease is 5 in dev.", "The lease is 9 in dev"),
+        (
+            "The bot is built in C, hosted on Azure, and led by Ivo.",
+            "The bot is hosted on AWS.",
+            "hosted on Azure",
+        ),
         ("The retro is on Monday in Leeds.", "The retro moved to York.", "in Leeds"),
         (
             "We use Jest for units and Cypress for flows.",
@@ -112,7 +121,7 @@ def test_only_the_changed_part_goes_stale(
     outcome: Outcome, earlier: str, later: str, stale: str
 ) -> None:
     [(kind, span)] = outcome(earlier, later)
-    assert (kind, span.removeprefix("and ").rstrip(".")) == ("supersedes", stale)
+    assert (kind, span.removeprefix("and ").lstrip(", ").rstrip(".")) == ("supersedes", stale)
 
 
 @pytest.mark.parametrize(
@@ -184,6 +193,15 @@ LASTING = {
     "condition": ("I work at Acme.", "I work at Orbit.", "I work at Orbit when I need quiet."),
     "once": ("The lease is 9 seconds.", "After the fix, the lease is 5 seconds.",
              "Once the fix ships, the lease is 5 seconds."),
+    "at an age": ("I live in Ghent.", "I moved to Riga at last.", "I moved to Riga at 19."),
+    "before": ("I work at Acme.", "I joined Orbit Labs.", "Before Acme, I joined Orbit Labs."),
+    "one-off": ("The retro is at 3pm.", "The retro was moved to 4pm, sorry.",
+                "The retro was moved to 4pm, just this once."),
+    "under way": ("The relay runs on Ruby 2.", "The relay is upgraded to Ruby 3.",
+                  "The relay is being upgraded to Ruby 3."),
+    "memory": ("I live in Ghent.", "Cheer up, we moved to Riga.", "Growing up, we moved to Riga."),
+    "other firm": ("We use Solr for search.", "Vespa replaced Solr for search.",
+                   "Acme replaced Solr with Vespa for search."),
     "birthday": ("I'm 52.", "I turned 53.", "I turned 40."),
     "pastime": ("I'm a chemist.", "They made me head of research.",
                 "They made me head of the choir."),
@@ -204,6 +222,10 @@ INDIRECT = {
                      "The box now has 3 fans."),
     "second pet": ("I have a hen named Dot and a goat named Pip.", "I don't have a goat anymore.",
                    "I don't have a duck anymore."),
+    "which one": ("We have a house in Ghent and a boat in Riga.", "We sold the house in Ghent.",
+                  "We sold the house in Oslo."),
+    "event": ("The storm damaged the roof.", "My bad, the storm did not damage the roof.",
+              "My bad, the storm did not damage the shed."),
     "compound": ("Change requests need two reviews.", "Change requests need one review now.",
                  "Leave requests need one review now."),
     "withdrawn": ("The annual deal with Acme renews silently.",
