@@ -31,6 +31,10 @@ def read_attributes(said: Proposition) -> list[Statement]:
     said = replace(said, phrases=_join_ranges(said.phrases))
     phrases = [phrase for phrase in said.phrases if phrase.preposition != "instead"]
     valued = valued_phrases(said, phrases)
+    if said.verb.passive and said.verb.lemma in ("call", "name"):
+        valued = [
+            (p, v) for p, v in valued if v.words[0].low not in classes.EXCLUSIVE or v.kind in TIMES
+        ]
     if said.verb.tense == "planned":
         if not _is_settled(said, valued):
             return _arrangement(said, phrases)

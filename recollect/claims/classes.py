@@ -145,7 +145,7 @@ CARRIERS = frozenset(MEDIA) | word_set("""work works style stuff genre genres id
     watching eating drinking playing visiting exploring traveling travelling going writing acting
     performances director author actor actress artist composer band feature featuring explore
     involving deal set how based delve focus focused centered bit little""")
-SCHOOLS = word_set("school university college academy institute high elementary primary")
+SCHOOLS = word_set("school university college academy institute high elementary primary nursery")
 ENVIRONMENTS = word_set("staging production prod dev development test local sandbox qa eu us")
 DISTRICTS = word_set("neighbourhood neighborhood suburb district borough quarter part_of side_of")
 # One is any of these at a place without working there.

@@ -42,7 +42,8 @@ _REMINISCING = regex.compile(
 _MEETING = regex.compile(r"\b(?:met|saw|(?:ran|bumped) into|heard from|caught up with) $")
 _OUTSIDERS = lexicon.word_set("""friend friends folks people guys someone somebody competitor
     competitors client clients customer customers neighbour neighbours neighbor neighbors parents
-    cousin company startup meetup conference podcast blog article talk""")
+    cousin company startup meetup conference podcast blog article talk spoke_to spoke_with talked
+    chatted met visited interviewed""")
 _ALTERING = (
     lexicon.CHANGING_VERBS
     | lexicon.SWAPPING_VERBS
@@ -91,10 +92,10 @@ def names_outsiders(sentence: Words) -> bool:
     said = lows(sentence)
     before = sentence[: said.index("they")] if "they" in said else sentence
     firm = any(
-        word.is_name and said[index] in ("at", "from", "with", "to")
+        word.is_name and said[index] in ("at", "from", "with", "to", "the")
         for index, word in enumerate(before[1:])
     )
-    return firm or mentions(before[1:], _OUTSIDERS)
+    return firm or mentions(before, _OUTSIDERS)
 
 
 def tells_of_meeting(sentence: Words) -> bool:

@@ -24,7 +24,7 @@ _STATES = word_set("""é são está estão fica usa roda custa tem es son están
     utilise coûte tourne écoute ist sind läuft nutzt verwendet kostet liegt beträgt hat è sono
     ha zijn draait är jest это работает использует escuta escucha corre será usamos
     utilizamos uso utilisons nutzen verwenden benutzen usiamo gebruiken используем findet statt
-    находится fica ficam acontece lieu trouve trova vive mora wohnt живёт живет trabalha
+    steht находится fica ficam acontece lieu trouve trova vive mora wohnt живёт живет trabalha
     trabaja arbeitet travaille работает""")
 _AUXILIARIES = word_set("wurde wurden worden foi fue sido été stato stata werd se a ser был была")
 _LOCATIVES = word_set("em en na no in im à au bei sur auf op в на")

@@ -299,7 +299,8 @@ def _leads_on(verb: Verb, word: Word, rest: list[Word]) -> bool:
             verb.tense = "perfect"
             return True
         state = following.low in EXCLUSIVE or following.low == "used"
-        state &= lows(rest[1:2]) != ["down"]
+        after = rest[1].low if rest[1:] else ""
+        state &= after not in ("down", "every") and EXCLUSIVE.get(after, ("",))[0] != "frequency"
         if _is_participle(following) and (not state or lows(rest[1:2]) in (["for"], ["by"])):
             verb.passive = True
             return True

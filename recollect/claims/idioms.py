@@ -13,7 +13,7 @@ _WITHDRAWING = (
     r"(?: what i (?:said|wrote|told you)| my (?:\w+ )?(?:note|message|comment))?(?: earlier)? about"
 )
 _TIE = (
-    r"(?:lease|tenancy|contract|subscription|membership|partnership|licen[cs]e|deal)"
+    r"(?:lease|tenancy|contract|subscription|membership|partnership|sponsorship|licen[cs]e|deal)"
     r" (?:on|of|with|at|to|for)"
 )
 _OVER = r"(?:has )?(?:ended|expired|lapsed|ran out|was terminated|is over)"

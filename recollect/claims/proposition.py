@@ -263,7 +263,8 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
         return WE
     if lows(words) in (["they"], ["he"], ["she"]) and altering:
-        theirs = context.outsiders or {"their", "his", "her"} & set(lows(clause.words))
+        said = set(lows(clause.words))
+        theirs = (context.outsiders or said & {"their", "his", "her"}) and not said & {"my", "our"}
         unknown = None if theirs else Subject("they", ("@they",), "thing")
         return resolve_subject(words, context) or unknown
     if words:
