@@ -1,10 +1,10 @@
 """Cuts an English sentence into clauses, and keeps those that the speaker asserts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from recollect.claims import lexicon
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
-from recollect.claims.times import MONTHS
+from recollect.claims.times import MONTHS, NUMBER_WORDS
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at
 
 _BREAKS = frozenset(",;:—–-()…")
@@ -125,6 +125,13 @@ def _join(segments: list[Clause]) -> list[Clause]:
             )
             segment.words = []
             waiting.append(segment)
+        elif clauses and not waiting and (auxiliary := _shared_auxiliary(clauses[-1], segment)):
+            segment.words = [
+                replace(auxiliary, start=segment.start, end=segment.start),
+                *segment.words,
+            ]
+            segment.link = "and"
+            clauses.append(segment)
         elif _has_verb(segment, core):
             clauses.append(_with_lead(segment, waiting))
             waiting = []
@@ -164,12 +171,38 @@ def _gapped(clause: Clause, segment: Clause) -> list[Word]:
     """The subject and verb that "…and B for Y" leaves out after "we use A for X"."""
     marks = [[low for low in lows(c.words[1:]) if low in _PURPOSES] for c in (clause, segment)]
     place = find_verb(clause.words)
+    if segment.link == "and" and place and _counts_another(clause.words[place:], segment.words):
+        return clause.words[: place + 1]
     if segment.link != "and" or len(marks[0]) != 1 or marks[0] != marks[1] or not place:
         return []
     following = clause.words[place + 1 : place + 2]
     direct = bool(following) and not following[0].tag.startswith(("V", "IN", "RB"))
     named = bool(following) and following[0].is_name
     return clause.words[: place + 1] if named or (direct and segment.words[0].is_name) else []
+
+
+def _counts_another(predicate: Words, item: Words) -> bool:
+    """Whether "has 4 cores" goes on to a second thing had: "and 8 GB of memory"."""
+    if len(predicate) < 3 or len(item) < 2 or predicate[0].low not in ("has", "have"):
+        return False
+    counts = [word.low[0].isdigit() or word.low in NUMBER_WORDS for word in (predicate[1], item[0])]
+    detailed = any(word.low in ("in", "of", "at") for word in predicate)
+    opens = counts[0] or (detailed and predicate[1].low in ("a", "an"))
+    return opens and (counts[1] or item[0].low in ("a", "an"))
+
+
+def _shared_auxiliary(clause: Clause, segment: Clause) -> Word | None:
+    """The "is" that "…and owned by B" leaves out after "it is written in A"."""
+    if segment.link not in ("and", ",") or len(segment.words) < 3:
+        return None
+    first, second = segment.words[:2]
+    participle = first.low.endswith("ed") or first.tag == "VBN"
+    place = next((i for i, word in enumerate(clause.words[:-1]) if word.low in ("is", "are")), -1)
+    if place < 0 or not participle or verb_lemma(first) in lexicon.CHANGING_VERBS:
+        return None
+    passive = clause.words[place + 1].tag == "VBN" and clause.words[0].low not in ("we", "my")
+    shares = second.low == "by" or (passive and second.low in lexicon.PREPOSITIONS)
+    return clause.words[place] if shares else None
 
 
 def _continues(segment: Clause, following: list[Clause]) -> bool:
@@ -203,11 +236,14 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
             clause.cues |= {"change"} if lead.words[0].low == "since" else set()
             adjacent = adjacent and not link
         elif _is_fronted(lead.words):
-            clause.fronted = lead.words + clause.fronted
+            clause.fronted = _limiting(lead.words, clause) + clause.fronted
         else:
             clause.cues |= {"correction"} if mentions(lead.words, lexicon.CORRECTIONS) else set()
+            earlier = any(word.is_name or word.has_digit for word in lead.words[1:])
+            if lead.words[0].low in ("before", "prior") and earlier:
+                clause.cues.add("past")
             if link == ":":
-                clause.label = lead.words
+                clause.label = _without_excuse(lead.words)
             elif not link and lead.words[-1].tag.startswith("NN") and adjacent:
                 clause.link = "which"  # "the films I like"
             adjacent = False
@@ -220,9 +256,25 @@ def _with_lead(clause: Clause, waiting: list[Clause]) -> Clause:
     return clause
 
 
+def _without_excuse(label: list[Word]) -> list[Word]:
+    """A label such as "One thing before dinner" says when it is said, and not when it holds."""
+    cut = next((i for i, word in enumerate(label) if word.low in ("before", "after", "from")), 0)
+    chatty = all(word.low in lexicon.CHATTER | {"one", "more", "last"} for word in label[:cut])
+    return label[:cut] if cut and chatty else label
+
+
 def _is_fronted(words: Words) -> bool:
     timed = words[0].low == "yesterday" or words[-1].low == "ago"
     return words[0].low in _FRONTED or timed or mentions(words, lexicon.TEMPORARY)
+
+
+def _limiting(lead: list[Word], clause: Clause) -> list[Word]:
+    """Of a remark such as "Long day today", only the time bears on the clause, if even that."""
+    if lead[0].low in _FRONTED or not mentions(lead[2:], lexicon.TEMPORARY):
+        return lead
+    said = lows(lead)
+    start = next(i for i in range(2, len(said)) if phrase_at(said, i, lexicon.TEMPORARY))
+    return [] if strip_adverbs(clause.words)[1] & {"change", "over"} else lead[start:]
 
 
 def _is_verbal(words: Words) -> bool:
@@ -255,8 +307,11 @@ def _drop_unasserted(clauses: list[Clause], words: Words) -> list[Clause]:
         quoted = sum(quote < clause.words[0].start for quote in quotes) % 2 == 1
         if clause.link in ("when", "whenever"):
             _restrict(clauses, index)
-        meanwhile = [other.link for other in clauses[index + 1 : index + 2]] == ["while"]
-        if stance == "hedge" or (meanwhile and any(word.tag == "VBG" for word in clause.words)):
+        next_link = clauses[index + 1].link if clauses[index + 1 :] else ""
+        ongoing = any(word.tag == "VBG" for word in clause.words)
+        if next_link == "until" and ongoing:
+            clause.cues.add("meanwhile")
+        if stance == "hedge" or (next_link == "while" and ongoing):
             clause.cues.add("hedge")
         own_stance, inner = _stance(clause)
         if inner and own_stance == "hedge":

@@ -24,7 +24,7 @@ _STATES = word_set("""é são está estão fica usa roda custa tem es son están
     utilise coûte tourne écoute ist sind läuft nutzt verwendet kostet liegt beträgt hat è sono
     ha zijn draait är jest это работает использует escuta escucha corre será usamos
     utilizamos uso utilisons nutzen verwenden benutzen usiamo gebruiken используем findet statt
-    находится fica ficam acontece lieu trouve trova vive mora wohnt живёт живет trabalha
+    steht находится fica ficam acontece lieu trouve trova vive mora wohnt живёт живет trabalha
     trabaja arbeitet travaille работает""")
 _AUXILIARIES = word_set("wurde wurden worden foi fue sido été stato stata werd se a ser был была")
 _LOCATIVES = word_set("em en na no in im à au bei sur auf op в на")
@@ -71,7 +71,10 @@ _WEEKDAY = regex.compile(
     r"|jueves|viernes|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\w+dì|mittwoch|\w{3,7}stag"
     r"|(?:mon|frei|sonn)tag|\w{3,6}dag|понедельник|вторник|сред[ау]|четверг|пятниц[ау]"
 )
-_UNSPACED_VALUE = regex.compile(r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+")
+_UNSPACED_VALUE = regex.compile(
+    r"(?:周|週|星期)[一二三四五六日天]|[月火水木金土日]曜日|\d[\d.:]*+"
+    r"|(?<=[是为為はを用] ?)(?P<name>[A-Za-z][A-Za-z0-9.+#\-]*+)(?=です|。|$)"
+)
 _UNSPACED_HOME = regex.compile(
     r"我(?:住在|(?:搬到|搬去)了?)(?P<place>\p{Han}{2,6}?)了?$"
     r"|(?:[私僕]は)?(?P<place>[\p{Han}\p{Katakana}ー]{2,8})に(?:住んで|引っ越し)(?!.*(?:せん|たい))"
@@ -253,14 +256,15 @@ def _name_slot(words: Words, content: Words) -> Slot | None:
     value = [] if verb is None else [word for word in content[verb + 1 :] if word.is_name]
     if verb is not None and _FAVOURITE.search(" ".join(said[:verb])):
         value = list(content[verb + 1 :])
-    if not value or _INDEFINITE & set(lows(words)):
+    indefinite = bool(_INDEFINITE & set(lows(words)))
+    if not value or (indefinite and words[0].low not in _FIRST_PERSON - _SELF):
         return None
     kept = [word.low for word in content if word not in value]
     frame = " ".join(low for low in kept if low not in _STATES | _TITLES | {"in"})
     if not frame:
         return None
     frame += " @at" if _LOCATIVES & set(lows(words[words.index(content[verb or 0]) :])) else ""
-    definite = words[0].low in _ARTICLES | _FIRST_PERSON and not _USING & set(said)
+    definite = words[0].low in _ARTICLES | _FIRST_PERSON and not (indefinite or _USING & set(said))
     named = tuple(low for low in lows(value) if low not in _TITLES)
     return Slot((frame,), "name", named, Holds.PROBABLY_ONE if definite else Holds.IF_CUED)
 
@@ -278,7 +282,7 @@ def _unspaced_slot(text: str, context: Context) -> Slot | None:
     if _STATE_MARKS.search(after.removesuffix("です")):
         return None
     frame = regex.sub(r"[\s了]", "", _STATE_MARKS.sub("", f"{before}_{after}"))
-    holds = Holds.ONE if _STATE_MARKS.search(before) else Holds.IF_CUED
+    holds = Holds.ONE if _STATE_MARKS.search(before) and not value["name"] else Holds.IF_CUED
     return Slot((frame.casefold(),), "code", (value[0],), holds)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from recollect.claims import lexicon
 from recollect.claims.classes import OCCUPATIONS, PADDING, PARTIES
 from recollect.claims.clauses import Clause
+from recollect.claims.episodes import is_episode
 from recollect.claims.grammar import (
     Phrase,
     Verb,
@@ -190,6 +191,8 @@ def analyse(clause: Clause, context: Context) -> Proposition | None:
     cues |= {"lasting"} if len(timeless) < len(clause.words) else set()
     cues |= {"correction"} if context.correcting else set()
     cues -= set() if verb.tense == "past" or "never" in lows(words) else {"past"}
+    if is_episode(clause, verb) or ("bygone" in cues and is_event(verb)):
+        cues.add("past")
     verb.negated |= "negated" in cues
     rest = take_temporary(rest + fronted)[0]
     if is_event(verb):
@@ -260,11 +263,16 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
     if lows(words) == ["you"] and verb.negated and verb.lemma == "need":
         return WE
     if lows(words) in (["they"], ["he"], ["she"]) and altering:
-        return resolve_subject(words, context) or Subject("they", ("@they",), "thing")
+        said = set(lows(clause.words))
+        theirs = (context.outsiders or said & {"their", "his", "her"}) and not said & {"my", "our"}
+        unknown = None if theirs else Subject("they", ("@they",), "thing")
+        return resolve_subject(words, context) or unknown
     if words:
         return resolve_subject(words, context)
     if clause.link in ("and", "but", "then") and context.subject:
         return context.subject
+    if context.met_someone:
+        return None
     # Notes leave out "I": "Moved to Oslo". A bare present is more likely an order.
     if verb.lemma in _STANDING_ORDERS and verb.tense == "present" and not verb.progressive:
         return replace(WE, holds=Holds.IF_CUED)
