@@ -25,10 +25,11 @@ ERASURE = 0
 """Announced in place of a Brain's id."""
 _CHANNEL = "recollect"
 # Every query goes by a key that starts with the Brain. Statistics lag behind a bulk load, and a
-# plan made for tables that looked empty would scan them once for each row.
+# plan made for a table or a Brain that looked empty would scan it once for each row. So plans are
+# made without looking at the Brain's id, and every Brain is taken to be large (see migrate.py).
 _SESSION = """
     SET TIME ZONE 'UTC'; SET jit = off; SET enable_seqscan = off; SET work_mem = '32MB';
-    SET max_parallel_workers_per_gather = 0
+    SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_generic_plan
 """
 
 # The pool's warnings quote the driver's messages, which may quote stored text.

@@ -9,6 +9,20 @@ from recollect.errors import SetupError
 
 _LOCK = int.from_bytes(b"recollec")
 
+# Tells the planner that a Brain's id narrows nothing down. If it took a Brain to hold one row, any
+# index that starts with that id would look as good as the right one.
+_EVERY_BRAIN_IS_LARGE = """
+    DO $$ DECLARE name regclass; BEGIN
+        FOR name IN
+            SELECT attrelid FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            WHERE attname = 'brain_id' AND relkind = 'r'
+                AND relnamespace = current_schema()::regnamespace
+        LOOP
+            EXECUTE format('ALTER TABLE %s ALTER brain_id SET (n_distinct = 1)', name);
+        END LOOP;
+    END $$
+"""
+
 
 def migrations() -> dict[int, str]:
     folder = files("recollect.store") / "migrations"
@@ -36,3 +50,5 @@ def migrate(connection: Connection[tuple[Any, ...]]) -> None:
         for number in sorted(known.keys() - applied):
             connection.execute(known[number])
             connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
+        if known.keys() - applied:
+            connection.execute(_EVERY_BRAIN_IS_LARGE)

@@ -225,3 +225,21 @@ def test_lists_are_paged_by_cursor(brain):
     assert [item["key"] for item in brain.get("sources", scope="s")["items"]] == ["k"]
     for params in ({"cursor": "nonsense"}, {"scopes": "s"}):
         assert refusal(brain.http.get(f"{brain.path}/sources", params=params), 422)
+
+
+def test_a_brain_that_the_planner_has_never_seen_is_loaded_by_the_right_indexes(new_server):
+    server = new_server()
+    server.start()
+    for _ in range(20):
+        server.brain().write([{"text": f"Crate {n}"} for n in range(4)])
+    sql(server, "ANALYZE")
+    count = 600
+    put(server.brain(), *(f"Parcel {n}" for n in range(count)))
+    # A backend reports its counters when it ends.
+    server.stop()
+    server.start()
+    ((read,),) = sql(
+        server,
+        "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname IN ('sources', 'versions')",
+    )
+    assert count < read < 50 * count
