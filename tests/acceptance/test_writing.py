@@ -240,6 +240,7 @@ def test_a_brain_that_the_planner_has_never_seen_is_loaded_by_the_right_indexes(
     server.start()
     ((read,),) = sql(
         server,
-        "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname IN ('sources', 'versions')",
+        "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes"
+        " WHERE relname IN ('sources', 'versions')",
     )
     assert count < read < 50 * count
