@@ -24,9 +24,9 @@ class Stale:
     """False where the same words also say something that is still true."""
 
     @property
-    def overhead(self) -> int:
-        """The most bytes that showing it adds."""
-        return len(f"{_OPEN}{self.label}: {_CLOSE}".encode())
+    def frame(self) -> str:
+        """The most that showing it adds."""
+        return f"{_OPEN}{self.label}: {_CLOSE}"
 
 
 def says_nothing_else(text: str, clauses: Sequence[Span]) -> bool:

@@ -1,10 +1,10 @@
 """A recall request and its answer."""
 
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from recollect.models.base import Label, Lookup, Request, Time
 from recollect.models.claims import ClaimStatus, Origin
@@ -65,6 +65,9 @@ class Item(BaseModel):
     text: str = Field(description="In mode `current`, a label stands in for each stale span.")
     start: int = Field(description="Where `text` starts in the source, in code points.")
     end: int
+    file: str | None = Field(default=None, description="The file that the source came from.")
+    line: int | None = Field(default=None, description="Where `text` starts in that file.")
+    page: int | None = None
     score: float
     routes: list[Route]
     status: Status
@@ -80,6 +83,14 @@ class Item(BaseModel):
     recorded_at: datetime
     tags: list[str]
     metadata: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _cite_file(self) -> Self:
+        file, line = self.metadata.get("file"), self.metadata.get("line")
+        self.file = file if isinstance(file, str) else None
+        if self.file and self.kind == "turn" and type(line) is int:
+            self.line = line
+        return self
 
 
 class RouteReport(BaseModel):

@@ -20,6 +20,8 @@ class Clues:
     """A match outweighs all terms."""
     bridges: Sequence[str] = ()
     """A match weighs less than any term, so it decides only between equal excerpts."""
+    spans: Sequence[Span] = ()
+    """Each weighs as much as a pattern."""
 
 
 @dataclass(frozen=True, order=True)
@@ -39,16 +41,17 @@ def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
 
     if fits(0, len(text)):
         return 0, len(text)
-    marks = sorted(_marks(text, clues))
+    marks = sorted(mark for mark in _marks(text, clues) if fits(mark.start, mark.end))
     start = end = best = 0
     for index, first in enumerate(marks):
         within: dict[str, int] = {}
+        reach = first.end
         for last in marks[index:]:
             if not fits(first.start, last.end):
                 break
-            within[last.clue] = last.weight
+            within[last.clue], reach = last.weight, max(reach, last.end)
             if sum(within.values()) > best:
-                start, end, best = first.start, max(first.end, last.end), sum(within.values())
+                start, end, best = first.start, reach, sum(within.values())
 
     # Grow by whole sentences, or by words if not even the evidence's own sentence fits.
     for units in (list(sentences(text)), [m.span() for m in re.finditer(r"\S{1,30}", text)]):
@@ -73,6 +76,8 @@ def _marks(text: str, clues: Clues) -> Iterator[_Mark]:
     for pattern, weight in weights.items():
         for match in re.finditer(pattern, text):
             yield _Mark(*match.span(), f"/{pattern}", weight)
+    for start, end in clues.spans:
+        yield _Mark(start, end, f"@{start}:{end}", decisive)
     for word in words(text):
         for term in clues.terms.keys() & terms(word.text, indexing=True):
             at = word.text.find(term) if word.unspaced else -1

@@ -59,10 +59,14 @@ class Eligibility:
         self.params = {**visible.params, "valid_at": valid_at, "known_at": known_at}
 
         replaced = "v.replaced_at IS NOT NULL"
+        self.lifecycle, self.pinned = "s.lifecycle", "s.pinned"
         conditions = [in_scope("p")]
         if known_at:
             conditions.append("v.recorded_at <= %(known_at)s")
             replaced += " AND v.replaced_at <= %(known_at)s"
+            then = "state_at(s.past_states, %(known_at)s)"
+            self.lifecycle = f"coalesce({then} ->> 'lifecycle', s.lifecycle)"
+            self.pinned = f"coalesce(({then} -> 'pinned')::boolean, s.pinned)"
         if valid_at:
             # What was said later still counts if it tells of that time.
             conditions.append(f"""(v.said_at <= %(valid_at)s OR EXISTS (
@@ -74,7 +78,7 @@ class Eligibility:
             ))""")
             replaced += " AND v.valid_until <= %(valid_at)s"
         if not history:
-            conditions += [f"NOT ({replaced})", "s.lifecycle = 'active'"]
+            conditions += [f"NOT ({replaced})", f"{self.lifecycle} = 'active'"]
         if where:
             conditions += self._filter(where)
         self.status = f"""CASE
@@ -156,3 +160,16 @@ def _bounds(span: TimeRange | Condition | None) -> Iterator[tuple[str, object]]:
     for name, operator in _COMPARISONS.items():
         if (bound := getattr(span, name, None)) is not None:
             yield operator, bound
+
+
+def item_claims(revisions: str) -> str:
+    """The claims of a call of `claims_in`, as a JSON list of `ItemClaim`."""
+    return f"""(
+        SELECT coalesce(jsonb_agg(jsonb_build_object(
+            'id', r.id, 'status', c.status, 'stale_since', c.since, 'origin', r.origin,
+            'valid_from', r.valid_from, 'valid_to', r.valid_to,
+            'start', r.start_at, 'end', r.end_at, 'clause',
+            jsonb_build_array(r.statement -> 'clause_start', r.statement -> 'clause_end')
+        ) ORDER BY r.start_at, r.number), '[]')
+        FROM {revisions} r, claim_status(r, %(valid_at)s, %(known_at)s) c
+    )"""

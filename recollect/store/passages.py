@@ -23,6 +23,7 @@ class Version:
     text: str
     author: str | None
     role: TurnRole | None
+    format: str | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class NewPassage:
     version_id: int
     scope_id: int
     start: int
+    line: int | None
+    page: int | None
     lead: bool
     digest: bytes
     heading: str
@@ -48,8 +51,8 @@ class NewPassage:
 
 def versions(connection: Connection, brain: int, ids: list[int]) -> dict[int, Version]:
     query = """
-        SELECT id, source_id, kind, title, text, author, role FROM versions
-        WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
+        SELECT id, source_id, kind, title, text, author, role, metadata ->> 'format' AS format
+        FROM versions WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
     """
     return {v.id: v for v in rows(connection, Version, query, {"brain": brain, "ids": ids})}
 
@@ -76,14 +79,15 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         """
         INSERT INTO passages (
             brain_id, id, version_id, scope_id, start_at, lead, live, digest, heading, text,
-            terms, weights
+            terms, weights, line, page
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
-            %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[]
+            %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[],
+            %(line)s, %(page)s
         ) ON CONFLICT (brain_id, id)
-        DO UPDATE SET (lead, live, digest, heading, text, terms, weights)
+        DO UPDATE SET (lead, live, digest, heading, text, terms, weights, line, page)
             = (excluded.lead, true, excluded.digest, excluded.heading, excluded.text,
-               excluded.terms, excluded.weights)
+               excluded.terms, excluded.weights, excluded.line, excluded.page)
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],
     )

@@ -12,11 +12,11 @@ from pgvector import HalfVector
 from recollect.models.recall import Item
 from recollect.models.sources import Status
 from recollect.store.database import Connection, rows
-from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope
+from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
 
 _HIT = "p.id, v.source_id, p.digest"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
-_IDF_SUM = """(
+IDF_SUM = """(
     SELECT sum(q.idf * p.weights[array_position(p.terms, q.term)])
     FROM unnest(%(terms)b::bigint[], %(idf)b::bigint[]) q (term, idf)
 )"""
@@ -154,7 +154,7 @@ class Search:
         query = f"""
             SELECT best.id FROM passages first, LATERAL (
                 SELECT * FROM (
-                    SELECT p.id, p.digest, {_IDF_SUM} AS score FROM passages p
+                    SELECT p.id, p.digest, {IDF_SUM} AS score FROM passages p
                     WHERE p.brain_id = first.brain_id AND p.version_id = first.version_id
                         AND p.start_at > first.start_at OFFSET 0
                 ) scored WHERE score > 0 ORDER BY score DESC, digest LIMIT %(each)s
@@ -197,17 +197,11 @@ class Search:
         """Whole passages, not yet scored. This is the only place where recall reads text."""
         columns = f"""
             p.id, v.source_id, s.key, v.version, v.title, p.heading, p.text, p.start_at AS start,
-            p.end_at AS end, s.lifecycle, {self.eligible.status} AS status, v.kind,
+            p.end_at AS end, {self.eligible.lifecycle} AS lifecycle, v.kind,
+            {self.eligible.status} AS status,
             (SELECT name FROM scopes WHERE brain_id = p.brain_id AND id = p.scope_id) AS scope,
-            v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata, (
-                SELECT coalesce(jsonb_agg(jsonb_build_object(
-                    'id', r.id, 'status', c.status, 'stale_since', c.since, 'origin', r.origin,
-                    'valid_from', r.valid_from, 'valid_to', r.valid_to,
-                    'start', r.start_at, 'end', r.end_at, 'clause',
-                    jsonb_build_array(r.statement -> 'clause_start', r.statement -> 'clause_end')
-                ) ORDER BY r.start_at, r.number), '[]')
-                FROM {CLAIMS_OF_PASSAGE} r, claim_status(r, %(valid_at)s, %(known_at)s) c
-            ) AS claims
+            v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata,
+            p.line, p.page, {item_claims(CLAIMS_OF_PASSAGE)} AS claims
         """
         query = f"""
             SELECT e.* FROM unnest(%(ids)b::bigint[]) wanted,

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from psycopg import DataError, IntegrityError
 from psycopg.rows import dict_row
+from psycopg.types.json import Jsonb
 
 from recollect.errors import InvalidInput
 from recollect.store.database import Connection, value
@@ -24,7 +25,7 @@ _EXPORTS: dict[type[Record], str] = {
     records.Fence: f"SELECT * FROM fences {_OF_BRAIN} number",
     records.Version: """
         SELECT v.source_id, v.version, v.id AS arrival, s.lifecycle, v.written_by, v.recorded_at,
-            ARRAY(
+            s.past_states, ARRAY(
                 SELECT start_at FROM read_passages
                 WHERE brain_id = v.brain_id AND version_id = v.id ORDER BY 1
             ) AS read,
@@ -94,6 +95,15 @@ def insert(connection: Connection, brain: int, record: Plain, scope: int | None)
 def mark_read(connection: Connection, brain: int, version: int, starts: list[int]) -> None:
     connection.execute(
         "INSERT INTO read_passages SELECT %s, %s, unnest(%s::int[])", (brain, version, starts)
+    )
+
+
+def set_past_states(connection: Connection, brain: int, version: records.Version) -> None:
+    """In place of those that the import's own steps have left."""
+    states = Jsonb([state.model_dump(mode="json") for state in version.past_states])
+    connection.execute(
+        "UPDATE sources SET past_states = %s WHERE brain_id = %s AND id = %s",
+        (states, brain, version.source_id),
     )
 
 

@@ -13,12 +13,22 @@ _BOUNDARY = regex.compile(
     # A line break inside a wrapped sentence is followed by a lower-case letter.
     r"|\n(?![ \t]*+\p{Ll}(?![\w.-]*+ ?[:=]))"
 )
+_LINE_FEED = regex.compile("\n")
 
 
 def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
     """Spans of the sentences in `text[start:end]`, without the white space between them."""
     end = len(text) if end is None else end
-    cuts = [match.end() for match in _BOUNDARY.finditer(text, start, end)]
+    return _between(_BOUNDARY, text, start, end)
+
+
+def lines(text: str, start: int, end: int) -> Iterator[Span]:
+    """Spans of the lines that are not blank."""
+    return _between(_LINE_FEED, text, start, end)
+
+
+def _between(boundary: regex.Pattern[str], text: str, start: int, end: int) -> Iterator[Span]:
+    cuts = [match.end() for match in boundary.finditer(text, start, end)]
     for left, right in zip([start, *cuts], [*cuts, end], strict=True):
         span = trimmed(text, left, right)
         if span[0] < span[1]:

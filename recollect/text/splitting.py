@@ -5,22 +5,20 @@ whether or not it is running.
 """
 
 import math
-import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import regex
 
-from recollect.text.cleaning import one_line
-from recollect.text.sentences import Span, sentences, trimmed
+from recollect.text import outlines
+from recollect.text.sentences import Span, lines, sentences, trimmed
 
 WINDOW_TOKENS = 256
 PART_CHARS = 128_000
 _LEAST_ROOM = 128
 _LONGEST_PASSAGE = 4000
 
-_FENCE_OR_HEADING = re.compile(r"^(?: {0,3}(`{3,}|~{3,})|(#{1,6})[ \t]+(\S.{0,200})$)", re.M)
 # Each match stands for about one word piece.
 _PIECE = regex.compile(r"\p{Latin}{1,8}|\d{1,3}|[\p{Cyrillic}\p{Greek}]{1,2}|\S")
 
@@ -30,6 +28,35 @@ class Passage:
     start: int
     end: int
     heading: str
+    line: int | None
+    page: int | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a kind of text is cut and cited."""
+
+    outline: Callable[[str, int], Iterator[outlines.Section]] = lambda *_: iter([(0, "")])
+    units: Callable[[str, int, int], Iterator[Span]] = sentences
+    by_line: bool = False
+    by_page: bool = False
+
+
+_MARKDOWN = Layout(outlines.headings)
+_BY_FORMAT = {
+    "text": Layout(by_line=True),
+    "markdown": Layout(outlines.headings, by_line=True),
+    "code": Layout(outlines.definitions, lines, by_line=True),
+    "table": Layout(units=lines, by_line=True),
+    "jsonl": Layout(units=lines, by_line=True),
+    "json": Layout(outlines.headings, lines),
+    "pdf": Layout(outlines.pages, by_page=True),
+}
+
+
+def layout_of(kind: str, format_: str | None) -> Layout:
+    """`format_` is that of the file that a document came from."""
+    return _BY_FORMAT.get(format_ or "", _MARKDOWN) if kind == "document" else Layout()
 
 
 def estimate_tokens(text: str) -> int:
@@ -41,17 +68,24 @@ def count_parts(text: str) -> int:
     return max(1, math.ceil(len(text) / PART_CHARS))
 
 
-def split(text: str, part: int = 0, *, title: str = "", markdown: bool = True) -> list[Passage]:
+def split(
+    text: str, part: int = 0, *, title: str = "", layout: Layout = _MARKDOWN
+) -> list[Passage]:
     """The passages of one part. Together the parts cover everything but white space, once."""
     start, end = _part_edge(text, part), _part_edge(text, part + 1)
-    outline = list(_outline(text, end)) if markdown else [(0, "")]
+    outline = list(layout.outline(text, end))
     first = bisect_right(outline, start, key=lambda section: section[0]) - 1
     ends = [offset for offset, _ in outline[first + 1 :]] + [end]
     passages = []
+    counted, line, page = 0, 1, 1
     for (left, heading), right in zip(outline[first:], ends, strict=True):
         room = max(WINDOW_TOKENS - 2 - estimate_tokens(f"{title} {heading}"), _LEAST_ROOM)
-        for span in _pack(text, max(left, start), right, room):
-            passages.append(Passage(*span, heading))
+        for span in _pack(text, layout.units(text, max(left, start), right), room):
+            line += text.count("\n", counted, span[0])
+            page += text.count("\f", counted, span[0])
+            counted = span[0]
+            place = (line if layout.by_line else None, page if layout.by_page else None)
+            passages.append(Passage(*span, heading, *place))
     return passages
 
 
@@ -66,29 +100,9 @@ def _part_edge(text: str, part: int) -> int:
     return offset
 
 
-def _outline(text: str, end: int) -> Iterator[tuple[int, str]]:
-    """Each section's offset and heading path. A heading with no body joins the next section."""
-    trail: dict[int, str] = {}
-    fence, start, body = "", 0, 0
-    for match in _FENCE_OR_HEADING.finditer(text):
-        if match.start() >= end:
-            break
-        ticks, hashes, name = match.groups()
-        if ticks:
-            fence = ("" if ticks.startswith(fence) else fence) if fence else ticks
-        elif not fence:
-            if text[body : match.start()].strip():
-                yield start, " › ".join(trail.values())
-                start = match.start()
-            trail = {level: kept for level, kept in trail.items() if level < len(hashes)}
-            trail[len(hashes)] = one_line(name.rstrip().removesuffix(" " + hashes), 80)
-            body = match.end()
-    yield start, " › ".join(trail.values())
-
-
-def _pack(text: str, start: int, end: int, room: int) -> Iterator[Span]:
-    """Join whole sentences into passages of about equal size."""
-    units = [unit for span in sentences(text, start, end) for unit in _fit(text, span, room)]
+def _pack(text: str, spans: Iterator[Span], room: int) -> Iterator[Span]:
+    """Join whole sentences or lines into passages of about equal size."""
+    units = [unit for span in spans for unit in _fit(text, span, room)]
     if not units:
         return
     total = sum(size for _, size in units)

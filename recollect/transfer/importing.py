@@ -162,6 +162,8 @@ class _Importer:
         )
         if record.lifecycle != "active":
             sources.set_lifecycle(connection, brain.id, id_, record.lifecycle)
+        if record.past_states:
+            transfer.set_past_states(connection, brain.id, record)
         jobs.enqueue(connection, brain.id, index_jobs([(arrival, scope, source.text)], bulk=True))
         # The claims of a text that changed no longer fit it, so the worker reads it afresh.
         if source.text == record.source.text:

@@ -41,6 +41,12 @@ class Fence(_Record):
     created_at: Time
 
 
+class PastState(_Record):
+    until: Time
+    pinned: bool
+    lifecycle: Lifecycle
+
+
 class Version(_Record):
     """In the order of arrival."""
 
@@ -49,6 +55,7 @@ class Version(_Record):
     version: _Small
     arrival: _Big
     lifecycle: Lifecycle
+    past_states: list[PastState]
     written_by: Label
     recorded_at: Time
     read: list[_Small] = Field(description="Where the passages start that were read for claims.")

@@ -14,7 +14,7 @@ from recollect.store.jobs import Job, NewJob
 from recollect.store.passages import Mention, NewPassage, Version
 from recollect.text import names
 from recollect.text.hashing import Hasher, content_digest
-from recollect.text.splitting import split
+from recollect.text.splitting import layout_of, split
 from recollect.text.weights import indexed_text, term_weights
 from recollect.text.words import terms
 from recollect_workers.lane import PASSAGES_PER_JOB
@@ -92,7 +92,9 @@ def _jobs(kind: JobKind, cause: Job, made: Sequence[tuple[int, NewPassage]]) -> 
 
 def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage]:
     title = version.title or ""
-    spans = split(version.text, job.part, title=title, markdown=version.kind == "document")
+    spans = split(
+        version.text, job.part, title=title, layout=layout_of(version.kind, version.format)
+    )
     for index, span in enumerate(spans):
         text = version.text[span.start : span.end]
         searched = indexed_text(title, version.author, span.heading, text)
@@ -102,6 +104,8 @@ def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage
             version_id=version.id,
             scope_id=job.scope_id,
             start=span.start,
+            line=span.line,
+            page=span.page,
             lead=lead,
             digest=content_digest(searched),
             heading=span.heading,

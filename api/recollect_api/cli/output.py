@@ -75,7 +75,9 @@ def _show_item(number: int, item: Json, numbers: dict[str, int]) -> None:
         step = _HOPS[hop["relation"]].format(seed=seed, entity=hop["entity"])
         line(f"    path: {one_line(step)}", fg="cyan")
     date = (item["occurred_at"] or item["recorded_at"])[:10]
-    origin = one_line(item["key"] or f"source {item['source_id']}", 300)
+    origin = one_line(item["file"] or item["key"] or f"source {item['source_id']}", 300)
+    origin += f":{item['line']}" if item["line"] else ""
+    origin += f", page {item['page']}" if item["page"] else ""
     line(f"    {origin} · {date} · {', '.join(item['routes'])} · {item['score']:.2f}", dim=True)
     line()
 
