@@ -63,8 +63,16 @@ class Access:
         return None if names is None else brains.scope_ids(connection, self.brain.id, names)
 
     def visible(self, connection: Connection, wanted: Sequence[str] | None = None) -> Visible:
+        return self.reading(connection, wanted)[0]
+
+    def reading(
+        self, connection: Connection, wanted: Sequence[str] | None
+    ) -> tuple[Visible, list[str]]:
+        """What is visible, and a warning for each wanted scope that does not exist."""
         scopes = self.scope_ids(connection, wanted)
-        return Visible(self.brain.id, None if scopes is None else list(scopes.values()))
+        unknown = [scope for scope in wanted or () if scope not in (scopes or ())]
+        warnings = [f"nothing has been written to the scope {scope!r}" for scope in unknown]
+        return Visible(self.brain.id, None if scopes is None else list(scopes.values())), warnings
 
 
 def new_key() -> str:

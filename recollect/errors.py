@@ -1,7 +1,7 @@
 """The one error tree. A message is one line that names the cause and holds no stored text."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 
 class RecollectError(Exception):
@@ -68,6 +68,13 @@ class InvalidInput(RecollectError):
     code = "invalid_input"
 
 
+class RateLimited(RecollectError):
+    """The key has sent too many requests. Nothing was done, and trying again soon will work."""
+
+    status = 429
+    code = "rate_limited"
+
+
 class Unavailable(RecollectError):
     """A server or model cannot be reached just now. Trying again may work."""
 
@@ -81,10 +88,18 @@ class SetupError(RecollectError):
     code = "setup_error"
 
 
-def error_for(status: int, message: str, code: str | None) -> RecollectError:
-    """The error that an HTTP status stands for."""
-    kinds = (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, InvalidInput, Unavailable)
-    return next((k for k in kinds if k.status == status), RecollectError)(message, code=code)
+_BY_STATUS: dict[int, type[RecollectError]] = {
+    kind.status: kind
+    for kind in (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, InvalidInput, RateLimited)
+} | dict.fromkeys((502, 503, 504), Unavailable)
+
+
+def from_problem(status: int, problem: Mapping[str, Any]) -> RecollectError:
+    """The error that a problem document stands for."""
+    message, code = str(problem["detail"]), problem.get("code")
+    if "conflicts" in problem:
+        return ClaimConflict(message, problem["conflicts"], code=code)
+    return _BY_STATUS.get(status, RecollectError)(message, code=code)
 
 
 def safe_summary(error: BaseException) -> str:

@@ -1,6 +1,7 @@
-"""Reading sources back, and changing their lifecycle."""
+"""Reading sources back, and changing their lifecycle and pin."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from recollect.models.sources import Lifecycle, Source, SourceQuery, SourceSumma
 from recollect.paging import paged, position
 from recollect.runtime import Runtime
 from recollect.store import audit, brains, erasing, sources
+from recollect.store.database import Connection
 
 T = TypeVar("T")
 
@@ -49,12 +51,31 @@ def set_lifecycle(
     runtime: Runtime, access: Access, source_id: UUID, lifecycle: Lifecycle
 ) -> Source:
     """Archive, delete or restore a source. What it superseded stays superseded."""
+    action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
+    store = partial(sources.set_lifecycle, lifecycle=lifecycle)
+    return _change(runtime, access, source_id, {"lifecycle": lifecycle}, action, store)
+
+
+def set_pinned(runtime: Runtime, access: Access, source_id: UUID, pinned: bool) -> Source:
+    action = "source.pinned" if pinned else "source.unpinned"
+    store = partial(sources.set_pinned, pinned=pinned)
+    return _change(runtime, access, source_id, {"pinned": pinned}, action, store)
+
+
+def _change(
+    runtime: Runtime,
+    access: Access,
+    source_id: UUID,
+    fields: Mapping[str, object],
+    action: str,
+    store: Callable[[Connection, int, UUID], None],
+) -> Source:
     source, brain = read_source(runtime, access, source_id), access.brain.id
-    if source.lifecycle != lifecycle:
+    changed = source.model_copy(update=fields)
+    if changed != source:
         with runtime.database.transaction() as connection:
             brains.lock(connection, brain)
-            sources.set_lifecycle(connection, brain, source_id, lifecycle)
-            scope = brains.scope_ids(connection, brain, [source.scope])[source.scope]
-            action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
+            store(connection, brain, source_id)
+            scope = brains.scope_ids(connection, brain, [source.scope]).get(source.scope)
             audit.record(connection, brain, access.member, action, [source_id], scope)
-    return source.model_copy(update={"lifecycle": lifecycle})
+    return changed

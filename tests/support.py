@@ -39,6 +39,21 @@ def as_member(brain, role, member="ana", scopes=None):
     return brain.through_key(role, member, scopes)
 
 
+def key_of(brain):
+    return brain.http.headers["Authorization"].removeprefix("Bearer ")
+
+
+def tool_request(http, tool, path="/mcp", /, **arguments):
+    params = {"name": tool, "arguments": arguments}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    return http.post(path, json=message, headers={"Accept": "application/json, text/event-stream"})
+
+
+def call_tool(http, tool, /, **arguments):
+    """One MCP call as a bare message, and the text that it answers."""
+    return tool_request(http, tool, **arguments).json()["result"]["content"][0]["text"]
+
+
 def notes(brain, *texts, **shared):
     """Write notes one after another, and return their source ids."""
     return [put(brain, text, kind="note", **shared)[0]["id"] for text in texts]

@@ -138,6 +138,15 @@ class History(BaseModel):
     decisions: list[DecisionInfo]
 
 
+class HistoryRequest(Request):
+    fact: Lookup = Field(description="A claim's id, or words to find the fact by.")
+    scopes: list[Label] | None = None
+
+
+class Histories(BaseModel):
+    items: list[History]
+
+
 class Dispute(BaseModel):
     id: UUID
     reason: str

@@ -5,7 +5,7 @@ import time
 
 from recollect.access import Access
 from recollect.errors import InvalidInput
-from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse
+from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse, Route
 from recollect.recall.context import assemble
 from recollect.recall.excerpts import Clues
 from recollect.recall.matching import Matcher
@@ -13,7 +13,7 @@ from recollect.recall.query import Query
 from recollect.recall.retrieval import Retrieval
 from recollect.runtime import Runtime
 from recollect.settings import Settings
-from recollect.store.eligibility import Eligibility, Visible
+from recollect.store.eligibility import Eligibility
 from recollect.store.search import Search
 
 
@@ -21,9 +21,9 @@ def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallRe
     started = time.perf_counter()
     _check(request, runtime.settings)
     with runtime.database.connection() as connection:
-        scopes = access.scope_ids(connection, request.scopes)
+        visible, warnings = access.reading(connection, request.scopes)
         eligible = Eligibility(
-            Visible(access.brain.id, None if scopes is None else list(scopes.values())),
+            visible,
             where=request.filter,
             history=request.mode == "history",
             valid_at=request.valid_at,
@@ -33,33 +33,42 @@ def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallRe
         matcher = Matcher(runtime, access.brain, search, request.query, request.routes)
         found = Retrieval(runtime.graph, search, matcher).run(request.limit, request.min_score)
 
-    down = [route for route, report in matcher.reports.items() if report.state == "unavailable"]
     items, context = assemble(
         found,
-        lambda item: _clues(matcher.query, item, found),
-        down,
+        lambda item: clues_for(matcher.query, item, found),
+        routes_down(matcher),
         request.max_bytes,
         cut=not eligible.history,
     )
-    unknown = [scope for scope in request.scopes or () if scope not in (scopes or ())]
-    warnings = [f"nothing has been written to the scope {scope!r}" for scope in unknown]
-    if matcher.progress.reading:
-        warnings.append("some text has not been checked yet for facts that it outdates")
     if len(items) < len(found):
         warnings.append(f"{len(found) - len(items)} more items did not fit in max_bytes")
-    ms = round((time.perf_counter() - started) * 1000, 2)
-    diagnosis = Diagnosis(routes=matcher.reports, warnings=warnings, ms=ms)
+    diagnosis = diagnose(matcher, warnings, started)
     return RecallResponse(items=items, context=context, diagnosis=diagnosis)
 
 
-def _check(request: RecallRequest, settings: Settings) -> None:
-    if not request.query.strip():
+def routes_down(matcher: Matcher) -> list[Route]:
+    return [route for route, report in matcher.reports.items() if report.state == "unavailable"]
+
+
+def diagnose(matcher: Matcher, warnings: list[str], started: float) -> Diagnosis:
+    if matcher.progress.reading:
+        warnings = [*warnings, "some text has not been checked yet for facts that it outdates"]
+    ms = round((time.perf_counter() - started) * 1000, 2)
+    return Diagnosis(routes=matcher.reports, warnings=warnings, ms=ms)
+
+
+def check_query(query: str, settings: Settings) -> None:
+    if not query.strip():
         raise InvalidInput("query: is empty", code="empty_query")
-    if len(request.query) > settings.max_query_chars:
+    if len(query) > settings.max_query_chars:
         raise InvalidInput(
             f"query: more than {settings.max_query_chars:,} characters (RECOLLECT_MAX_QUERY_CHARS)",
             code="query_too_long",
         )
+
+
+def _check(request: RecallRequest, settings: Settings) -> None:
+    check_query(request.query, settings)
     if request.limit > settings.max_recall_limit:
         raise InvalidInput(
             f"limit: more than {settings.max_recall_limit} (RECOLLECT_MAX_RECALL_LIMIT)"
@@ -70,7 +79,7 @@ def _check(request: RecallRequest, settings: Settings) -> None:
         )
 
 
-def _clues(query: Query, item: Item, others: list[Item]) -> Clues:
+def clues_for(query: Query, item: Item, others: list[Item]) -> Clues:
     """An excerpt keeps the query's words, and the name by which the item leads to another."""
     bridges = [hop.entity for one in others for hop in one.path if hop.source_id == item.source_id]
     return Clues(

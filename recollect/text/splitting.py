@@ -17,7 +17,7 @@ from recollect.text.sentences import Span, lines, sentences, trimmed
 WINDOW_TOKENS = 256
 PART_CHARS = 128_000
 _LEAST_ROOM = 128
-_LONGEST_PASSAGE = 4000
+LONGEST_PASSAGE = 4000
 
 # Each match stands for about one word piece.
 _PIECE = regex.compile(r"\p{Latin}{1,8}|\d{1,3}|[\p{Cyrillic}\p{Greek}]{1,2}|\S")
@@ -95,7 +95,7 @@ def _part_edge(text: str, part: int) -> int:
     if part == 0 or offset >= len(text):
         return min(offset, len(text))
     for mark in ("\n\n", "\n", ". ", "。", " "):
-        if (found := text.rfind(mark, offset - _LONGEST_PASSAGE, offset)) >= 0:
+        if (found := text.rfind(mark, offset - LONGEST_PASSAGE, offset)) >= 0:
             return found + len(mark)
     return offset
 
@@ -109,7 +109,7 @@ def _pack(text: str, spans: Iterator[Span], room: int) -> Iterator[Span]:
     target = total / math.ceil(total / room)
     (left, right), used = units[0]
     for (unit_start, unit_end), size in units[1:]:
-        if used >= target or used + size > room or unit_end - left > _LONGEST_PASSAGE:
+        if used >= target or used + size > room or unit_end - left > LONGEST_PASSAGE:
             yield left, right
             left, used = unit_start, 0
         right, used = unit_end, used + size
@@ -120,7 +120,7 @@ def _fit(text: str, span: Span, room: int) -> Iterator[tuple[Span, int]]:
     """A sentence with its size, halved at a space or mark for as long as it is too large."""
     start, end = span
     size = estimate_tokens(text[start:end])
-    if size <= room and end - start <= _LONGEST_PASSAGE:
+    if size <= room and end - start <= LONGEST_PASSAGE:
         yield span, size
         return
     middle, earliest = (start + end) // 2, start + (end - start) // 4

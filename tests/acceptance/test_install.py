@@ -46,10 +46,14 @@ def test_the_demo_shows_a_chain(server):
 
 def test_the_public_surface():
     assert sorted(recollect.__all__) == [
+        "AsyncClient",
+        "ClaimConflict",
+        "Client",
         "Conflict",
         "Forbidden",
         "InvalidInput",
         "NotFound",
+        "RateLimited",
         "RecollectError",
         "SetupError",
         "TooLarge",

@@ -34,6 +34,9 @@ def test_without_the_model_text_is_recalled_by_words(new_server, tmp_path):
     assert "the semantic route will catch up later" in remembered.stderr
     assert_goes_on_without("semantic", brain.recall("invoices"))
     assert titles(brain, "who makes the bills") == []
+    window = brain.post("context", query="who makes the bills", max_tokens=100, recent=0)
+    assert window["context"].startswith("Unavailable: semantic.")
+    assert window["diagnosis"]["routes"]["semantic"]["state"] == "unavailable"
 
     for name, path in model_files(None).items():
         (tmp_path / "model" / name).parent.mkdir(parents=True, exist_ok=True)

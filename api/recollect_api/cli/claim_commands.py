@@ -11,7 +11,6 @@ from recollect_api.cli.output import line, show_json
 from recollect_api.cli.remote import Json, Remote
 
 commands = typer.Typer()
-_ITEMS = 5
 
 
 @commands.command()
@@ -22,11 +21,7 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Show how a fact changed, and why."""
-    remote = Remote(brain)
-    histories: list[Json] = []
-    for claim in _find_claims(remote, fact, scopes):
-        if not any(claim == one["id"] for shown in histories for one in shown["timeline"]):
-            histories.append(remote.get(f"claims/{claim}/history"))
+    histories = Remote(brain).post("history", given(fact=fact, scopes=scopes))["items"]
     if as_json:
         show_json({"items": histories})
         return
@@ -68,15 +63,6 @@ def undo(decision: UUID, brain: Brain = "default") -> None:
     """Undo a decision that one statement replaced or disputes another."""
     Remote(brain).post(f"decisions/{decision}/undo")
     line("Undone.")
-
-
-def _find_claims(remote: Remote, fact: str, scopes: list[str] | None) -> list[str]:
-    try:
-        return [str(UUID(fact))]
-    except ValueError:
-        request = given(query=fact, scopes=scopes, mode="history", limit=_ITEMS)
-        items = remote.post("recall", request)["items"]
-    return next(([claim["id"] for claim in item["claims"]] for item in items if item["claims"]), [])
 
 
 def _show_history(found: Json) -> None:

@@ -3,19 +3,17 @@
 It uses the standard library's client: importing httpx would take a third of a command's time.
 """
 
-import json
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from http.client import HTTPException
 from typing import IO, Any
 from urllib.error import HTTPError, URLError
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from recollect.errors import Conflict, NotFound, RecollectError, SetupError, Unavailable, error_for
-from recollect_api.local.background import server_url
-from recollect_api.local.home import Home, is_sendable
+from recollect.client.endpoint import decode, encode, locate, segment
+from recollect.errors import Conflict, NotFound, Unavailable
+from recollect_api.local.background import local_endpoint
 
 Json = dict[str, Any]
 _TIMEOUT_S = 3600
@@ -24,18 +22,8 @@ _TIMEOUT_S = 3600
 class Remote:
     def __init__(self, brain: str) -> None:
         self.brain = brain
-        url, key = os.environ.get("RECOLLECT_URL"), os.environ.get("RECOLLECT_KEY")
-        self.local = not url
-        if not url:
-            home = Home.from_environment()
-            key = key or home.owner_key()
-            url = server_url(home)
-        if not url.startswith(("http://", "https://")):
-            raise SetupError("RECOLLECT_URL must start with http:// or https://")
-        key = key or os.environ.get("RECOLLECT_OWNER_KEY")
-        if not key or not is_sendable(key):
-            raise SetupError(f"set RECOLLECT_KEY to a key for the server at {url}")
-        self.url, self.key = url.rstrip("/"), key
+        endpoint = locate(None, None, local_endpoint)
+        self.url, self.key, self.local = endpoint.url, endpoint.key, endpoint.local
         # A proxy must not see the local key.
         self._opener = build_opener(ProxyHandler({} if self.local else None))
 
@@ -59,28 +47,22 @@ class Remote:
         return self._send(self._route(path), file)
 
     def _route(self, path: str) -> str:
-        return f"/v1/brains/{quote(self.brain, safe='', errors='replace')}/{path}"
+        return f"/v1/brains/{segment(self.brain)}/{path}"
 
     def _in_brain(self, path: str, body: Json | None) -> Json:
-        content = None if body is None else _encode(body)
+        content = None if body is None else encode(body)
         try:
             return self._send(self._route(path), content)
         except NotFound as error:
             if not self.local or error.code not in ("brain_not_found", "not_found"):
                 raise
         with suppress(Conflict):
-            self._send("/v1/brains", _encode({"name": self.brain}))
+            self._send("/v1/brains", encode({"name": self.brain}))
         return self._send(self._route(path), content)
 
     def _send(self, path: str, content: bytes | IO[bytes] | None) -> Json:
         with self._open(path, content) as response:
-            return self._parse(response.read())
-
-    def _parse(self, content: bytes) -> Json:
-        with suppress(ValueError):
-            if isinstance(answer := json.loads(content), dict):
-                return answer
-        raise RecollectError(f"{self.url} answered, but not as Recollect")
+            return decode(200, response.read(), self.url)
 
     @contextmanager
     def _open(self, path: str, content: bytes | IO[bytes] | None) -> Iterator[IO[bytes]]:
@@ -90,14 +72,7 @@ class Remote:
             with self._opener.open(request, timeout=_TIMEOUT_S) as response:
                 yield response
         except HTTPError as error:
-            problem = self._parse(error.read())
-            detail = str(problem.get("detail", f"{self.url} answered {error.code}"))
-            raise error_for(error.code, detail, problem.get("code")) from None
+            decode(error.code, error.read(), self.url)
         except (URLError, ConnectionError, TimeoutError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             raise Unavailable(f"no answer from {self.url}: {cause}") from None
-
-
-def _encode(body: Json) -> bytes:
-    """A lone surrogate, as from an undecodable argument, becomes its JSON escape."""
-    return json.dumps(body, ensure_ascii=False).encode(errors="backslashreplace")

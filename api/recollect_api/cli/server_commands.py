@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from recollect.errors import RecollectError
 from recollect_api.cli import output
-from recollect_api.cli.options import Yes, require_consent
+from recollect_api.cli.options import Brain, Yes, require_consent
+from recollect_api.local.background import local_endpoint
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
@@ -30,6 +32,30 @@ def worker() -> None:
     from recollect_api import serving
 
     serving.work()
+
+
+@commands.command()
+def mcp(brain: Brain = "default") -> None:
+    """Serve a Brain to an agent over MCP, on standard input and output."""
+    from recollect_api.mcp.server import serve_stdio
+
+    serve_stdio(brain)
+
+
+@commands.command()
+def start(
+    as_json: Annotated[bool, typer.Option("--json", help="Print the owner's key too.")] = False,
+) -> None:
+    """Start the local server in the background if need be, and print its URL."""
+    if not as_json:
+        output.line(local_endpoint().url)
+        return
+    try:
+        endpoint = local_endpoint()
+    except RecollectError as error:
+        output.show_json({"error": str(error)})
+        raise typer.Exit(1) from None
+    output.show_json({"url": endpoint.url, "key": endpoint.key})
 
 
 @commands.command()

@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from recollect import __version__
 from recollect.runtime import Runtime
 from recollect.store.database import ping
-from recollect_api.http import admin_routes, brain_routes, claim_routes, erasure_routes
+from recollect_api.http import admin_routes, brain_routes, claim_routes, erasure_routes, mcp_route
 from recollect_api.http.guard import Guard
 from recollect_api.http.problems import Problem, handle_errors
 
@@ -27,6 +27,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.include_router(brain_routes.router)
     app.include_router(claim_routes.router)
     app.include_router(erasure_routes.router)
+    app.include_router(mcp_route.router)
 
     @app.get("/healthz")
     def health() -> dict[str, str]:

@@ -11,6 +11,14 @@ from recollect.gate.write import write_sources
 from recollect.maintenance import run_maintenance
 from recollect.models.access import AuditEvent, BrainInfo, BrainSettings
 from recollect.models.base import Page, PageQuery
+from recollect.models.context import (
+    ContextRequest,
+    ContextResponse,
+    OpenedPage,
+    OpenQuery,
+    PageId,
+    Place,
+)
 from recollect.models.erasure import Tombstone
 from recollect.models.recall import RecallRequest, RecallResponse
 from recollect.models.sources import (
@@ -29,6 +37,8 @@ from recollect.models.status import (
     Settled,
     SettleRequest,
 )
+from recollect.pager.opening import open_page
+from recollect.pager.service import context_window
 from recollect.recall.service import recall as run_recall
 from recollect_api.http.dependencies import Admin, Core, Reader, Writer
 
@@ -70,6 +80,28 @@ def archive_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
 @router.post("/sources/{source_id}/restore")
 def restore_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
     return sources.set_lifecycle(runtime, access, source_id, "active")
+
+
+@router.post("/sources/{source_id}/pin")
+def pin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    return sources.set_pinned(runtime, access, source_id, True)
+
+
+@router.post("/sources/{source_id}/unpin")
+def unpin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    return sources.set_pinned(runtime, access, source_id, False)
+
+
+@router.post("/context")
+def context(runtime: Core, access: Reader, request: ContextRequest) -> ContextResponse:
+    return context_window(runtime, access, request)
+
+
+@router.get("/pages/{page_id}")
+def read_page(
+    runtime: Core, access: Reader, page_id: PageId, query: Annotated[OpenQuery, Query()]
+) -> OpenedPage:
+    return open_page(runtime, access, Place.parse(page_id), query.max_tokens)
 
 
 @router.post("/recall")

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from recollect.capture.confirm import confirm
 from recollect.capture.suggest import suggest
 from recollect.claims import listing, review, stated
+from recollect.claims.finding import find_histories
 from recollect.models.base import Page, PageQuery
 from recollect.models.capture import Confirmation, Draft, Suggestion
 from recollect.models.claims import (
@@ -20,7 +21,9 @@ from recollect.models.claims import (
     Correction,
     DecisionInfo,
     Dispute,
+    Histories,
     History,
+    HistoryRequest,
     Resolution,
     Review,
 )
@@ -58,6 +61,11 @@ def read_claim(
 @router.get("/claims/{claim_id}/history")
 def claim_history(runtime: Core, access: Reader, claim_id: UUID) -> History:
     return listing.claim_history(runtime, access, claim_id)
+
+
+@router.post("/history")
+def find_history(runtime: Core, access: Reader, request: HistoryRequest) -> Histories:
+    return find_histories(runtime, access, request)
 
 
 @router.post("/claims/{claim_id}/accept")

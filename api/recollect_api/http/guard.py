@@ -48,9 +48,8 @@ class Guard:
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers = Headers(scope=scope)
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        key = key.strip() if scheme.lower() == "bearer" else ""
-        scope["state"]["caller"] = await run_in_threadpool(identify, self._runtime, key)
+        caller = await run_in_threadpool(identify, self._runtime, bearer_key(headers))
+        scope.setdefault("state", {})["caller"] = caller
         streamed = _STREAMED.fullmatch(scope["path"])
         return receive if streamed else await self._buffered(headers, receive)
 
@@ -70,6 +69,11 @@ class Guard:
             return messages.pop(0) if messages else await receive()
 
         return replay
+
+
+def bearer_key(headers: Headers) -> str:
+    scheme, _, key = headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 async def _refuse(error: RecollectError, receive: Receive, send: Send) -> None:

@@ -3,6 +3,7 @@
 import sys
 import time
 
+from recollect.client.endpoint import Endpoint
 from recollect.errors import SetupError
 from recollect_api.local import registry
 from recollect_api.local.home import Home, locked
@@ -10,10 +11,12 @@ from recollect_api.local.home import Home, locked
 _START_S = 300
 
 
-def server_url(home: Home) -> str:
+def local_endpoint() -> Endpoint:
+    home = Home.from_environment()
+    key = home.owner_key()
     # Whoever starts the server holds this lock until it is ready, so others wait here.
     with locked(home.lock("start")):
-        return _running_url(home) or _start(home)
+        return Endpoint(_running_url(home) or _start(home), key, local=True)
 
 
 def _running_url(home: Home) -> str | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
+from recollect.client.endpoint import is_sendable
 from recollect.errors import SetupError
 
 
@@ -79,8 +80,3 @@ class Home:
         if not key or not is_sendable(key):
             raise SetupError("RECOLLECT_OWNER_KEY must be ASCII with no spaces")
         return key
-
-
-def is_sendable(key: str) -> bool:
-    """Whether a key can stand in an HTTP header."""
-    return key.isascii() and key.isprintable() and " " not in key

@@ -6,7 +6,8 @@ from uuid import uuid4
 
 import httpx
 
-from recollect.errors import RecollectError, Unavailable, error_for
+from recollect.client.endpoint import decode
+from recollect.errors import RecollectError, Unavailable
 
 Json = dict[str, Any]
 _BATCH = 500
@@ -18,15 +19,7 @@ def connect(url: str, key: str, *, local: bool = True) -> httpx.Client:
 
 
 def answer(response: httpx.Response) -> Json:
-    try:
-        body: Json = response.json() if response.content else {}
-        if response.is_error:
-            raise error_for(response.status_code, body["detail"], body["code"])
-    except (ValueError, KeyError):
-        raise RecollectError(
-            f"the server answered {response.status_code}, but not as Recollect"
-        ) from None
-    return body
+    return decode(response.status_code, response.content, "the server")
 
 
 class Brain:

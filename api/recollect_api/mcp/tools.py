@@ -1,0 +1,167 @@
+"""The tools. A class's docstring and fields are what a model is told."""
+
+import hashlib
+import hmac
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from recollect import Client
+from recollect.client.endpoint import encode
+from recollect.errors import Conflict, InvalidInput
+from recollect.models.base import Request
+from recollect.models.context import PageId, Place
+from recollect_api.mcp import wording
+
+Scopes = Annotated[list[str] | None, Field(description="Look only in these scopes.")]
+Scope = Annotated[str, Field(description="A label such as `project:atlas` or `user:ana`.")]
+_TIME = "ISO 8601, such as 2026-03-01."
+_PREVIEWED = 10
+
+
+class Tool(Request):
+    effect: ClassVar[Literal["reads", "adds", "destroys"]] = "reads"
+
+    def run(self, client: Client) -> str:
+        raise NotImplementedError
+
+    def arguments(self, *without: str) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True, exclude=set(without))
+
+
+class Recall(Tool):
+    """Search long-term memory for the evidence that answers a question: documents, notes and past
+    conversations, cited and best first. It follows links between sources, and leaves out facts that
+    are no longer true. Use it before saying that you do not know something about the user or their
+    work."""
+
+    query: str = Field(description="A plain question, or an identifier, path or quoted phrase.")
+    limit: int = Field(default=8, description="At most this many passages.")
+    max_bytes: int = Field(default=8000, description="The size of the answer.")
+    scopes: Scopes = None
+    valid_at: str | None = Field(default=None, description=f"What was true then. {_TIME}")
+    filter: dict[str, Any] | None = Field(
+        default=None,
+        description="Conditions on kind, author, thread, tags, occurred_at or metadata, such as "
+        '{"kind": "note", "occurred_at": {"gte": "2026-03-01"}}.',
+    )
+
+    def run(self, client: Client) -> str:
+        found = client.recall(**self.arguments())
+        return wording.evidence(found.context, found.diagnosis)
+
+
+class Context(Tool):
+    """Load working memory within a token budget: pinned sources first, then pages that you keep
+    open, the best matches for the query however old they are, and recent sources. Use it at the
+    start of a task. For one question, use `recall`."""
+
+    query: str | None = Field(default=None, description="What the task is about.")
+    max_tokens: int = 2000
+    open: list[str] = Field(default=[], description="Source ids from labels, to keep in view.")
+    scopes: Scopes = None
+    known_at: str | None = Field(default=None, description=f"Replay an earlier window. {_TIME}")
+
+    def run(self, client: Client) -> str:
+        window = client.context(**self.arguments())
+        return wording.evidence(window.context, window.diagnosis)
+
+
+class Open(Tool):
+    """Read more of a source that `recall` or `context` cited. The answer names the ids of the
+    pages before and after."""
+
+    id: str = Field(description="What follows `source` in a label.")
+    max_tokens: int = 2000
+
+    def run(self, client: Client) -> str:
+        return wording.opened(client.open(self.id, max_tokens=self.max_tokens))
+
+
+class Remember(Tool):
+    """Save a fact, decision or preference for later sessions. Write one that stands alone, with
+    names in place of pronouns; "I" means the user. To update a fact, state the new one: the old one
+    moves to history. Saving the same text twice stores it once."""
+
+    effect = "adds"
+
+    text: str
+    title: str | None = None
+    scope: Scope = "default"
+    tags: list[str] = Field(default=[])
+    author: str | None = Field(default=None, description="Who said it, if not the user.")
+    occurred_at: str | None = Field(default=None, description=f"When, if not now. {_TIME}")
+    key: str | None = Field(default=None, description="Saving to a known key replaces its text.")
+    pinned: bool | None = Field(default=None, description="Show it in every `context`.")
+
+    def run(self, client: Client) -> str:
+        result = client.remember(**self.arguments())
+        if result.id is None:
+            raise InvalidInput("nothing was saved: this text has been erased", code="fenced")
+        histories = [client.history(claim.id)[0] for claim in client.claims(source_id=result.id)]
+        return wording.saved(result, histories)
+
+
+class Suggest(Tool):
+    """Check a draft note before saving it: is it a duplicate of a stored note, an update to one,
+    related, or new? It saves nothing."""
+
+    text: str
+    scope: Scope = "default"
+
+    def run(self, client: Client) -> str:
+        return wording.suggestion(client.suggest(**self.arguments()))
+
+
+class History(Tool):
+    """Show how a fact changed over time: what was said, what replaced or disputes it, when and
+    why. Unlike `recall`, it includes what is no longer true, labelled."""
+
+    fact: str = Field(description="Words that describe the fact, or a claim's id.")
+    scopes: Scopes = None
+
+    def run(self, client: Client) -> str:
+        if histories := client.history(self.fact, scopes=self.scopes):
+            return wording.timelines(histories)
+        found = client.recall(self.fact, scopes=self.scopes, mode="history", max_bytes=8000)
+        return wording.evidence(found.context, found.diagnosis)
+
+
+class Forget(Tool):
+    """Erase something from memory for good, and block it from being saved again. Only when the user
+    asks for that; to update a fact, use `remember`. Give exactly one target. The first call only
+    previews, and returns a code. Show the preview to the user, and once they agree, call again with
+    the same target and that code as `confirm`."""
+
+    effect = "destroys"
+
+    text: str | None = Field(default=None, description="A value to erase wherever it occurs.")
+    source_id: PageId | None = Field(default=None, description="A whole source.")
+    claim_id: str | None = Field(default=None, description="A claim, from `history`.")
+    scope: str | None = Field(default=None, description="Everything in a scope.")
+    confirm: str | None = Field(default=None, description="The code from the preview.")
+
+    def run(self, client: Client) -> str:
+        target = self.arguments("confirm")
+        if self.source_id:
+            target["source_id"] = Place.parse(self.source_id).source_id
+        preview = client.forget(**target, dry_run=True)
+        # It stands for what the preview showed, so it needs no state and cannot outlive a change.
+        shown = encode([client.brain, target, preview.erased, preview.rewritten])
+        code = hashlib.sha256(shown).hexdigest()[:12]
+        if self.confirm is None:
+            ids = [*preview.erased, *preview.rewritten][:_PREVIEWED]
+            return wording.preview(preview, [client.source(id_) for id_ in ids], code)
+        if not hmac.compare_digest(self.confirm.encode(errors="replace"), code.encode()):
+            raise Conflict(
+                "nothing was erased: that is not the code of this target as it stands now; "
+                "preview it again",
+                code="stale_preview",
+            )
+        return wording.receipt(client.forget(**target))
+
+
+TOOLS: dict[str, type[Tool]] = {
+    tool.__name__.lower(): tool
+    for tool in (Recall, Context, Open, Remember, Suggest, History, Forget)
+}

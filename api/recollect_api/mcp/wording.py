@@ -1,0 +1,95 @@
+"""What the tools answer. As in a context block, stored text stands only on quoted lines."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from recollect.recall.blocks import quoted
+from recollect.text.cleaning import one_line
+from recollect.types import (
+    Claim,
+    Diagnosis,
+    History,
+    OpenedPage,
+    Receipt,
+    Source,
+    Suggestion,
+    Tombstone,
+    WriteResult,
+)
+
+
+def evidence(context: str, diagnosis: Diagnosis) -> str:
+    reasons = {
+        f"{report.state}: {report.reason}": None
+        for report in diagnosis.routes.values()
+        if report.state in ("partial", "unavailable")
+    }
+    return _with_notes(context or "Nothing relevant was found.", [*reasons, *diagnosis.warnings])
+
+
+def opened(page: OpenedPage) -> str:
+    before = f"Before it: open {page.previous}" if page.previous else "This is the start."
+    after = f"After it: open {page.next}" if page.next else "The source ends here."
+    return f"{page.context}\n\n{before}\n{after}"
+
+
+def saved(result: WriteResult, histories: Sequence[History]) -> str:
+    text = f"{result.outcome.capitalize()}: source {result.id}"
+    if changed := [one for one in histories if one.decisions]:
+        text += f"\n\nIt bears on what was known before.\n\n{timelines(changed)}"
+    return _with_notes(text, result.warnings)
+
+
+def suggestion(found: Suggestion) -> str:
+    parts = [f"{found.relationship}: {one_line(found.reason, 500)}"]
+    for one in found.candidates:
+        parts.append(f"{one.relationship} | source {one.source_id}\n{quoted(one.text[:1000])}")
+    return "\n\n".join(parts)
+
+
+def timelines(histories: Sequence[History]) -> str:
+    return "\n\n".join(dict.fromkeys("\n".join(_timeline(one)) for one in histories))
+
+
+def preview(found: Receipt, sources: Sequence[Source | Tombstone], code: str) -> str:
+    lines = [f"Nothing has been erased yet. This would remove {_counts(found)}."]
+    for source in sources:
+        verb = "erase" if source.id in found.erased else "cut from"
+        opening = one_line(source.title or source.text or "", 120)
+        lines += [f"{verb} source {source.id}", quoted(opening)]
+    if more := len(found.erased) + len(found.rewritten) - len(sources):
+        lines.append(f"and {more} more sources")
+    lines.append(f'If the user agrees, call again with "confirm": "{code}".')
+    return _with_notes("\n".join(lines), found.warnings)
+
+
+def receipt(done: Receipt) -> str:
+    return _with_notes(f"Removed {_counts(done)}. Receipt {done.id}: {done.status}", done.warnings)
+
+
+def _timeline(history: History) -> Iterator[str]:
+    for claim in history.timeline:
+        yield from _claim(claim)
+        for decision in history.decisions:
+            if decision.loser == claim.id and not decision.ended_at:
+                yield f"Why: {decision.explanation}"
+
+
+def _claim(claim: Claim) -> Iterator[str]:
+    since = f" since {claim.stale_since.date()}" if claim.stale_since else ""
+    author = json.dumps(one_line(claim.author), ensure_ascii=False)
+    day = (claim.valid_from or claim.said_at).date()
+    yield f"{day} | {claim.status}{since} | by {author} | claim {claim.id}"
+    yield quoted(claim.text or f"{claim.subject} {claim.predicate} {claim.value}")
+
+
+def _counts(found: Receipt) -> str:
+    counts = found.counts
+    return (
+        f"{counts.sources} sources, text from {len(found.rewritten)} others, "
+        f"{counts.claims} claims and {counts.copies} shared copies"
+    )
+
+
+def _with_notes(text: str, notes: Sequence[str]) -> str:
+    return "\n\n".join([text, *(f"Note: {one_line(note, 500)}" for note in notes)])

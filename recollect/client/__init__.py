@@ -1,0 +1,1 @@
+"""The Python client. `endpoint` is light to import, and the command line shares it."""

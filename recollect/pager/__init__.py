@@ -1,0 +1,1 @@
+"""The context pager: a prompt window within a budget of tokens."""

@@ -1,0 +1,64 @@
+"""Reading on in a source from a page's id."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from recollect.access import Access
+from recollect.errors import NotFound
+from recollect.models.context import OpenedPage, Place
+from recollect.pager.widening import widened
+from recollect.pager.window import page_id
+from recollect.recall import blocks
+from recollect.recall.excerpts import Clues
+from recollect.runtime import Runtime
+from recollect.store import pages
+from recollect.store.eligibility import Eligibility
+from recollect.store.search import Search
+from recollect.text.sentences import sentences
+from recollect.text.splitting import LONGEST_PASSAGE
+from recollect.text.tokens import QUARTERS, count_tokens, quarters
+
+
+def open_page(runtime: Runtime, access: Access, place: Place, max_tokens: int) -> OpenedPage:
+    """What is outdated is shown, and labelled."""
+    budget = max_tokens * QUARTERS
+    with runtime.database.connection() as connection:
+        search = Search(connection, Eligibility(access.visible(connection), history=True))
+        anchors = pages.anchors(search, [place], {})
+        passage = search.items([*anchors.values()]).get(anchors.get(place, 0))
+        if passage is None or (place.start or 0) >= passage.end:
+            message = "there is no such page, or its source is not indexed yet"
+            raise NotFound(message, code="page_not_found")
+        # No character takes less than a quarter, so this reaches past all that can fit.
+        reach = budget + 2 * LONGEST_PASSAGE
+        wide = widened(search, passage, 0, reach)
+        at = max(place.start or 0, passage.start) - wide.start
+        item = blocks.shortened(
+            blocks.narrowed(wide, at, len(wide.text)), Clues({}), budget, quarters
+        )
+        version = item.source_id, item.version
+        before = pages.stretch(
+            search, *version, passage.start, max(item.start - budget, 0), item.start
+        )
+        after = pages.stretch(search, *version, passage.start, item.end, item.end + reach)
+
+    text = blocks.shown(item, blocks.stale_in(item, cut=False))
+    block = f"{blocks.label(1, item, page_id(item))}\n{blocks.quoted(text)}"
+    previous = Place(*version, before.start + _page_before(before.text, budget))
+    following = Place(*version, item.end + len(after.text) - len(after.text.lstrip()))
+    return OpenedPage(
+        **dict(item) | {"text": text},
+        id=page_id(item),
+        reason="open",
+        tokens=count_tokens(block),
+        context=block,
+        previous=str(previous) if before.text.strip() else None,
+        next=str(following) if after.text.strip() else None,
+    )
+
+
+def _page_before(text: str, budget: int) -> int:
+    """Where a page starts that reaches the end of `text`, with room to spare for its quoting."""
+    costs = list(accumulate(map(quarters, reversed(text))))
+    least = len(text) - bisect_right(costs, budget // 2)
+    return next((start for start, _ in sentences(text) if start >= least), least)

@@ -1,0 +1,32 @@
+"""The shapes that the client takes and returns, for annotations. Their fields are the API's."""
+
+from recollect.client.options import NewSource
+from recollect.models.capture import Suggestion
+from recollect.models.claims import Claim, DecisionInfo, Dispute, History
+from recollect.models.context import ContextPage, ContextResponse, OpenedPage
+from recollect.models.erasure import Receipt, Tombstone
+from recollect.models.recall import Diagnosis, Item, RecallResponse
+from recollect.models.sources import Source, SourceSummary, WriteResult
+from recollect.models.status import BrainStatus, Settled
+
+__all__ = [
+    "BrainStatus",
+    "Claim",
+    "ContextPage",
+    "ContextResponse",
+    "DecisionInfo",
+    "Diagnosis",
+    "Dispute",
+    "History",
+    "Item",
+    "NewSource",
+    "OpenedPage",
+    "RecallResponse",
+    "Receipt",
+    "Settled",
+    "Source",
+    "SourceSummary",
+    "Suggestion",
+    "Tombstone",
+    "WriteResult",
+]
