@@ -31,7 +31,7 @@ def open_page(runtime: Runtime, access: Access, place: Place, max_tokens: int) -
             raise NotFound(message, code="page_not_found")
         # No character takes less than a quarter, so this reaches past all that can fit.
         reach = budget + 2 * LONGEST_PASSAGE
-        wide = widened(search, passage, 0, reach)
+        wide = widened(search, passage, 0, reach, read_on=True)
         at = max(place.start or 0, passage.start) - wide.start
         item = blocks.shortened(
             blocks.narrowed(wide, at, len(wide.text)), Clues({}), budget, quarters
@@ -58,7 +58,7 @@ def open_page(runtime: Runtime, access: Access, place: Place, max_tokens: int) -
 
 
 def _page_before(text: str, budget: int) -> int:
-    """Where a page starts that reaches the end of `text`, with room to spare for its quoting."""
-    costs = list(accumulate(map(quarters, reversed(text))))
-    least = len(text) - bisect_right(costs, budget // 2)
+    """Where a page starts that reaches the end of `text`, with a little room to spare."""
+    costs = list(accumulate(blocks.quoted_size(char, quarters) for char in reversed(text)))
+    least = len(text) - bisect_right(costs, budget * 9 // 10)
     return next((start for start, _ in sentences(text) if start >= least), least)

@@ -139,9 +139,9 @@ class _Pager:
             _SPILL * bool(self._query.idf.keys() & terms(item.text[a:b], indexing=True))
             for a, b in (spans[0], spans[-1])
         )
-        if candidate.reason != "hit":
+        if read_on := candidate.reason != "hit":
             after = self._request.page_tokens * QUARTERS
-        return widened(self._search, item, before * bool(item.start), after)
+        return widened(self._search, item, before * bool(item.start), after, read_on=read_on)
 
     def _clues(self, item: Item, passage: Item) -> Clues:
         clues = clues_for(self._query, passage, self._hits)

@@ -1,5 +1,7 @@
 """From a passage to the text around it, since a page need not stop where a passage does."""
 
+import re
+
 from recollect.models.claims import STALE
 from recollect.models.recall import Item, ItemClaim
 from recollect.models.sources import Status
@@ -8,9 +10,14 @@ from recollect.store import pages
 from recollect.store.search import Search
 from recollect.text.sentences import sentences, trimmed
 
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 
-def widened(search: Search, item: Item, before: int, after: int) -> Item:
-    """The item with the whole sentences that lie within so many characters of it."""
+
+def widened(search: Search, item: Item, before: int, after: int, *, read_on: bool) -> Item:
+    """The item with the whole sentences that lie within so many characters of it.
+
+    It stays in its paragraph, except forwards if it is to `read_on`.
+    """
     if not (before or after):
         return item
     start, end = max(item.start - before, 0), item.end + after
@@ -19,11 +26,14 @@ def widened(search: Search, item: Item, before: int, after: int) -> Item:
     if stretch.text[own[0] : own[1]] != item.text:
         # It was erased or rewritten meanwhile.
         return item
-    earlier = [left for left, _ in sentences(stretch.text, 0, own[0])]
-    later = [right for _, right in sentences(stretch.text, own[1])]
-    # The outermost sentences are cut short, unless the text ends there.
-    earlier = earlier[1:] if start else earlier
-    later = later[:-1] if len(stretch.text) == end - start else later
+    breaks = [match.start() for match in _PARAGRAPH_BREAK.finditer(stretch.text)]
+    floor = max((at for at in breaks if at < own[0]), default=None)
+    ceiling = None if read_on else min((at for at in breaks if at >= own[1]), default=None)
+    earlier = [left for left, _ in sentences(stretch.text, floor or 0, own[0])]
+    later = [right for _, right in sentences(stretch.text, own[1], ceiling)]
+    # The outermost sentences are cut short, unless a paragraph or the text ends there.
+    earlier = earlier[1:] if start and floor is None else earlier
+    later = later[:-1] if len(stretch.text) == end - start and ceiling is None else later
     left, right = trimmed(stretch.text, min([own[0], *earlier]), max([own[1], *later]))
     if (left, right) == own:
         return item

@@ -71,7 +71,7 @@ def shown(item: Item, spans: Sequence[Stale]) -> str:
 
 def shortened(item: Item, clues: Clues, budget: int, measure: Measure) -> Item:
     """The item cut to the excerpt that, once quoted, fits the budget."""
-    costs = [_quoted_size(char, measure) for char in item.text]
+    costs = [quoted_size(char, measure) for char in item.text]
     return narrowed(item, *excerpt(item.text, clues, costs, budget - measure("> ")))
 
 
@@ -119,5 +119,6 @@ def _string(text: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _quoted_size(char: str, measure: Measure) -> int:
+def quoted_size(char: str, measure: Measure) -> int:
+    """What a character takes once it is quoted."""
     return measure(quoted(f"a{char}a")) - measure(quoted("aa"))
