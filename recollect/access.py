@@ -5,6 +5,8 @@ import hmac
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
 
 from recollect.errors import Forbidden, NotFound, Unauthorized
 from recollect.models.access import Grant, Role
@@ -14,6 +16,7 @@ from recollect.store import brains, keys
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.eligibility import Visible
+from recollect.store.wall import EVERY_BRAIN
 from recollect.text.cleaning import one_line
 
 OWNER = "owner"
@@ -25,6 +28,8 @@ class Caller:
     member: str
     grants: Mapping[str, Grant] | None
     """By Brain name. None for the owner, who may do everything."""
+    key_id: UUID | None = None
+    expires_at: datetime | None = None
 
     def grant(self, brain: str) -> Grant | None:
         if self.grants is None:
@@ -90,18 +95,19 @@ def identify(runtime: Runtime, key: str | None) -> Caller:
     digest = key_digest(key)
     if hmac.compare_digest(digest, key_digest(runtime.owner_key)):
         return Caller(OWNER, None)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(EVERY_BRAIN) as connection:
         found = keys.active(connection, digest)
     if found is None:
-        raise Unauthorized("the key is unknown or revoked")
-    return Caller(found.member, {grant.brain: grant for grant in found.grants})
+        raise Unauthorized("the key is unknown, revoked or expired")
+    grants = {grant.brain: grant for grant in found.grants}
+    return Caller(found.member, grants, found.id, found.expires_at)
 
 
 def enter(runtime: Runtime, caller: Caller, name: str, role: Role) -> Access:
     """Check that the caller holds `role` in a Brain. One that they cannot see does not exist."""
     grant, brain = caller.grant(name), None
     if grant and is_label(name):
-        with runtime.database.connection() as connection:
+        with runtime.database.connection(EVERY_BRAIN) as connection:
             brain = brains.by_name(connection, name)
     if grant is None or brain is None:
         raise NotFound(f"there is no Brain named {one_line(name, 64)!r}", code="brain_not_found")

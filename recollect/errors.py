@@ -17,7 +17,7 @@ class RecollectError(Exception):
 
 
 class Unauthorized(RecollectError):
-    """No key, or one that is unknown or revoked."""
+    """No key, or one that is unknown, revoked or expired."""
 
     status = 401
     code = "unauthorized"

@@ -12,7 +12,7 @@ def run_maintenance(runtime: Runtime, access: Access) -> Maintenance:
     """Queues the work; `settle` waits for it. Claims and decisions stay as they are."""
     access.require_whole_brain("maintenance")
     brain = access.brain.id
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, brain)
         expired = sources.expire(connection, brain)
         if expired:

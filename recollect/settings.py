@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, PositiveInt, SecretStr, ValidationError, model_validator
+from pydantic import (
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from recollect.errors import SetupError
@@ -16,26 +25,40 @@ class Settings(BaseSettings):
 
     graph: Literal["networkx", "neo4j"] = "networkx"
     database_url: SecretStr | None = None
+    migration_url: SecretStr | None = None
+    database_connections: int = Field(default=20, ge=8)
     neo4j_url: SecretStr | None = None
     model_dir: Path | None = None
     tagger_dir: Path | None = None
     journal_dir: Path | None = None
     job_attempts: PositiveInt = Field(default=5, le=20)
+    stuck_after_s: PositiveFloat = 60
+    metrics_key: SecretStr | None = None
+    log_level: Literal["info", "warning", "error"] = "info"
 
     max_source_bytes: PositiveInt = 10 * MIB
     max_request_bytes: PositiveInt = 32 * MIB
+    max_request_values: PositiveInt = 250_000
     max_import_bytes: PositiveInt = 4096 * MIB
     max_request_sources: PositiveInt = 1000
     max_metadata_bytes: PositiveInt = 16 * 1024
     max_metadata_depth: PositiveInt = Field(default=8, le=64)
     max_query_chars: PositiveInt = 8000
     max_recall_limit: PositiveInt = 100
+    max_requests_per_second: PositiveInt = 500
 
     @model_validator(mode="after")
     def _url_implies_neo4j(self) -> Self:
         if self.neo4j_url and "graph" not in self.model_fields_set:
             self.graph = "neo4j"
         return self
+
+    @field_validator("migration_url")
+    @classmethod
+    def _needs_database_url(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if url and not info.data.get("database_url"):
+            raise ValueError("needs RECOLLECT_DATABASE_URL, with the role that serves requests")
+        return url
 
 
 def load_settings() -> Settings:

@@ -9,6 +9,7 @@ from recollect.models.sources import SourceInput, WriteResult
 from recollect.runtime import Runtime
 from recollect.store import audit, brains, shares, sources
 from recollect.store.database import now
+from recollect.store.wall import EVERY_BRAIN, reaching
 
 
 def share(runtime: Runtime, caller: Caller, access: Access, request: ShareRequest) -> WriteResult:
@@ -16,7 +17,7 @@ def share(runtime: Runtime, caller: Caller, access: Access, request: ShareReques
     target = enter(runtime, caller, request.to_brain, "writer")
     if target.brain.id == access.brain.id:
         raise InvalidInput("to_brain: is the source's own Brain")
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         shares.lock_lineages(connection)
         original = sources.read(connection, access.visible(connection), request.source_id, None)
         if original is None or original.lifecycle == "deleted":
@@ -29,11 +30,13 @@ def share(runtime: Runtime, caller: Caller, access: Access, request: ShareReques
         copy, warnings = screen(SourceInput(**fields), runtime.settings, "the copy")
         target.require_scopes([copy.scope])
 
-        brains.lock(connection, target.brain.id)
-        (result,) = store_screened(connection, target, [copy], now(connection), [warnings])
+        with reaching(connection, target.brain.id):
+            brains.lock(connection, target.brain.id)
+            (result,) = store_screened(connection, target, [copy], now(connection), [warnings])
         if result.id is None:
             raise InvalidInput("the other Brain has erased all of this text", code="fenced")
-        shares.add(connection, access.brain.id, original.id, target.brain.id, result.id)
+        with reaching(connection, EVERY_BRAIN):
+            shares.add(connection, access.brain.id, original.id, target.brain.id, result.id)
         scope = brains.scope_ids(connection, access.brain.id, [original.scope])[original.scope]
         ids = [original.id, result.id]
         audit.record(connection, access.brain.id, access.member, "source.shared", ids, scope)

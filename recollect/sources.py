@@ -21,7 +21,7 @@ T = TypeVar("T")
 def read_source(
     runtime: Runtime, access: Access, source_id: UUID, version: int | None = None
 ) -> Source:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         source = sources.read(connection, access.visible(connection), source_id, version)
     if source is None:
         raise NotFound("there is no such source or version", code="source_not_found")
@@ -35,14 +35,14 @@ def read_or_tombstone(
     try:
         return read()
     except NotFound:
-        with runtime.database.connection() as connection:
+        with runtime.database.connection(access.brain.id) as connection:
             if found := erasing.tombstone(connection, access.visible(connection), id_, kind):
                 return found
         raise
 
 
 def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[SourceSummary]:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
         return paged(sources.listing(connection, visible, query, position(query.cursor)))
 
@@ -73,7 +73,7 @@ def _change(
     source, brain = read_source(runtime, access, source_id), access.brain.id
     changed = source.model_copy(update=fields)
     if changed != source:
-        with runtime.database.transaction() as connection:
+        with runtime.database.transaction(access.brain.id) as connection:
             brains.lock(connection, brain)
             store(connection, brain, source_id)
             scope = brains.scope_ids(connection, brain, [source.scope]).get(source.scope)

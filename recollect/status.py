@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Literal
 from uuid import UUID
 
@@ -32,7 +33,7 @@ def route_state(route: Route, done: Progress, graph_seq: int) -> tuple[RouteStat
 
 def brain_status(runtime: Runtime, access: Access) -> BrainStatus:
     brain = access.brain
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         done = progress.progress(connection, visible)
         counts = progress.counts(connection, visible)
@@ -65,19 +66,21 @@ def brain_status(runtime: Runtime, access: Access) -> BrainStatus:
     )
 
 
-async def settle(runtime: Runtime, access: Access, request: SettleRequest) -> Settled:
+async def settle(
+    runtime: Runtime, access: Access, request: SettleRequest, give_up: Callable[[], bool]
+) -> Settled:
     """Wait, holding no thread, until every derived store has caught up or the time is up."""
     started = time.monotonic()
     while True:
         state = await asyncio.to_thread(_outstanding, runtime, access, request.source_ids)
         waited = time.monotonic() - started
-        if not state.pending or waited >= request.timeout_s:
+        if not state.pending or waited >= request.timeout_s or give_up():
             return state
         await asyncio.sleep(min(0.003 + waited / 10, 0.25, request.timeout_s - waited))
 
 
 def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -> Settled:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         backlog = progress.backlog(connection, access.visible(connection), sources)
     unavailable: dict[Route | Literal["claims"], str] = {}
     stalled = 0
@@ -102,13 +105,13 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
 
 
 def list_jobs(runtime: Runtime, access: Access, query: PageQuery) -> Page[JobInfo]:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         return paged(jobs.listing(connection, visible, position(query.cursor), query.limit))
 
 
 def retry_jobs(runtime: Runtime, access: Access) -> Retried:
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         retried = jobs.retry(connection, access.visible(connection))
         if retried:
             audit.record(connection, access.brain.id, access.member, "jobs.retried")

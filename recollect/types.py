@@ -5,7 +5,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextPage, ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
-from recollect.models.recall import Diagnosis, Item, RecallResponse
+from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
 from recollect.models.sources import Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
@@ -26,6 +26,7 @@ __all__ = [
     "Settled",
     "Source",
     "SourceSummary",
+    "SpanningResponse",
     "Suggestion",
     "Tombstone",
     "WriteResult",

@@ -1,60 +1,67 @@
-"""Putting a process together: its servers, its runtime, a worker and the API."""
+"""Running the API, a worker or both, until the process is told to stop."""
 
+import ipaddress
 import logging
 import signal
 import socket
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+import threading
+from types import FrameType
 
 import uvicorn
 
-from recollect.claims.loader import Language
-from recollect.embedding.minilm import MiniLM
-from recollect.erasure.replay import replay
-from recollect.errors import SetupError, Unavailable
-from recollect.graph import Graph
+from recollect.errors import SetupError
 from recollect.runtime import Runtime
-from recollect.settings import Settings, load_settings
-from recollect.store import brains
-from recollect.store.database import Database
 from recollect_api.http.app import create_app
 from recollect_api.local.home import Home
-from recollect_api.local.registry import registered
-from recollect_api.local.servers import Servers
-from recollect_graph.neo4j_graph import Neo4jGraph
-from recollect_graph.networkx_graph import NetworkXGraph
+from recollect_api.process import process
 from recollect_workers.worker import Worker
 
 log = logging.getLogger("recollect")
+_DRAIN_S = 20
+_SHORTEST_EXPOSED_KEY = 16
 
 
 def serve(host: str, port: int, *, with_worker: bool) -> None:
-    """Run the API until the process is told to stop."""
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        with _process(url) as runtime, Worker(runtime, jobs=with_worker, serving=True):
+        with process(url) as runtime, Worker(runtime, jobs=with_worker, serving=True):
             log.info("serving at %s with the %s graph", url, runtime.graph.name)
-            config = uvicorn.Config(
-                create_app(runtime),
-                log_level="warning",
-                # Paths and query strings hold users' words.
-                access_log=False,
-                server_header=False,
-                timeout_keep_alive=75,
-                timeout_graceful_shutdown=10,
-            )
-            uvicorn.Server(config).run([listener])
+            _Server(runtime, api=True).run([listener])
 
 
-def work() -> None:
-    """Run a worker alone until the process is told to stop."""
-    with _process(None) as runtime, Worker(runtime, jobs=True, serving=False):
+def work(host: str, port: int | None) -> None:
+    """With a port, it answers health checks and metrics there."""
+    listener = None if port is None else _listen(host, port)
+    with process(None) as runtime, Worker(runtime, jobs=True, serving=False):
         log.info("working")
-        while True:
+        if listener:
+            _Server(runtime, api=False).run([listener])
+        while not listener:
             signal.pause()
+
+
+class _Server(uvicorn.Server):
+    """On SIGTERM it stops listening, finishes the requests that it has, and ends any waiting."""
+
+    def __init__(self, runtime: Runtime, *, api: bool) -> None:
+        self._draining = threading.Event()
+        config = uvicorn.Config(
+            create_app(runtime, self._draining, api=api),
+            log_config=None,
+            # Its paths and query strings would hold users' words.
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=_DRAIN_S,
+        )
+        super().__init__(config)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._draining.set()
+        super().handle_exit(sig, frame)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -63,51 +70,13 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise SetupError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+    exposed = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    if exposed and len(Home.from_environment().owner_key()) < _SHORTEST_EXPOSED_KEY:
+        listener.close()
+        raise SetupError(
+            f"RECOLLECT_OWNER_KEY needs {_SHORTEST_EXPOSED_KEY} characters or more to listen "
+            "beyond this machine"
+        )
     # Inherited by each connection. Without it a small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-@contextmanager
-def _process(url: str | None) -> Iterator[Runtime]:
-    settings, home = load_settings(), Home.from_environment()
-    owner_key = home.owner_key()
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: sys.exit(0))
-
-    servers = Servers(home, settings)
-    servers.install()
-    with ExitStack() as stack:
-        stack.callback(servers.leave)
-        stack.enter_context(registered(home, url, settings.graph))
-        servers.start()
-        yield _open(stack, settings, servers, owner_key)
-
-
-def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str) -> Runtime:
-    """A graph or model that is down does not stop a start: the worker keeps trying both."""
-    database = stack.enter_context(closing(Database(servers.database_url)))
-    embedder = MiniLM(settings.model_dir)
-    with database.connection() as connection:
-        installation = brains.installation_id(connection)
-        space_id = brains.register_space(connection, embedder.space)
-    journal = servers.journal(installation)
-    if redone := replay(database, journal):
-        log.warning(
-            "%d erasures in the journal were missing from the database, and were redone", redone
-        )
-    with suppress(Unavailable):
-        embedder.load()
-
-    graph: Graph = NetworkXGraph()
-    if settings.graph == "neo4j":
-        graph = Neo4jGraph(servers.neo4j_url, installation)
-        with suppress(Unavailable):
-            graph.prepare()
-    stack.callback(graph.close)
-    language = Language(servers.tagger, embedder)
-    return Runtime(settings, database, graph, embedder, language, journal, space_id, owner_key)

@@ -18,7 +18,7 @@ def confirm(runtime: Runtime, access: Access, choice: Confirmation) -> WriteResu
     check_draft(runtime, access, choice)
     brain = access.brain.id
     given = choice.model_dump(include={"text", "scope", "tags", "author"}, exclude_unset=True)
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, brain)
         old = _note(connection, access, choice, choice.source_id) if choice.source_id else None
         onto = None

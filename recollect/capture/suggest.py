@@ -52,7 +52,7 @@ def suggest(runtime: Runtime, access: Access, draft: Draft) -> Suggestion:
     whole = draft.text
     draft = draft.model_copy(update={"text": whole[: runtime.settings.max_query_chars]})
     said = wording(draft.text)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection, [draft.scope])
         if duplicates := _duplicates(connection, access, visible, whole, said):
             return _answer("exact_duplicate", duplicates, len(duplicates), exhaustive=True)

@@ -21,7 +21,7 @@ _LONGEST_TIMELINE = 200
 def read_claim(
     runtime: Runtime, access: Access, claim_id: UUID, as_of: AsOf | None = None
 ) -> Claim:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         found = claim_views.by_ids(connection, access.visible(connection), [claim_id], as_of)
     if not found:
         raise NotFound("there is no such claim", code="claim_not_found")
@@ -31,7 +31,7 @@ def read_claim(
 def list_claims(runtime: Runtime, access: Access, query: ClaimQuery) -> Page[Claim]:
     hasher = Hasher(access.brain.secret)
     subject = None if query.subject is None else hasher.entity(name_key(query.subject))
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
         return paged(
             claim_views.listing(connection, visible, query, subject, position(query.cursor))
@@ -40,7 +40,7 @@ def list_claims(runtime: Runtime, access: Access, query: ClaimQuery) -> Page[Cla
 
 def claim_history(runtime: Runtime, access: Access, claim_id: UUID) -> History:
     read_claim(runtime, access, claim_id)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         ids, tying = _tied_to(connection, access.brain.id, claim_id)
         return History(
@@ -51,7 +51,7 @@ def claim_history(runtime: Runtime, access: Access, claim_id: UUID) -> History:
 
 
 def list_disputes(runtime: Runtime, access: Access, query: PageQuery) -> Page[Dispute]:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         found, after = decisions.disputes(connection, visible, position(query.cursor), query.limit)
         ids = {id_ for one in found for id_ in (one.loser, one.winner)}

@@ -15,7 +15,7 @@ from recollect.store.decisions import ScopedDecision
 
 def undo_decision(runtime: Runtime, access: Access, decision_id: UUID) -> DecisionInfo:
     """The rules never decide between the same two claims again."""
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         return _undo(connection, access, _standing(connection, access, decision_id))
 
 
@@ -24,7 +24,7 @@ def resolve_dispute(
 ) -> DecisionInfo:
     """The decision that settles it. Undoing a choice opens the dispute again."""
     brain, member = access.brain.id, access.member
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         dispute = _standing(connection, access, dispute_id)
         scope = dispute.scope_id
         still_open = decisions.open_disputes_of(connection, brain, dispute.winner)

@@ -137,7 +137,7 @@ def _wording(said: Statement) -> str:
 
 @contextmanager
 def _desk(runtime: Runtime, access: Access) -> Iterator["_Desk"]:
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, access.brain.id)
         yield _Desk(runtime, access, connection)
 

@@ -46,6 +46,7 @@ class AsyncClient:
     remember = _threaded(Client.remember)
     add = _threaded(Client.add)
     recall = _threaded(Client.recall)
+    recall_across = _threaded(Client.recall_across)
     context = _threaded(Client.context)
     open = _threaded(Client.open)
     source = _threaded(Client.source)

@@ -26,7 +26,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
-from recollect.models.recall import RecallResponse
+from recollect.models.recall import RecallResponse, SpanningResponse
 from recollect.models.sources import Kind, Source, SourceSummary, WriteResponse, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
@@ -93,6 +93,14 @@ class Client:
     def recall(self, query: str, **options: Unpack[RecallOptions]) -> RecallResponse:
         """The evidence for a query. `context` in the answer is ready for a prompt."""
         return self._ask(RecallResponse, "recall", {"query": query, **options})
+
+    def recall_across(
+        self, brains: Sequence[str], query: str, **options: Unpack[RecallOptions]
+    ) -> SpanningResponse:
+        """One recall over several Brains. Each item names its own."""
+        body = {"brains": brains, "query": query, **options}
+        found = self._transport.send("POST", "/v1/recall", body, repeatable=True)
+        return _shaped(SpanningResponse, found)
 
     def context(
         self, query: str | None = None, *, max_tokens: int, **options: Unpack[ContextOptions]

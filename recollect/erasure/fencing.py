@@ -35,7 +35,7 @@ def fenced(
 
 def list_fences(runtime: Runtime, access: Access, query: PageQuery) -> Page[FenceInfo]:
     access.require_whole_brain("managing fences")
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         return paged(
             fences.listing(connection, access.brain.id, position(query.cursor), query.limit)
         )
@@ -44,7 +44,7 @@ def list_fences(runtime: Runtime, access: Access, query: PageQuery) -> Page[Fenc
 def lift_fence(runtime: Runtime, access: Access, id_: UUID) -> None:
     """`id_` is a fence's, or an erasure's to lift all of its fences."""
     access.require_whole_brain("managing fences")
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, access.brain.id)
         if not (lifted := fences.lift(connection, access.brain.id, id_)):
             raise NotFound("there is no such fence", code="fence_not_found")

@@ -1,10 +1,11 @@
 """The erasure journal: a folder outside the database, which a restored backup cannot roll back."""
 
+import hashlib
 import os
 import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from pydantic import ValidationError
 
@@ -35,7 +36,17 @@ class Journal:
         if not self.exists():
             self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.folder.mkdir(mode=0o700, exist_ok=True)
-            self._write(_SEAL, "Recollect's erasure journal. Keep it, and never roll it back.\n")
+            notice = "Recollect's erasure journal. Keep it, and never roll it back."
+            self._write(_SEAL, f"{notice}\n{uuid4().hex[:16]}\n")
+
+    def identity(self) -> str:
+        """Tells apart two journals that were begun for one installation."""
+        return hashlib.sha256((self.folder / _SEAL).read_bytes()).hexdigest()[:16]
+
+    def require_writable(self) -> None:
+        self.require()
+        if not os.access(self.folder, os.W_OK):
+            raise SetupError(f"the erasure journal in {self.folder} cannot be written")
 
     def append(self, entry: Entry) -> None:
         """On disk before it returns."""
@@ -59,7 +70,7 @@ class Journal:
                     raise SetupError(f"the erasure journal's {path} cannot be read") from None
 
     def _write(self, name: str, text: str) -> None:
-        draft = self.folder / f".{name}.{os.getpid()}"
+        draft = self.folder / f".{name}.{uuid4().hex}"
         with draft.open("w") as file:
             file.write(text)
             file.flush()

@@ -18,6 +18,7 @@ from recollect.store import fences, graph_log, receipts
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.receipts import StoredReceipt
+from recollect.store.wall import EVERY_BRAIN, reaching
 from recollect.text import names
 from recollect.text.hashing import Hasher
 from recollect.text.words import terms
@@ -27,18 +28,19 @@ _ANY_SIZE = 2**30
 
 def read_receipt(runtime: Runtime, access: Access, erasure: UUID) -> Receipt:
     """Postgres confirms by its commit. The graph confirms by its mark, whenever it gets there."""
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         family = _family(connection, access, erasure)
         try:
             marks = {one.brain_id: runtime.graph.mark(one.brain_id) for one in family}
         except Unavailable as error:
             return receipt_from(family, {}).model_copy(update={"warnings": [str(error)]})
-        reached = {b: m.seq for b, m in marks.items() if graph_log.knows(connection, b, m)}
+        with reaching(connection, EVERY_BRAIN):
+            reached = {b: m.seq for b, m in marks.items() if graph_log.knows(connection, b, m)}
     return receipt_from(family, reached)
 
 
 def list_receipts(runtime: Runtime, access: Access, query: PageQuery) -> Page[Receipt]:
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         found, after = receipts.listing(connection, visible, position(query.cursor), query.limit)
     return paged(([read_receipt(runtime, access, one.id) for one in found], after))
@@ -68,7 +70,7 @@ def verify(runtime: Runtime, access: Access, erasure: UUID, text: str | None) ->
         access.require_whole_brain("looking for a text")
     if text is not None and len(text) > runtime.settings.max_query_chars:
         raise InvalidInput("text: is longer than a query may be", code="query_too_long")
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         own, *copies = _family(connection, access, erasure)
         remaining = _remaining(runtime, connection, own)
         fenced = fences.of_erasure(connection, own.brain_id, own.id)

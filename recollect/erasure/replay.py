@@ -8,12 +8,13 @@ from recollect.erasure.orders import Entry, Order
 from recollect.store import brains, receipts, shares
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, Database
+from recollect.store.wall import EVERY_BRAIN
 from recollect.transfer.records import Header
 
 
 def replay(database: Database, journal: Journal) -> int:
     """Run before a process serves anything. Returns how many erasures were done again."""
-    with database.transaction() as connection:
+    with database.transaction(EVERY_BRAIN) as connection:
         shares.lock_lineages(connection)
         known = receipts.ids(connection)
         if not known:

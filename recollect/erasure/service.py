@@ -20,6 +20,7 @@ from recollect.runtime import Runtime
 from recollect.store import brains, claim_views, claims, erasing, receipts, shares, sources
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, announce_erasure
+from recollect.store.wall import reaching
 from recollect.text.hashing import Hasher
 
 _GRAPH_WAIT_S = 5.0
@@ -45,15 +46,16 @@ class _Preview(Exception):
 
 def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
     """A dry run does everything and rolls it back, so that its counts are exact."""
-    with suppress(_Preview), runtime.database.transaction() as connection:
+    with suppress(_Preview), runtime.database.transaction(access.brain.id) as connection:
         shares.lock_lineages(connection)
         brains.lock(connection, access.brain.id)
         wish = _wish(runtime, connection, access, request)
         entry = Entry(id=uuid4(), actor=access.member)
         done = _carry_out(connection, access.brain, wish, entry, access.scopes)
         for brain, copy_wish in _for_copies(connection, access.brain.id, wish, done):
-            brains.lock(connection, brain.id)
-            _carry_out(connection, brain, copy_wish, entry, None)
+            with reaching(connection, brain.id):
+                brains.lock(connection, brain.id)
+                _carry_out(connection, brain, copy_wish, entry, None)
         warnings = _names_that_stay(connection, access, request.text)
         if request.dry_run:
             preview = receipt_from(receipts.family(connection, entry.id), None)
@@ -70,7 +72,7 @@ def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
 def delete_brain(runtime: Runtime, access: Access) -> None:
     """Copies that it shared stay where they are, as other Brains' own."""
     access.require_whole_brain("deleting a Brain")
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         shares.lock_lineages(connection)
         brains.lock(connection, access.brain.id)
         brains.delete(connection, access.brain.id)
@@ -187,7 +189,9 @@ def _for_copies(
     ):
         (whole if original in done.erased else part)[copy_brain].append(copy)
     for id_ in sorted(whole.keys() | part.keys()):
-        if other := brains.by_id(connection, id_):
+        with reaching(connection, id_):
+            other = brains.by_id(connection, id_)
+        if other:
             copies = _Wish(
                 wish.target, whole[id_], cut=wish.cut, within=part[id_], sentences=wish.sentences
             )

@@ -34,7 +34,7 @@ def write_sources(
         access.require_scopes([source.scope], f"sources[{index}].scope: ")
         clean.append(screened)
         warnings.append(notes)
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, access.brain.id)
         return store_screened(connection, access, clean, now(connection), warnings)
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, model_validator
 
-from recollect.models.base import Label, Lookup, Request, Time
+from recollect.models.base import BrainName, Label, Lookup, Request, Time
 from recollect.models.claims import ClaimStatus, Origin
 from recollect.models.filters import Filter
 from recollect.models.sources import Kind, Lifecycle, Status, TurnRole
@@ -33,6 +33,10 @@ class RecallRequest(Request):
     effort: Literal["fast", "deep"] = "fast"
 
 
+class SpanningRequest(RecallRequest):
+    brains: list[BrainName] = Field(min_length=1, max_length=20)
+
+
 class Hop(BaseModel):
     """One step to an item: from a source (none when from the query), through an entity."""
 
@@ -57,6 +61,7 @@ class ItemClaim(BaseModel):
 
 
 class Item(BaseModel):
+    brain: str | None = Field(default=None, description="In a recall that spans Brains.")
     source_id: UUID
     key: str | None
     version: int
@@ -110,3 +115,7 @@ class RecallResponse(BaseModel):
     items: list[Item]
     context: str
     diagnosis: Diagnosis
+
+
+class SpanningResponse(RecallResponse):
+    brains: dict[str, Diagnosis] = Field(description="`diagnosis` has each route's worst state.")

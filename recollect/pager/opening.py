@@ -22,7 +22,7 @@ from recollect.text.tokens import QUARTERS, count_tokens, quarters
 def open_page(runtime: Runtime, access: Access, place: Place, max_tokens: int) -> OpenedPage:
     """What is outdated is shown, and labelled."""
     budget = max_tokens * QUARTERS
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         search = Search(connection, Eligibility(access.visible(connection), history=True))
         anchors = pages.anchors(search, [place], {})
         passage = search.items([*anchors.values()]).get(anchors.get(place, 0))

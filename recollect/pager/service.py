@@ -37,7 +37,7 @@ def context_window(runtime: Runtime, access: Access, request: ContextRequest) ->
     query = request.query if request.query and request.query.strip() else ""
     if query:
         check_query(query, runtime.settings)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible, warnings = access.reading(connection, request.scopes)
         eligible = Eligibility(visible, where=request.filter, known_at=request.known_at)
         search = Search(connection, eligible)
@@ -83,7 +83,7 @@ class _Pager:
         if request.policy == "hybrid" and self._query.text:
             others = by_coverage(others, self._query.idf)
 
-        window = Window(request.max_tokens, request.page_tokens, routes_down(self._matcher))
+        window = Window(request.max_tokens, request.page_tokens, routes_down(self._matcher.reports))
         left_out = [
             one.reason
             for one in (*standing, *others)

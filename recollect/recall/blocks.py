@@ -35,6 +35,7 @@ def label(number: int, item: Item, reference: object) -> str:
         *_in_file(item),
         (item.occurred_at or item.recorded_at).date().isoformat(),
         *_standing(item),
+        f"Brain {item.brain}" if item.brain else None,
         f"source {reference}",
     ]
     return f"[{number}] " + " | ".join(filter(None, parts))

@@ -2,10 +2,19 @@
 
 import re
 import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from recollect.access import Access
 from recollect.errors import InvalidInput
-from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse, Route
+from recollect.models.recall import (
+    Diagnosis,
+    Item,
+    RecallRequest,
+    RecallResponse,
+    Route,
+    RouteReport,
+)
 from recollect.recall.context import assemble
 from recollect.recall.excerpts import Clues
 from recollect.recall.matching import Matcher
@@ -17,10 +26,23 @@ from recollect.store.eligibility import Eligibility
 from recollect.store.search import Search
 
 
+@dataclass(frozen=True)
+class Found:
+    items: list[Item]
+    """Whole passages."""
+    query: Query
+    diagnosis: Diagnosis
+
+
 def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallResponse:
+    found = find(runtime, access, request)
+    return answer(found.items, lambda _: found.query, found.diagnosis, request)
+
+
+def find(runtime: Runtime, access: Access, request: RecallRequest) -> Found:
     started = time.perf_counter()
     _check(request, runtime.settings)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(access.brain.id) as connection:
         visible, warnings = access.reading(connection, request.scopes)
         eligible = Eligibility(
             visible,
@@ -32,22 +54,26 @@ def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallRe
         search = Search(connection, eligible)
         matcher = Matcher(runtime, access.brain, search, request.query, request.routes)
         found = Retrieval(runtime.graph, search, matcher).run(request.limit, request.min_score)
+    return Found(found, matcher.query, diagnose(matcher, warnings, started))
 
+
+def answer(
+    found: list[Item], query: Callable[[Item], Query], diagnosis: Diagnosis, request: RecallRequest
+) -> RecallResponse:
     items, context = assemble(
         found,
-        lambda item: clues_for(matcher.query, item, found),
-        routes_down(matcher),
+        lambda item: clues_for(query(item), item, found),
+        routes_down(diagnosis.routes),
         request.max_bytes,
-        cut=not eligible.history,
+        cut=request.mode != "history",
     )
     if len(items) < len(found):
-        warnings.append(f"{len(found) - len(items)} more items did not fit in max_bytes")
-    diagnosis = diagnose(matcher, warnings, started)
+        diagnosis.warnings.append(f"{len(found) - len(items)} more items did not fit in max_bytes")
     return RecallResponse(items=items, context=context, diagnosis=diagnosis)
 
 
-def routes_down(matcher: Matcher) -> list[Route]:
-    return [route for route, report in matcher.reports.items() if report.state == "unavailable"]
+def routes_down(reports: Mapping[Route, RouteReport]) -> list[Route]:
+    return [route for route, report in reports.items() if report.state == "unavailable"]
 
 
 def diagnose(matcher: Matcher, warnings: list[str], started: float) -> Diagnosis:

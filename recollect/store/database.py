@@ -1,6 +1,7 @@
 """The connection pool, and the one place where the driver's errors become ours."""
 
 import logging
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -13,9 +14,9 @@ from psycopg.rows import class_row, dict_row
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
-from recollect.errors import SetupError, Unavailable
-from recollect.store.migrate import migrate
-from recollect.text.cleaning import one_line
+from recollect.errors import Unavailable
+from recollect.store.preparing import OPTIONS, prepare
+from recollect.store.wall import Reach, set_reach
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")
@@ -24,12 +25,14 @@ M = TypeVar("M", bound=BaseModel)
 ERASURE = 0
 """Announced in place of a Brain's id."""
 _CHANNEL = "recollect"
+_LONGEST_WAIT_S = 60
 # Every query goes by a key that starts with the Brain. Statistics lag behind a bulk load, and a
 # plan made for a table or a Brain that looked empty would scan it once for each row. So plans are
 # made without looking at the Brain's id, and every Brain is taken to be large (see migrate.py).
 _SESSION = """
     SET TIME ZONE 'UTC'; SET jit = off; SET enable_seqscan = off; SET work_mem = '32MB';
-    SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_generic_plan
+    SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_generic_plan;
+    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3
 """
 
 # The pool's warnings quote the driver's messages, which may quote stored text.
@@ -39,56 +42,77 @@ logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 class Database:
     """Opens a database, bringing its schema up to date first."""
 
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._options = {"autocommit": True, "connect_timeout": 5, "client_encoding": "utf8"}
-        try:
-            conninfo_to_dict(url)
-        except psycopg.Error:
-            raise SetupError("RECOLLECT_DATABASE_URL is not a Postgres connection URL") from None
-        try:
-            with self._connect() as connection:
-                migrate(connection)
-        except psycopg.Error as error:
-            raise SetupError(f"Postgres cannot be used: {one_line(str(error), 300)}") from None
+    def __init__(self, url: str, migration_url: str | None = None, connections: int = 20) -> None:
+        self._url, self._options = url, dict(OPTIONS)
+        self._role = prepare(url, migration_url)
+        # Waiting for a turn is apart from waiting for Postgres, so an outage shows within seconds
+        # and a busy moment is not taken for one.
+        self._turns = threading.Semaphore(connections)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=self._options,
             min_size=2,
-            max_size=16,
+            max_size=connections,
             timeout=5,
             # The pool's back-off has no ceiling, so start afresh rather than wait it out.
             reconnect_timeout=3,
-            configure=_configure,
+            configure=self._configure,
             open=True,
         )
 
-    def _connect(self) -> Connection:
-        return psycopg.connect(self._url, **self._options)  # type: ignore[arg-type]
+    def _configure(self, connection: Connection) -> None:
+        connection.execute(_SESSION)
+        if self._role:
+            connection.execute("SELECT set_config('role', %s, false)", (self._role,))
+        register_vector(connection)
+
+    def go_by(self, name: str) -> None:
+        """Name every connection from now on."""
+        self._options["application_name"] = name
+        self._pool.drain()
 
     @contextmanager
-    def connection(self) -> Iterator[Connection]:
-        """A connection on which each statement commits by itself."""
+    def connection(self, reach: Reach) -> Iterator[Connection]:
+        """One that sees only this Brain's rows, and on which each statement commits by itself."""
+        if not self._turns.acquire(timeout=_LONGEST_WAIT_S):
+            raise Unavailable("every database connection is busy", code="database_busy")
         try:
-            with self._pool.connection() as connection:
+            connection = self._working(reach)
+            try:
                 yield connection
+            finally:
+                self._pool.putconn(connection)
         except psycopg.OperationalError as error:
-            # One lost connection means that its idle siblings are probably lost too.
-            self._pool.check()
             cause = type(error).__name__
             raise Unavailable(
                 f"Postgres is not answering ({cause})", code="database_down"
             ) from None
+        finally:
+            self._turns.release()
+
+    def _working(self, reach: Reach) -> Connection:
+        """After a restart of Postgres, idle connections are dead and nothing is lost with them."""
+        while True:
+            connection = self._pool.getconn()
+            try:
+                set_reach(connection, reach)
+            except BaseException:
+                broken = connection.broken
+                self._pool.putconn(connection)
+                if not broken:
+                    raise
+            else:
+                return connection
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        with self.connection() as connection, connection.transaction():
+    def transaction(self, reach: Reach) -> Iterator[Connection]:
+        with self.connection(reach) as connection, connection.transaction():
             yield connection
 
     def notifications(self, tick_s: float) -> Iterator[int | None]:
         """Yield the id of each Brain that changes, and None at least once a tick."""
         try:
-            with self._connect() as connection:
+            with psycopg.connect(self._url, **self._options) as connection:
                 connection.execute(f"LISTEN {_CHANNEL}")
                 while True:
                     for notice in connection.notifies(timeout=tick_s):
@@ -108,11 +132,6 @@ def without_password(url: str) -> tuple[str, str | None]:
     return make_conninfo("", **parts), None if password is None else str(password)
 
 
-def _configure(connection: Connection) -> None:
-    connection.execute(_SESSION)
-    register_vector(connection)
-
-
 def announce(connection: Connection, brain: int) -> None:
     """Wake every worker when the transaction commits."""
     connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
@@ -121,10 +140,6 @@ def announce(connection: Connection, brain: int) -> None:
 def announce_erasure(connection: Connection) -> None:
     """Have every process empty its caches when the transaction commits."""
     announce(connection, ERASURE)
-
-
-def ping(connection: Connection) -> None:
-    connection.execute("SELECT 1")
 
 
 def rows(connection: Connection, shape: type[T], query: str, params: Mapping[str, Any]) -> list[T]:

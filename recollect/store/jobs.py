@@ -36,6 +36,13 @@ class Job:
     lease: UUID
 
 
+@dataclass(frozen=True)
+class Turn:
+    bulk: bool
+    after: int = 0
+    """The Brain that was served last."""
+
+
 def enqueue(connection: Connection, brain: int, jobs: Sequence[NewJob]) -> None:
     connection.cursor().executemany(
         """
@@ -64,23 +71,31 @@ def index_everything(connection: Connection, brain: int, part_chars: int) -> int
     return queued.rowcount
 
 
-def claim(connection: Connection, kind: JobKind, budget: int, lease_s: float) -> list[Job]:
-    """Lease the next due jobs, all of one Brain, up to a cost of `budget`.
+def claim(
+    connection: Connection, kind: JobKind, budget: int, lease_s: float, turn: Turn
+) -> list[Job]:
+    """Lease the due jobs of the next Brain that has any, up to a cost of `budget`.
 
-    Small writes come before bulk. A job whose last worker died goes alone, so that if it was
-    the cause it cannot take its batch mates down again.
+    A job whose last worker died goes alone, so that if it was the cause it cannot take its batch
+    mates down again.
     """
+    is_due = "kind = %(kind)s AND bulk = %(bulk)s AND run_at <= now()"
+    first = f"SELECT brain_id FROM jobs WHERE {is_due} AND brain_id > {{}} ORDER BY brain_id, id"
+    first += " LIMIT 1 FOR UPDATE SKIP LOCKED"
     query = f"""
         WITH due AS MATERIALIZED (
-            SELECT brain_id, id, bulk, cost, lease IS NOT NULL AS abandoned FROM jobs
-            WHERE kind = %(kind)s AND run_at <= now()
-            ORDER BY bulk, id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
+            SELECT brain_id, id, cost, lease IS NOT NULL AS abandoned FROM jobs
+            WHERE {is_due}
+                AND brain_id = coalesce(({first.format("%(after)s")}), ({first.format(0)}))
+            ORDER BY id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
         ), head AS (
-            SELECT * FROM due ORDER BY bulk, id LIMIT 1
+            SELECT * FROM due ORDER BY id LIMIT 1
         ), batch AS MATERIALIZED (
-            SELECT d.brain_id, d.id, sum(d.cost) OVER (ORDER BY d.id) - d.cost AS spent
-            FROM due d JOIN head h ON (d.brain_id, d.bulk) = (h.brain_id, h.bulk)
-            WHERE d.id = h.id OR NOT (d.abandoned OR h.abandoned)
+            SELECT d.id, sum(d.cost) OVER (ORDER BY d.id) - d.cost AS spent
+            FROM due d, head h WHERE d.id = h.id OR NOT (d.abandoned OR h.abandoned)
+        ), served AS (
+            UPDATE lanes SET served_at = now() WHERE kind = %(kind)s
+                AND served_at < now() - interval '0.5 s' AND EXISTS (SELECT FROM head)
         )
         UPDATE jobs SET
             error = CASE WHEN lease IS NULL THEN error ELSE %(abandoned)s END,
@@ -91,6 +106,7 @@ def claim(connection: Connection, kind: JobKind, budget: int, lease_s: float) ->
         RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease
     """
     params = {
+        **vars(turn),
         "kind": kind,
         "budget": budget,
         "lease": uuid4(),

@@ -1,30 +1,50 @@
-"""API keys, stored as hashes, and their grants."""
+"""API keys, stored as hashes, and their grants. A member is the name that some keys share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from recollect.models.access import Grant, KeyInfo
-from recollect.store.database import Connection, page, rows, value
+from psycopg.types.json import Jsonb
 
-_SELECT = """
-    SELECT k.number AS position, k.id, k.name, k.member, k.created_at, k.revoked_at, (
-        SELECT coalesce(jsonb_agg(
-            jsonb_build_object('brain', b.name, 'role', g.role, 'scopes', g.scopes) ORDER BY b.name
-        ), '[]')
-        FROM grants g JOIN brains b ON b.id = g.brain_id WHERE g.key_id = k.id
-    ) AS grants
-    FROM keys k
+from recollect.models.access import Grant, KeyInfo, Member
+from recollect.store.database import Connection, column, page, rows, value
+
+_ACTIVE = "k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > now())"
+_GRANT = "jsonb_build_object('brain', b.name, 'role', g.role, 'scopes', g.scopes)"
+# Of a grant `g` on a Brain `b`. `held` maps each administered Brain to its scopes, or to null.
+_COVERED = """(
+    %(held)s::jsonb IS NULL OR %(held)s::jsonb -> b.name = 'null'
+    OR %(held)s::jsonb -> b.name @> to_jsonb(g.scopes)
+)"""
+_SELECT = f"""
+    SELECT k.number AS position, k.id, k.name, k.member, k.created_at, k.expires_at, k.revoked_at,
+        shown.grants
+    FROM keys k, LATERAL (
+        SELECT coalesce(jsonb_agg({_GRANT} ORDER BY b.name), '[]') AS grants FROM grants g,
+            LATERAL (SELECT name FROM brains WHERE id = g.brain_id OFFSET 0) b
+        WHERE g.key_id = k.id AND {_COVERED}
+    ) shown
+"""
+_GRANTS_OF_ACTIVE_KEYS = f"""
+    keys k JOIN grants g ON g.key_id = k.id JOIN brains b ON b.id = g.brain_id
+    WHERE {_ACTIVE} AND {_COVERED}
 """
 
 
 def create(
-    connection: Connection, digest: bytes, name: str, member: str, grants: Mapping[int, Grant]
+    connection: Connection,
+    digest: bytes,
+    name: str,
+    member: str,
+    expires_at: datetime | None,
+    grants: Mapping[int, Grant],
 ) -> UUID:
     key: UUID = value(
         connection,
-        "INSERT INTO keys (hash, name, member) VALUES (%(hash)s, %(name)s, %(member)s)"
-        " RETURNING id",
-        {"hash": digest, "name": name, "member": member},
+        "INSERT INTO keys (hash, name, member, expires_at)"
+        " VALUES (%(hash)s, %(name)s, %(member)s, %(expires_at)s) RETURNING id",
+        {"hash": digest, "name": name, "member": member, "expires_at": expires_at},
     )
     connection.cursor().executemany(
         "INSERT INTO grants (brain_id, key_id, role, scopes) VALUES (%s, %s, %s, %s)",
@@ -34,18 +54,53 @@ def create(
 
 
 def active(connection: Connection, digest: bytes) -> KeyInfo | None:
-    query = f"{_SELECT} WHERE k.hash = %(hash)s AND k.revoked_at IS NULL"
-    return next(iter(rows(connection, KeyInfo, query, {"hash": digest})), None)
+    query = f"{_SELECT} WHERE k.hash = %(hash)s AND {_ACTIVE}"
+    return next(iter(rows(connection, KeyInfo, query, {"hash": digest, "held": None})), None)
 
 
 def by_id(connection: Connection, key: UUID) -> KeyInfo | None:
     query = f"{_SELECT} WHERE k.id = %(key)s"
-    return next(iter(rows(connection, KeyInfo, query, {"key": key})), None)
+    return next(iter(rows(connection, KeyInfo, query, {"key": key, "held": None})), None)
 
 
-def listing(connection: Connection, after: int, limit: int) -> tuple[list[KeyInfo], int | None]:
-    query = f"{_SELECT} WHERE k.number > %(after)s ORDER BY k.number"
-    return page(connection, KeyInfo, query, {"after": after, "limit": limit})
+def listing(
+    connection: Connection, held: Sequence[Grant] | None, member: str | None, after: int, limit: int
+) -> tuple[list[KeyInfo], int | None]:
+    """The keys with a grant that `held` covers, showing only such grants. None covers all."""
+    query = f"""
+        {_SELECT} WHERE k.number > %(after)s AND (%(held)s::jsonb IS NULL OR grants <> '[]')
+            AND (%(member)s::text IS NULL OR k.member = %(member)s) ORDER BY k.number
+    """
+    return page(connection, KeyInfo, query, _params(held, member=member, after=after, limit=limit))
+
+
+def members(
+    connection: Connection, held: Sequence[Grant] | None, after: int, limit: int
+) -> tuple[list[Member], int | None]:
+    query = f"""
+        SELECT min(k.number) AS position, k.member AS name, count(DISTINCT k.id) AS keys,
+            jsonb_agg(DISTINCT {_GRANT}) AS grants
+        FROM {_GRANTS_OF_ACTIVE_KEYS} GROUP BY k.member HAVING min(k.number) > %(after)s ORDER BY 1
+    """
+    return page(connection, Member, query, _params(held, after=after, limit=limit))
+
+
+def withdraw(
+    connection: Connection, held: Sequence[Grant] | None, member: str, brain: int | None
+) -> tuple[list[tuple[int, UUID]], int]:
+    """The Brain and key of each grant that went, and how many keys were revoked for having none."""
+    query = f"""
+        DELETE FROM grants WHERE (brain_id, key_id) IN (
+            SELECT g.brain_id, g.key_id FROM {_GRANTS_OF_ACTIVE_KEYS} AND k.member = %(member)s
+                AND (%(brain)s::int IS NULL OR b.id = %(brain)s)
+        ) RETURNING brain_id, key_id
+    """
+    gone = connection.execute(query, _params(held, member=member, brain=brain)).fetchall()
+    query = """
+        UPDATE keys k SET revoked_at = now()
+        WHERE id = ANY(%(ids)s) AND NOT EXISTS (SELECT FROM grants WHERE key_id = k.id) RETURNING id
+    """
+    return gone, len(column(connection, query, {"ids": [key for _, key in gone]}))
 
 
 def revoke(connection: Connection, key: UUID) -> list[int]:
@@ -57,3 +112,8 @@ def revoke(connection: Connection, key: UUID) -> list[int]:
         SELECT g.brain_id FROM grants g JOIN revoked r ON r.id = g.key_id
     """
     return [brain for (brain,) in connection.execute(query, (key,))]
+
+
+def _params(held: Sequence[Grant] | None, **others: object) -> dict[str, Any]:
+    scopes = None if held is None else Jsonb({grant.brain: grant.scopes for grant in held})
+    return {"held": scopes, **others}

@@ -1,11 +1,14 @@
 """Numbered SQL migrations, applied in one transaction under a lock."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
 from psycopg import Connection
 
 from recollect.errors import SetupError
+from recollect.store import wall
 
 _LOCK = int.from_bytes(b"recollec")
 
@@ -30,25 +33,47 @@ def migrations() -> dict[int, str]:
     return {int(file.name.partition("_")[0]): file.read_text("utf-8") for file in scripts}
 
 
+@contextmanager
+def exclusively(connection: Connection[tuple[Any, ...]]) -> Iterator[None]:
+    """A transaction that no other starting process overlaps."""
+    with connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", (_LOCK,))
+        yield
+
+
 def migrate(connection: Connection[tuple[Any, ...]]) -> None:
+    """Runs `exclusively`. A schema that is up to date needs no right to change it."""
     known = migrations()
     if connection.info.parameter_status("server_encoding") != "UTF8":
         raise SetupError("the database's encoding must be UTF8")
-    with connection.transaction():
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", (_LOCK,))
+    if connection.execute("SHOW transaction_read_only").fetchone() == ("on",):
+        raise SetupError("the database is read-only; point Recollect at the primary")
+    if missing := _missing(connection):
+        wall.set_reach(connection, wall.EVERY_BRAIN, local=True)
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
             " (number integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
         )
-        applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
-        if applied - known.keys():
-            raise SetupError(
-                f"the database has schema {max(applied)}, newer than this Recollect's "
-                f"{max(known)}; upgrade Recollect",
-                code="database_too_new",
-            )
-        for number in sorted(known.keys() - applied):
+        for number in missing:
             connection.execute(known[number])
             connection.execute("INSERT INTO migrations (number) VALUES (%s)", (number,))
-        if known.keys() - applied:
-            connection.execute(_EVERY_BRAIN_IS_LARGE)
+        connection.execute(_EVERY_BRAIN_IS_LARGE)
+        wall.build(connection)
+
+
+def require_current(connection: Connection[tuple[Any, ...]]) -> None:
+    if missing := _missing(connection):
+        raise SetupError(f"{len(missing)} migrations are due; run `recollect migrate`")
+
+
+def _missing(connection: Connection[tuple[Any, ...]]) -> list[int]:
+    known, applied = migrations().keys(), set()
+    if connection.execute("SELECT to_regclass('migrations')").fetchone() != (None,):
+        applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
+    if applied - known:
+        raise SetupError(
+            f"the database has schema {max(applied)}, newer than this Recollect's "
+            f"{max(known)}; upgrade Recollect",
+            code="database_too_new",
+        )
+    return sorted(known - applied)

@@ -15,6 +15,7 @@ from recollect.models.erasure import Removed, Target
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, column, page, rows, value
 from recollect.store.eligibility import Visible
+from recollect.store.wall import EVERY_BRAIN, reaching
 
 _VISIBLE = """
     brain_id = %(brain)s
@@ -94,7 +95,8 @@ def by_id(connection: Connection, visible: Visible, erasure: UUID) -> StoredRece
 def family(connection: Connection, root: UUID) -> list[StoredReceipt]:
     """An erasure, then those that it caused in other Brains."""
     query = "SELECT * FROM erasures WHERE root_id = %(root)s AND NOT imported ORDER BY number"
-    return rows(connection, StoredReceipt, query, {"root": root})
+    with reaching(connection, EVERY_BRAIN):
+        return rows(connection, StoredReceipt, query, {"root": root})
 
 
 def listing(
@@ -110,12 +112,9 @@ def listing(
 
 
 def leftovers(connection: Connection, receipt: StoredReceipt) -> dict[str, int]:
-    return {
-        name: value(
-            connection, f"SELECT count(*) FROM {where} AND brain_id = %(brain_id)s", vars(receipt)
-        )
-        for name, where in _LEFTOVERS.items()
-    }
+    query = "SELECT count(*) FROM {} AND brain_id = %(brain_id)s"
+    with reaching(connection, receipt.brain_id):
+        return {n: value(connection, query.format(w), vars(receipt)) for n, w in _LEFTOVERS.items()}
 
 
 def holding_terms(connection: Connection, brain: int, terms: Collection[int]) -> int:

@@ -43,7 +43,7 @@ _MOST_WARNINGS = 20
 def import_brain(runtime: Runtime, access: Access, file: IO[bytes]) -> Imported:
     """Into an empty Brain, which takes over the export's ids and its key for fences."""
     access.require_whole_brain("importing")
-    with runtime.database.transaction() as connection:
+    with runtime.database.transaction(access.brain.id) as connection:
         shares.lock_lineages(connection)
         brains.lock(connection, access.brain.id)
         if not transfer.is_empty(connection, access.brain.id):

@@ -16,7 +16,7 @@ def test_every_route_but_health_needs_a_key(server, brain):
     stranger = httpx.Client(base_url=server.http.base_url, trust_env=False)
     assert stranger.get("/healthz").status_code == 200
     assert len(paths) > 10
-    for template in paths.keys() - {"/healthz"}:
+    for template in paths.keys() - {"/healthz", "/readyz"}:
         path = re.sub(r"{\w+}", str(uuid4()), template.replace("{name}", brain.name))
         for method in paths[template]:
             for client in (stranger, revoked.http):

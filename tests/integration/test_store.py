@@ -21,6 +21,7 @@ from recollect.status import brain_status
 from recollect.store import brains, jobs
 from recollect.store.database import Database
 from recollect.store.migrate import migrations
+from recollect.store.wall import EVERY_BRAIN
 from recollect_api.local.programs import tagger
 from recollect_graph.networkx_graph import NetworkXGraph
 from recollect_workers.indexing import IndexTask
@@ -32,7 +33,7 @@ from tests.support import new_database
 @pytest.fixture
 def runtime(server, tmp_path):
     database = Database(new_database(server))
-    with database.connection() as connection:
+    with database.connection(EVERY_BRAIN) as connection:
         space = brains.register_space(connection, MiniLM.space)
     embedder = MiniLM()
     language = Language(tagger, embedder)
@@ -51,15 +52,15 @@ def runtime(server, tmp_path):
 
 @pytest.fixture
 def access(runtime):
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(EVERY_BRAIN) as connection:
         access = Access("ana", brains.create(connection, "b", b"secret", runtime.space_id), None)
     write_sources(runtime, access, [SourceInput(text="One."), SourceInput(text="Two.")])
     return access
 
 
 def claim(runtime, lease_s):
-    with runtime.database.connection() as connection:
-        return jobs.claim(connection, "index", 1000, lease_s)
+    with runtime.database.connection(EVERY_BRAIN) as connection:
+        return jobs.claim(connection, "index", 1000, lease_s, jobs.Turn(bulk=False))
 
 
 def test_processes_that_start_together_migrate_once(server):
@@ -89,7 +90,7 @@ def test_a_worker_that_lost_its_lease_publishes_nothing(runtime, access):
     stale = claim(runtime, 0)
     lane = Lane(runtime, IndexTask())
     assert [lane.step(), lane.step(), lane.step()] == [True, True, False]
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(EVERY_BRAIN) as connection:
         assert jobs.finish(connection, stale) == set()
     assert brain_status(runtime, access).counts.passages == 2
 
@@ -122,5 +123,5 @@ def test_a_worker_in_mid_job_cannot_publish_what_was_erased(runtime, access):
 
     runtime.journal.begin()
     Lane(runtime, Interrupted()).step()
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(EVERY_BRAIN) as connection:
         assert connection.execute("SELECT text FROM passages").fetchall() == [("Two.",)]

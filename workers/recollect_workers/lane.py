@@ -11,6 +11,7 @@ from recollect.store import brains, jobs
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job
+from recollect.store.wall import EVERY_BRAIN
 
 log = logging.getLogger("recollect.worker")
 R = TypeVar("R")
@@ -20,6 +21,7 @@ R = TypeVar("R")
 LEASE_S = 15.0
 PASSAGES_PER_JOB = 8
 _FIRST_RETRY_S = 0.5
+_SMALL_PER_BULK = 16
 
 
 class Task(Protocol[R]):
@@ -44,18 +46,32 @@ class Lane(Generic[R]):
         self._database = runtime.database
         self._attempts = runtime.settings.job_attempts
         self._task = task
+        self._served = {False: 0, True: 0}
+        self._small_in_a_row = 0
 
     def step(self) -> bool:
         """Run one batch. False when no job was due."""
         self._task.get_ready()
-        with self._database.connection() as connection:
-            batch = jobs.claim(connection, self._task.kind, self._task.budget, LEASE_S)
+        with self._database.connection(EVERY_BRAIN) as connection:
+            batch = self._claim(connection)
         for job in batch:
             if job.attempts > self._attempts:
                 self._give_back(job, error=None)
         if runnable := [job for job in batch if job.attempts <= self._attempts]:
             self._run_apart_on_failure(runnable)
         return bool(batch)
+
+    def _claim(self, connection: Connection) -> list[Job]:
+        """Brains take turns. Small writes go first, but cannot keep bulk work waiting for ever."""
+        task = self._task
+        for bulk in (True, False) if self._small_in_a_row >= _SMALL_PER_BULK else (False, True):
+            turn = jobs.Turn(bulk, after=self._served[bulk])
+            if batch := jobs.claim(connection, task.kind, task.budget, LEASE_S, turn):
+                self._served[bulk] = batch[0].brain_id
+                self._small_in_a_row = 0 if bulk else self._small_in_a_row + 1
+                return batch
+        self._small_in_a_row = 0
+        return []
 
     def _run_apart_on_failure(self, batch: Sequence[Job]) -> None:
         """One bad job must not fail its batch mates."""
@@ -71,13 +87,13 @@ class Lane(Generic[R]):
                 self._run_apart_on_failure([job])
 
     def _run(self, batch: Sequence[Job]) -> None:
-        with self._database.connection() as connection:
+        with self._database.connection(batch[0].brain_id) as connection:
             brain = brains.by_id(connection, batch[0].brain_id)
             if brain is None:
                 return
             work = self._task.load(connection, brain, batch)
         done = [(job, work(job)) for job in batch]
-        with self._database.transaction() as connection:
+        with self._database.transaction(brain.id) as connection:
             brains.lock(connection, brain.id)
             held = jobs.finish(connection, batch)
             if kept := [(job, result) for job, result in done if job.id in held]:
@@ -88,5 +104,5 @@ class Lane(Generic[R]):
         delay = None if spent else _FIRST_RETRY_S * 2 ** (job.attempts - 1)
         outcome = "failed" if spent else "will be retried"
         log.warning("%s job %d %s: %s", self._task.kind, job.id, outcome, error or "abandoned")
-        with self._database.connection() as connection:
+        with self._database.connection(job.brain_id) as connection:
             jobs.fail(connection, job, error, delay)

@@ -5,6 +5,7 @@ import time
 
 from recollect.runtime import Runtime
 from recollect.store import graph_log
+from recollect.store.wall import EVERY_BRAIN
 
 _SWEEP_S = 10.0
 
@@ -42,7 +43,7 @@ class Projector:
 
     def _sweep(self) -> None:
         """Find what no notification told of: a start, a lost connection, a wiped graph."""
-        with self._database.connection() as connection:
+        with self._database.connection(EVERY_BRAIN) as connection:
             heads = graph_log.heads(connection)
         marks = self._graph.marks()
         self._behind |= {b for b in heads.keys() | marks.keys() if heads.get(b) != marks.get(b)}
@@ -50,7 +51,7 @@ class Projector:
 
     def _advance(self, brain: int) -> bool:
         mark = self._graph.mark(brain)
-        with self._database.connection() as connection:
+        with self._database.connection(brain) as connection:
             known = graph_log.knows(connection, brain, mark)
             change = graph_log.next_change(connection, brain, mark) if known else None
         if not known:

@@ -10,6 +10,7 @@ import typer
 from recollect import __version__
 from recollect.errors import RecollectError
 from recollect_api.cli import (
+    access_commands,
     claim_commands,
     erasure_commands,
     memory_commands,
@@ -28,6 +29,7 @@ app.add_typer(memory_commands.commands)
 app.add_typer(claim_commands.commands)
 app.add_typer(erasure_commands.commands)
 app.add_typer(server_commands.commands)
+app.add_typer(access_commands.commands)
 
 
 def _show_version(wanted: bool) -> None:

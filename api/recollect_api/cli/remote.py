@@ -5,6 +5,7 @@ It uses the standard library's client: importing httpx would take a third of a c
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from http.client import HTTPException
 from typing import IO, Any
 from urllib.error import HTTPError, URLError
@@ -16,11 +17,12 @@ from recollect.errors import Conflict, NotFound, Unavailable
 from recollect_api.local.background import local_endpoint
 
 Json = dict[str, Any]
+_Content = bytes | IO[bytes] | None
 _TIMEOUT_S = 3600
 
 
 class Remote:
-    def __init__(self, brain: str) -> None:
+    def __init__(self, brain: str = "default") -> None:
         self.brain = brain
         endpoint = locate(None, None, local_endpoint)
         self.url, self.key, self.local = endpoint.url, endpoint.key, endpoint.local
@@ -30,12 +32,19 @@ class Remote:
     def get(self, path: str, **params: Any) -> Json:
         return self._in_brain(f"{path}?{urlencode(params)}", None)
 
-    def pages(self, path: str) -> Iterator[Json]:
-        page = self.get(path)
+    def pages(self, path: str, **params: Any) -> Iterator[Json]:
+        """Of a list in the Brain, or outside it if the path starts with a slash."""
+        get = partial(self.call, "GET") if path.startswith("/") else self.get
+        page = get(path, **params)
         yield from page["items"]
         while page["next_cursor"]:
-            page = self.get(path, cursor=page["next_cursor"])
+            page = get(path, **params, cursor=page["next_cursor"])
             yield from page["items"]
+
+    def call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
+        """Any route, by its whole path."""
+        query = f"?{urlencode(params, errors='replace')}" if params else ""
+        return self._send(path + query, None if body is None else encode(body), method)
 
     def post(self, path: str, body: Json | None = None) -> Json:
         return self._in_brain(path, body or {})
@@ -60,14 +69,16 @@ class Remote:
             self._send("/v1/brains", encode({"name": self.brain}))
         return self._send(self._route(path), content)
 
-    def _send(self, path: str, content: bytes | IO[bytes] | None) -> Json:
-        with self._open(path, content) as response:
+    def _send(self, path: str, content: _Content, method: str | None = None) -> Json:
+        with self._open(path, content, method) as response:
             return decode(200, response.read(), self.url)
 
     @contextmanager
-    def _open(self, path: str, content: bytes | IO[bytes] | None) -> Iterator[IO[bytes]]:
+    def _open(self, path: str, content: _Content, method: str | None = None) -> Iterator[IO[bytes]]:
         try:
-            request = Request(self.url + path, content, {"Content-Type": "application/json"})
+            request = Request(
+                self.url + path, content, {"Content-Type": "application/json"}, method=method
+            )
             request.add_unredirected_header("Authorization", f"Bearer {self.key}")
             with self._opener.open(request, timeout=_TIMEOUT_S) as response:
                 yield response

@@ -1,22 +1,25 @@
 """Commands that run and stop processes, and look after their data."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from recollect.errors import RecollectError
+from recollect.errors import RecollectError, SetupError
+from recollect.text.cleaning import one_line
 from recollect_api.cli import output
-from recollect_api.cli.options import Brain, Yes, require_consent
+from recollect_api.cli.options import AsJson, Brain, Yes, require_consent
 from recollect_api.local.background import local_endpoint
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
 
 
 @commands.command()
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7411,
     worker: Annotated[bool, typer.Option(help="Run a worker in this process.")] = True,
 ) -> None:
@@ -27,11 +30,45 @@ def serve(
 
 
 @commands.command()
-def worker() -> None:
+def worker(
+    host: Host = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Answer health checks and metrics here.")
+    ] = None,
+) -> None:
     """Run a worker alone in the foreground."""
     from recollect_api import serving
 
-    serving.work()
+    serving.work(host, port)
+
+
+@commands.command()
+def migrate() -> None:
+    """Bring the schema of RECOLLECT_DATABASE_URL up to date, and set up its role."""
+    from recollect.settings import load_settings
+    from recollect_api.local.servers import Servers
+
+    settings = load_settings()
+    if not settings.database_url:
+        raise SetupError("set RECOLLECT_DATABASE_URL; the local database migrates when it starts")
+    Servers(Home.from_environment(), settings).open_database().close()
+    output.line("The schema is up to date.")
+
+
+@commands.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check the settings, the stores and the jobs, and say what to mend."""
+    from recollect_api.doctor import examine
+
+    checks = [check.model_dump() for check in examine(os.environ.get("RECOLLECT_URL"))]
+    if as_json:
+        output.show_json({"items": checks})
+    for check in () if as_json else checks:
+        colour = {"warning": "yellow", "failing": "red"}.get(check["state"])
+        detail = one_line(check["detail"], 500)
+        output.line(f"{check['state']:<9}{check['name']:<14}{detail}", fg=colour)
+    if any(check["state"] == "failing" for check in checks):
+        raise typer.Exit(1)
 
 
 @commands.command()

@@ -1,14 +1,27 @@
-"""Brains and keys."""
+"""Brains, keys and members."""
 
 from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from recollect import admin
-from recollect.models.access import BrainInfo, BrainRequest, KeyInfo, KeyRequest, NewKey
-from recollect.models.base import Page, PageQuery
-from recollect_api.http.dependencies import Core, Who
+from recollect import admin, keys
+from recollect.models.access import (
+    BrainInfo,
+    BrainRequest,
+    Identity,
+    KeyInfo,
+    KeyQuery,
+    KeyRequest,
+    Member,
+    MemberQuery,
+    NewKey,
+    Withdrawn,
+)
+from recollect.models.base import Label, Page
+from recollect.models.recall import SpanningRequest, SpanningResponse
+from recollect.recall.spanning import recall_across
+from recollect_api.http.dependencies import Core, Meters, Paging, Who
 
 router = APIRouter(prefix="/v1")
 
@@ -19,22 +32,46 @@ def create_brain(runtime: Core, caller: Who, request: BrainRequest) -> BrainInfo
 
 
 @router.get("/brains")
-def list_brains(
-    runtime: Core, caller: Who, query: Annotated[PageQuery, Query()]
-) -> Page[BrainInfo]:
+def list_brains(runtime: Core, caller: Who, query: Paging) -> Page[BrainInfo]:
     return admin.list_brains(runtime, caller, query)
+
+
+@router.post("/recall")
+def recall_in_brains(
+    runtime: Core, caller: Who, meters: Meters, request: SpanningRequest
+) -> SpanningResponse:
+    found = recall_across(runtime, caller, request)
+    meters.recall(found.diagnosis)
+    return found
+
+
+@router.get("/me")
+def identity(caller: Who) -> Identity:
+    return keys.identity(caller)
 
 
 @router.post("/keys", status_code=201)
 def create_key(runtime: Core, caller: Who, request: KeyRequest) -> NewKey:
-    return admin.create_key(runtime, caller, request)
+    return keys.create_key(runtime, caller, request)
 
 
 @router.get("/keys")
-def list_keys(runtime: Core, caller: Who, query: Annotated[PageQuery, Query()]) -> Page[KeyInfo]:
-    return admin.list_keys(runtime, caller, query)
+def list_keys(runtime: Core, caller: Who, query: Annotated[KeyQuery, Query()]) -> Page[KeyInfo]:
+    return keys.list_keys(runtime, caller, query)
 
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(runtime: Core, caller: Who, key_id: UUID) -> None:
-    admin.revoke_key(runtime, caller, key_id)
+    keys.revoke_key(runtime, caller, key_id)
+
+
+@router.get("/members")
+def list_members(runtime: Core, caller: Who, query: Paging) -> Page[Member]:
+    return keys.list_members(runtime, caller, query)
+
+
+@router.delete("/members/{member:path}")
+def remove_member(
+    runtime: Core, caller: Who, member: Label, query: Annotated[MemberQuery, Query()]
+) -> Withdrawn:
+    return keys.remove_member(runtime, caller, member, query.brain)

@@ -1,16 +1,40 @@
 """The FastAPI application."""
 
+import threading
+from weakref import WeakValueDictionary
+
 from fastapi import FastAPI
 
 from recollect import __version__
 from recollect.runtime import Runtime
-from recollect.store.database import ping
-from recollect_api.http import admin_routes, brain_routes, claim_routes, erasure_routes, mcp_route
+from recollect_api.http import (
+    admin_routes,
+    brain_routes,
+    claim_routes,
+    erasure_routes,
+    mcp_route,
+    operation_routes,
+)
 from recollect_api.http.guard import Guard
+from recollect_api.http.metrics import Metrics
+from recollect_api.http.observer import Observer
 from recollect_api.http.problems import Problem, handle_errors
 
+ROUTERS = [
+    module.router
+    for module in (
+        operation_routes,
+        admin_routes,
+        brain_routes,
+        claim_routes,
+        erasure_routes,
+        mcp_route,
+    )
+]
 
-def create_app(runtime: Runtime) -> FastAPI:
+
+def create_app(runtime: Runtime, draining: threading.Event, *, api: bool = True) -> FastAPI:
+    """Without the `api`, it only reports on its process."""
     app = FastAPI(
         title="Recollect",
         version=__version__,
@@ -20,19 +44,11 @@ def create_app(runtime: Runtime) -> FastAPI:
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.runtime = runtime
+    app.state.runtime, app.state.draining = runtime, draining
+    app.state.metrics, app.state.queues = Metrics(runtime), WeakValueDictionary()
     app.add_middleware(Guard, runtime=runtime)
+    app.add_middleware(Observer, metrics=app.state.metrics)
     handle_errors(app)
-    app.include_router(admin_routes.router)
-    app.include_router(brain_routes.router)
-    app.include_router(claim_routes.router)
-    app.include_router(erasure_routes.router)
-    app.include_router(mcp_route.router)
-
-    @app.get("/healthz")
-    def health() -> dict[str, str]:
-        with runtime.database.connection() as connection:
-            ping(connection)
-        return {"status": "ok"}
-
+    for router in ROUTERS if api else [operation_routes.router]:
+        app.include_router(router)
     return app

@@ -10,7 +10,7 @@ from recollect import admin, sources, status
 from recollect.gate.write import write_sources
 from recollect.maintenance import run_maintenance
 from recollect.models.access import AuditEvent, BrainInfo, BrainSettings
-from recollect.models.base import Page, PageQuery
+from recollect.models.base import Page
 from recollect.models.context import (
     ContextRequest,
     ContextResponse,
@@ -40,10 +40,9 @@ from recollect.models.status import (
 from recollect.pager.opening import open_page
 from recollect.pager.service import context_window
 from recollect.recall.service import recall as run_recall
-from recollect_api.http.dependencies import Admin, Core, Reader, Writer
+from recollect_api.http.dependencies import Admin, Core, Draining, Meters, Paging, Reader, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
-Paging = Annotated[PageQuery, Query()]
 
 
 @router.post("/sources", status_code=202)
@@ -93,8 +92,12 @@ def unpin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
 
 
 @router.post("/context")
-def context(runtime: Core, access: Reader, request: ContextRequest) -> ContextResponse:
-    return context_window(runtime, access, request)
+def context(
+    runtime: Core, access: Reader, meters: Meters, request: ContextRequest
+) -> ContextResponse:
+    window = context_window(runtime, access, request)
+    meters.recall(window.diagnosis)
+    return window
 
 
 @router.get("/pages/{page_id}")
@@ -105,13 +108,17 @@ def read_page(
 
 
 @router.post("/recall")
-def recall(runtime: Core, access: Reader, request: RecallRequest) -> RecallResponse:
-    return run_recall(runtime, access, request)
+def recall(runtime: Core, access: Reader, meters: Meters, request: RecallRequest) -> RecallResponse:
+    found = run_recall(runtime, access, request)
+    meters.recall(found.diagnosis)
+    return found
 
 
 @router.post("/settle")
-async def settle(runtime: Core, access: Reader, request: SettleRequest | None = None) -> Settled:
-    return await status.settle(runtime, access, request or SettleRequest())
+async def settle(
+    runtime: Core, access: Reader, draining: Draining, request: SettleRequest | None = None
+) -> Settled:
+    return await status.settle(runtime, access, request or SettleRequest(), draining.is_set)
 
 
 @router.get("/status")

@@ -10,7 +10,7 @@ from recollect.capture.confirm import confirm
 from recollect.capture.suggest import suggest
 from recollect.claims import listing, review, stated
 from recollect.claims.finding import find_histories
-from recollect.models.base import Page, PageQuery
+from recollect.models.base import Page
 from recollect.models.capture import Confirmation, Draft, Suggestion
 from recollect.models.claims import (
     Acceptance,
@@ -30,7 +30,7 @@ from recollect.models.claims import (
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import WriteResult
 from recollect.sources import read_or_tombstone
-from recollect_api.http.dependencies import Core, Reader, Writer
+from recollect_api.http.dependencies import Core, Paging, Reader, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
 
@@ -94,9 +94,7 @@ def unblock_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review
 
 
 @router.get("/disputes")
-def list_disputes(
-    runtime: Core, access: Reader, query: Annotated[PageQuery, Query()]
-) -> Page[Dispute]:
+def list_disputes(runtime: Core, access: Reader, query: Paging) -> Page[Dispute]:
     return listing.list_disputes(runtime, access, query)
 
 

@@ -1,18 +1,29 @@
-"""What a handler asks for: the runtime, the caller, or checked access to a Brain."""
+"""What a handler asks for: the process's parts, the caller, or checked access to a Brain."""
 
-from collections.abc import Callable
-from typing import Annotated
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import nullcontext
+from typing import Annotated, Any
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
 
 from recollect.access import Access, Caller, enter
 from recollect.models.access import Role
+from recollect.models.base import PageQuery
 from recollect.runtime import Runtime
+from recollect_api.http.metrics import Metrics
+
+# A Brain's writes wait for its one lock. With no cap, they would take every thread and connection.
+_AT_ONCE = 4
 
 
-async def _runtime(request: Request) -> Runtime:
-    runtime: Runtime = request.app.state.runtime
-    return runtime
+def _of_app(name: str) -> Callable[[Request], Awaitable[Any]]:
+    async def part(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return part
 
 
 async def _caller(request: Request) -> Caller:
@@ -20,13 +31,25 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
-Core = Annotated[Runtime, Depends(_runtime)]
+Core = Annotated[Runtime, Depends(_of_app("runtime"))]
+Meters = Annotated[Metrics, Depends(_of_app("metrics"))]
+Draining = Annotated[threading.Event, Depends(_of_app("draining"))]
 Who = Annotated[Caller, Depends(_caller)]
+Paging = Annotated[PageQuery, Query()]
 
 
-def _as(role: Role) -> Callable[..., Access]:
-    def access(runtime: Core, caller: Who, name: str) -> Access:
-        return enter(runtime, caller, name, role)
+def _as(role: Role) -> Callable[..., AsyncIterator[Access]]:
+    async def access(
+        request: Request, runtime: Core, caller: Who, name: str
+    ) -> AsyncIterator[Access]:
+        entered = await run_in_threadpool(enter, runtime, caller, name, role)
+        brain = request.state.brain = entered.brain.uid
+        queued = role != "reader" and request.method != "GET"
+        queues = request.app.state.queues
+        async with (
+            queues.setdefault(brain, asyncio.Semaphore(_AT_ONCE)) if queued else nullcontext()
+        ):
+            yield entered
 
     return access
 

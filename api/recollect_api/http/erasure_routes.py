@@ -1,10 +1,9 @@
 """Erasure, sharing, export and import, inside one Brain."""
 
 from tempfile import TemporaryFile
-from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
@@ -12,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from recollect import sharing
 from recollect.erasure import fencing, receipts, service
 from recollect.gate.screening import too_large
-from recollect.models.base import Page, PageQuery
+from recollect.models.base import Page
 from recollect.models.erasure import (
     ErasureRequest,
     FenceInfo,
@@ -25,10 +24,9 @@ from recollect.models.erasure import (
 from recollect.models.sources import WriteResult
 from recollect.transfer.exporting import export_brain
 from recollect.transfer.importing import import_brain
-from recollect_api.http.dependencies import Admin, Core, Who, Writer
+from recollect_api.http.dependencies import Admin, Core, Paging, Who, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
-Paging = Annotated[PageQuery, Query()]
 
 
 @router.post("/erasures")

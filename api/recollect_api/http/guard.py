@@ -1,23 +1,24 @@
-"""What every request passes before a route sees it: the key check and the size limit."""
+"""What every request passes before a route sees it: the key check and the limits."""
 
 import asyncio
 import logging
 import re
 from contextlib import suppress
+from hmac import compare_digest
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from recollect.access import identify
+from recollect.access import identify, key_digest
 from recollect.errors import RecollectError, safe_summary
-from recollect.gate.screening import too_large
 from recollect.runtime import Runtime
+from recollect_api.http.limits import RateLimit, buffered
 from recollect_api.http.problems import from_error
 
 log = logging.getLogger("recollect.http")
 
-OPEN_PATHS = frozenset({"/healthz"})
+OPEN_PATHS = frozenset({"/healthz", "/readyz"})
 # An import has a limit of its own, and is never held in memory.
 _STREAMED = re.compile(r"/v1/brains/[^/]+/import")
 _LINGER_S = 2
@@ -29,6 +30,7 @@ class Guard:
     def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
         self._app = app
         self._runtime = runtime
+        self._rate = RateLimit(runtime.settings.max_requests_per_second)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,28 +49,16 @@ class Guard:
             await from_error(unexpected)(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
-        headers = Headers(scope=scope)
-        caller = await run_in_threadpool(identify, self._runtime, bearer_key(headers))
+        headers, settings = Headers(scope=scope), self._runtime.settings
+        key = bearer_key(headers)
+        if scope["path"] == "/metrics" and settings.metrics_key:
+            watcher = key_digest(settings.metrics_key.get_secret_value())
+            key = self._runtime.owner_key if compare_digest(watcher, key_digest(key)) else key
+        caller = await run_in_threadpool(identify, self._runtime, key)
         scope.setdefault("state", {})["caller"] = caller
+        self._rate.take(caller.key_id)
         streamed = _STREAMED.fullmatch(scope["path"])
-        return receive if streamed else await self._buffered(headers, receive)
-
-    async def _buffered(self, headers: Headers, receive: Receive) -> Receive:
-        """Read the body, stopping as soon as it is known to be too large."""
-        settings = self._runtime.settings
-        declared, size = int(headers.get("content-length", 0)), 0
-        messages: list[Message] = []
-        while not messages or messages[-1].get("more_body"):
-            if max(declared, size) <= settings.max_request_bytes:
-                messages.append(await receive())
-                size += len(messages[-1].get("body", b""))
-            if max(declared, size) > settings.max_request_bytes:
-                raise too_large("the request", "bytes", settings, "max_request_bytes")
-
-        async def replay() -> Message:
-            return messages.pop(0) if messages else await receive()
-
-        return replay
+        return receive if streamed else await buffered(headers, receive, settings)
 
 
 def bearer_key(headers: Headers) -> str:

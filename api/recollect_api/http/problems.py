@@ -12,6 +12,8 @@ from recollect.errors import ClaimConflict, InvalidInput, RecollectError
 from recollect.models.base import describe_errors
 from recollect.text.cleaning import storable
 
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}} | {s: {"Retry-After": "1"} for s in (429, 503)}
+
 
 class Problem(BaseModel):
     type: str = "about:blank"
@@ -32,7 +34,7 @@ def problem(
         code=code,
         conflicts=conflicts,
     )
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status)
+    headers = _HEADERS.get(status)
     return JSONResponse(
         body.model_dump(exclude_none=True), status, headers, "application/problem+json"
     )

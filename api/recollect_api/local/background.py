@@ -1,5 +1,6 @@
 """Finding the home's server, and starting it in the background if there is none."""
 
+import os
 import sys
 import time
 
@@ -37,7 +38,9 @@ def _start(home: Home) -> str:
     print("Starting the local server", file=sys.stderr)
     log = home.log("server")
     # -P keeps a folder named `recollect` in the working directory from being imported.
-    child = processes.spawn([sys.executable, "-P", "-m", "recollect_api", "serve", "--port=0"], log)
+    command = [sys.executable, "-P", "-m", "recollect_api", "serve", "--port=0"]
+    # Nothing rotates this log, so it gets no line for each request unless that is asked for.
+    child = processes.spawn(command, log, env={"RECOLLECT_LOG_LEVEL": "warning", **os.environ})
     deadline = time.monotonic() + _START_S
     while child.poll() is None and time.monotonic() < deadline:
         url = _running_url(home)

@@ -15,8 +15,9 @@ from recollect.erasure.replay import replay
 from recollect.errors import InvalidInput, SetupError
 from recollect.settings import Settings
 from recollect.store import brains
-from recollect.store.database import Database, without_password
+from recollect.store.database import without_password
 from recollect.store.migrate import migrations
+from recollect.store.wall import EVERY_BRAIN, SETTING
 from recollect.text.cleaning import one_line
 from recollect_api.local.home import Home, locked
 from recollect_api.local.postgres import LocalPostgres
@@ -30,9 +31,12 @@ def back_up(home: Home, settings: Settings, path: Path) -> None:
     with TemporaryDirectory(dir=path.parent, prefix=".recollect-") as scratch:
         dump, draft = Path(scratch) / "dump", Path(scratch) / "backup"
         with _database(home, settings) as url:
-            with closing(Database(url)) as database, database.connection() as connection:
+            opened = closing(Servers(home, settings).open_database())
+            with opened as database, database.connection(EVERY_BRAIN) as connection:
                 installation = brains.installation_id(connection)
-            _run(home, "pg_dump", ["--format=custom", f"--file={dump}"], url)
+            _run(
+                home, "pg_dump", ["--format=custom", "--enable-row-security", f"--file={dump}"], url
+            )
         header = {"format": _FORMAT, "schema": max(migrations()), "installation": installation}
         draft.touch(mode=0o600)
         with draft.open("wb") as file, dump.open("rb") as content:
@@ -58,7 +62,7 @@ def restore(home: Home, settings: Settings, path: Path) -> int:
             stop_processes(home)
             with _database(home, settings) as url:
                 _load(home, url, script)
-                with closing(Database(url)) as database:
+                with closing(Servers(home, settings).open_database()) as database:
                     return replay(database, journal)
 
 
@@ -80,7 +84,7 @@ def compact(home: Home, settings: Settings) -> None:
             shutil.copy(home.secret_file("postgres.password"), scratch.folder("run").parent)
             script = scratch.path / "rows.sql"
             with _database(home, settings) as url:
-                _run(home, "pg_dump", [f"--file={script}"], url)
+                _run(home, "pg_dump", ["--no-acl", f"--file={script}"], url)
             new.start()
             _load(home, new.url(), script)
             new.stop()
@@ -96,7 +100,7 @@ def compact(home: Home, settings: Settings) -> None:
 def _database(home: Home, settings: Settings) -> Iterator[str]:
     """The database's URL. A local server that was not running is stopped again."""
     if settings.database_url:
-        yield settings.database_url.get_secret_value()
+        yield Servers(home, settings).admin_url
         return
     postgres = LocalPostgres(home)
     was_running = postgres.process() is not None
@@ -145,7 +149,7 @@ def _load(home: Home, url: str, script: Path) -> None:
 def _run(home: Home, program: str, options: Sequence[str], url: str | None) -> None:
     command, environment = (
         [str(LocalPostgres(home).install()[1] / program), *options],
-        {**os.environ},
+        {**os.environ, "PGOPTIONS": f"-c {SETTING}={EVERY_BRAIN}"},
     )
     if url:
         # A command line is visible to every user, so the password goes by the environment.

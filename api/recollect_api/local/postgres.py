@@ -51,9 +51,17 @@ class LocalPostgres:
         return Path("/tmp") / f"recollect-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}"
 
     def url(self, database: str = "postgres") -> str:
-        password = self._home.secret("postgres.password")
+        """The superuser's, for migrations and backups."""
+        return self._url(_USER, "postgres.password", database)
+
+    def service_url(self) -> str:
+        """That of a role which row-level security holds for."""
+        return self._url("recollect_service", "postgres-service.password", "postgres")
+
+    def _url(self, user: str, secret: str, database: str) -> str:
+        password = self._home.secret(secret)
         host = quote(os.fsencode(self._sockets), safe="")
-        return f"postgresql://{_USER}:{password}@/{database}?host={host}&port=5432"
+        return f"postgresql://{user}:{password}@/{database}?host={host}&port=5432"
 
     def install(self) -> tuple[Account, Path]:
         with locked(self._home.lock("postgres-account")):

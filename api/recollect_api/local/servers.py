@@ -11,6 +11,7 @@ from recollect.embedding.minilm import model_files
 from recollect.erasure.journal import Journal
 from recollect.errors import RecollectError, SetupError, Unavailable, safe_summary
 from recollect.settings import Settings
+from recollect.store.database import Database
 from recollect_api.local import processes, programs, registry
 from recollect_api.local.home import Home, locked
 from recollect_api.local.neo4j import LocalNeo4j
@@ -33,9 +34,19 @@ class Servers:
         self._watcher = threading.Thread(target=self._watch, name="servers", daemon=True)
 
     @property
-    def database_url(self) -> str:
-        given = self._settings.database_url
+    def admin_url(self) -> str:
+        """The most privileged way into the database that the settings give."""
+        given = self._settings.migration_url or self._settings.database_url
         return given.get_secret_value() if given else self._postgres.url()
+
+    def open_database(self) -> Database:
+        settings = self._settings
+        if settings.database_url:
+            url = settings.database_url.get_secret_value()
+            migration_url = settings.migration_url and settings.migration_url.get_secret_value()
+        else:
+            url, migration_url = self._postgres.service_url(), self._postgres.url()
+        return Database(url, migration_url or None, settings.database_connections)
 
     @property
     def neo4j_url(self) -> str:

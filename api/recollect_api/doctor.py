@@ -1,0 +1,92 @@
+"""Checking a set-up from the outside, without starting or changing anything."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from recollect import Client, __version__, health
+from recollect.errors import Forbidden, RecollectError
+from recollect.models.health import Check, Checks
+from recollect.settings import Settings, load_settings
+from recollect.store import brains, wall
+from recollect.store.migrate import require_current
+from recollect.store.preparing import connected
+from recollect_api.local import registry
+from recollect_api.local.home import Home
+from recollect_api.local.servers import Servers
+from recollect_graph.neo4j_driver import ping
+
+_LEAST_FREE_BYTES = 2**30
+
+
+def examine(url: str | None) -> Iterator[Check]:
+    """The server at `url`, or else this machine's settings and whatever runs in its home."""
+    if url:
+        yield from _ask(url, None)
+        return
+    try:
+        settings, home = load_settings(), Home.from_environment()
+    except RecollectError as error:
+        yield Check(name="settings", state="failing", detail=str(error))
+        return
+    yield Check(name="settings", state="ok", detail=f"Recollect {__version__}, {settings.graph}")
+    yield _home(home.path)
+    running = registry.running(home) if home.path.is_dir() else []
+    if server := next((entry for entry in running if entry.url), None):
+        if difference := server.mismatch():
+            detail = f"it runs with {difference}; run `recollect stop`"
+            yield Check(name="local_server", state="failing", detail=detail)
+        yield from _ask(server.url or "", home.owner_key())
+        return
+    yield Check(name="server", state="ok", detail="none runs here; a client command starts one")
+    yield from _stores(home, settings)
+
+
+def _home(path: Path) -> Check:
+    free = shutil.disk_usage(next(one for one in (path, *path.parents) if one.exists())).free
+    key = path / "owner.key"
+    if path.exists() and not path.is_dir():
+        return Check(name="home", state="failing", detail=f"{path} is not a folder")
+    if key.exists() and key.stat().st_mode & 0o077:
+        return Check(name="home", state="failing", detail=f"others can read {key}; chmod 600 it")
+    detail = f"{path}, {free / 2**30:.1f} GiB free"
+    return Check(name="home", state="ok" if free > _LEAST_FREE_BYTES else "warning", detail=detail)
+
+
+def _ask(url: str, key: str | None) -> Iterator[Check]:
+    with Client(url, key, timeout=30, retries=0) as client:
+        try:
+            member = client.request("GET", "/v1/me")["member"]
+            yield Check(name="server", state="ok", detail=f"{url}, as {member}")
+            try:
+                yield from Checks(**client.request("GET", "/v1/checks")).items
+            except Forbidden:
+                for name, state in client.request("GET", "/readyz")["checks"].items():
+                    yield Check(name=name, state=state, detail="the owner's key shows more")
+        except RecollectError as error:
+            yield Check(name="server", state="failing", detail=str(error))
+
+
+def _stores(home: Home, settings: Settings) -> Iterator[Check]:
+    """Those that the settings name. A local one has nothing to check while it is stopped."""
+    if settings.database_url:
+        checking = "postgres"
+        try:
+            with connected(settings.database_url.get_secret_value()) as connection:
+                require_current(connection)
+                wall.set_reach(connection, wall.EVERY_BRAIN)
+                yield from health.database_checks(connection, settings.stuck_after_s)
+                journal = Servers(home, settings).journal(brains.installation_id(connection))
+            checking = "journal"
+            if journal.folder.parent.exists():
+                journal.require_writable()
+            yield Check(name=checking, state="ok", detail=str(journal.folder))
+        except RecollectError as error:
+            yield Check(name=checking, state="failing", detail=str(error))
+    if settings.neo4j_url:
+        problem = None
+        try:
+            ping(settings.neo4j_url.get_secret_value())
+        except RecollectError as error:
+            problem = str(error)
+        yield Check.unless(problem, "graph", "neo4j")

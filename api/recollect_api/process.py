@@ -1,0 +1,97 @@
+"""Putting a process together: its servers and its runtime. What cannot work is refused here."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+from recollect.claims.loader import Language
+from recollect.embedding.minilm import MiniLM
+from recollect.erasure.journal import Journal
+from recollect.erasure.replay import replay
+from recollect.errors import SetupError, Unavailable
+from recollect.graph import Graph
+from recollect.runtime import Runtime
+from recollect.settings import Settings, load_settings
+from recollect.store import brains, operations
+from recollect.store.database import Database
+from recollect.store.wall import EVERY_BRAIN
+from recollect_api.local.home import Home
+from recollect_api.local.registry import registered
+from recollect_api.local.servers import Servers
+from recollect_api.logs import start_logging
+from recollect_graph.neo4j_graph import Neo4jGraph
+from recollect_graph.networkx_graph import NetworkXGraph
+
+log = logging.getLogger("recollect")
+
+
+@contextmanager
+def process(url: str | None) -> Iterator[Runtime]:
+    """`url` is where it serves the API, if it does."""
+    settings, home = load_settings(), Home.from_environment()
+    owner_key = home.owner_key()
+    start_logging(settings.log_level)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: sys.exit(0))
+
+    servers = Servers(home, settings)
+    servers.install()
+    with ExitStack() as stack:
+        stack.callback(servers.leave)
+        stack.enter_context(registered(home, url, settings.graph))
+        servers.start()
+        yield _open(stack, settings, servers, owner_key)
+
+
+def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str) -> Runtime:
+    """A graph or model that is down does not stop a start: the worker keeps trying both."""
+    database = stack.enter_context(closing(servers.open_database()))
+    embedder = MiniLM(settings.model_dir)
+    with database.connection(EVERY_BRAIN) as connection:
+        installation = brains.installation_id(connection)
+        space_id = brains.register_space(connection, embedder.space)
+    journal = servers.journal(installation)
+    if redone := replay(database, journal):
+        log.warning(
+            "%d erasures in the journal were missing from the database, and were redone", redone
+        )
+    journal.require_writable()
+    _agree_with_others(database, settings, journal)
+    with suppress(Unavailable):
+        embedder.load()
+
+    graph: Graph = NetworkXGraph()
+    if settings.graph == "neo4j":
+        graph = _neo4j(servers.neo4j_url, installation)
+    stack.callback(graph.close)
+    language = Language(servers.tagger, embedder)
+    return Runtime(settings, database, graph, embedder, language, journal, space_id, owner_key)
+
+
+def _neo4j(url: str, installation: str) -> Graph:
+    graph = Neo4jGraph(url, installation)
+    try:
+        graph.prepare()
+    except Unavailable as error:
+        if error.code == "graph_auth":
+            graph.close()
+            raise SetupError(f"RECOLLECT_NEO4J_URL: {error}") from None
+    return graph
+
+
+def _agree_with_others(database: Database, settings: Settings, journal: Journal) -> None:
+    database.go_by(operations.application_name(f"{settings.graph} {journal.identity()}"))
+    with database.connection(EVERY_BRAIN) as connection:
+        others = [setup.split() for setup in operations.setups(connection)]
+    for graph, *rest in others:
+        if graph != settings.graph:
+            raise SetupError(
+                f"another process on this database has RECOLLECT_GRAPH={graph}; all must agree"
+            )
+        if rest[:1] != [journal.identity()]:
+            raise SetupError(
+                "another process on this database keeps another erasure journal; "
+                "set RECOLLECT_JOURNAL_DIR to a folder that all of them share"
+            )
