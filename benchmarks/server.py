@@ -20,14 +20,17 @@ from recollect_api.local.processes import wait_for
 from recollect_api.proof.client import Brain
 
 
+def clean_environment() -> dict[str, str]:
+    """The caller's own settings must not point a run at their data."""
+    return {name: v for name, v in os.environ.items() if not name.startswith("RECOLLECT_")}
+
+
 class Server:
     """Started and stopped by the `recollect` command, as a user's would be."""
 
     def __init__(self, home: Path, settings: Mapping[str, str] | None = None) -> None:
         self.home = Home(home.resolve())
-        # The caller's own settings must not point a run at their data.
-        kept = {k: v for k, v in os.environ.items() if not k.startswith("RECOLLECT_")}
-        self.environment = {**kept, "RECOLLECT_HOME": str(home), **(settings or {})}
+        self.environment = {**clean_environment(), "RECOLLECT_HOME": str(home), **(settings or {})}
         self.http = httpx.Client(timeout=3600, trust_env=False)
 
     def command(self, *arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":

@@ -1,9 +1,10 @@
-import os
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
 from benchmarks.server import Server
+from tests.support import unless_neo4j_fails
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=150, deadline=None, database=None
@@ -11,6 +12,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@contextmanager
 def _serve(home, **environment):
     server = Server(home, environment)
     try:
@@ -23,20 +25,13 @@ def _serve(home, **environment):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    yield from _serve(tmp_path_factory.mktemp("networkx"), RECOLLECT_JOB_ATTEMPTS="2")
+    with _serve(tmp_path_factory.mktemp("networkx"), RECOLLECT_JOB_ATTEMPTS="2") as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
 def neo4j_server(tmp_path_factory):
-    running = _serve(tmp_path_factory.mktemp("neo4j"), RECOLLECT_GRAPH="neo4j")
-    try:
-        started = next(running)
-    except RuntimeError as error:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(f"NEO4J IS NOT TESTED, because it could not start: {error}")
-    yield started
-    running.close()
+    yield from unless_neo4j_fails(_serve(tmp_path_factory.mktemp("neo4j"), RECOLLECT_GRAPH="neo4j"))
 
 
 @pytest.fixture(params=["server", "neo4j_server"], ids=["networkx", "neo4j"])

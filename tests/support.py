@@ -1,11 +1,14 @@
 """Small helpers that many tests share."""
 
+import os
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from uuid import uuid4
 
 import psycopg
+import pytest
 
+from recollect.errors import SetupError
 from recollect_api.local.postgres import LocalPostgres
 
 
@@ -101,6 +104,18 @@ def trigger(server, event, body, condition="true"):
 def failing_inserts(server, table, condition):
     """The refusal quotes the row, as a real one might."""
     return trigger(server, f"INSERT ON {table}", "RAISE EXCEPTION 'refused %', NEW;", condition)
+
+
+def unless_neo4j_fails(starting):
+    """For a fixture. Without Neo4j its tests are skipped loudly, or in CI they fail."""
+    with ExitStack() as stack:
+        try:
+            started = stack.enter_context(starting)
+        except (RuntimeError, SetupError) as error:
+            if os.environ.get("CI") == "true":
+                raise
+            pytest.skip(f"NEO4J IS NOT TESTED, because it could not start: {error}")
+        yield started
 
 
 def eventually(condition, timeout_s=90):

@@ -50,7 +50,8 @@ def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
             if not fits(first.start, last.end):
                 break
             within[last.clue], reach = last.weight, max(reach, last.end)
-            if sum(within.values()) > best:
+            # Of equal spans the tightest wins, which leaves room to finish its sentences.
+            if (sum(within.values()), first.start - reach) > (best, start - end):
                 start, end, best = first.start, reach, sum(within.values())
 
     # Grow by whole sentences, or by words if not even the evidence's own sentence fits.

@@ -79,3 +79,12 @@ def test_short_items_stay_whole_while_long_ones_are_cut():
 def test_evidence_is_found_inside_unspaced_text():
     (cut,), _ = fit([item("天" * 200 + "汇率" + "地" * 200)], 300, terms=["汇率"])
     assert "汇率" in cut.text
+
+
+def test_a_far_repeat_of_a_common_word_does_not_push_the_fact_out():
+    text = (
+        "A crate came. " + "Nothing here. " * 14 + "The kettle in the crate is worth 4417 crowns."
+    )
+    for size in range(200, 350, 5):
+        (cut,), _ = fit([item(text)], size, terms=["kettl", "crate"])
+        assert "4417 crowns." in cut.text

@@ -56,6 +56,17 @@ def migrate() -> None:
 
 
 @commands.command()
+def download() -> None:
+    """Fetch the default models into the cache now, as for an image that will run offline."""
+    from recollect.embedding.minilm import model_files
+    from recollect_api.local.programs import tagger
+
+    model_files(None)
+    tagger()
+    output.line("The models are in the cache.")
+
+
+@commands.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check the settings, the stores and the jobs, and say what to mend."""
     from recollect_api.doctor import examine

@@ -1,0 +1,17 @@
+FROM python:3.11.15-slim-trixie
+
+RUN useradd --uid 10001 --create-home recollect \
+    && install -d -o recollect -g recollect -m 700 /journal
+
+COPY . /source
+RUN pip install --no-cache-dir /source
+
+USER 10001
+WORKDIR /home/recollect
+# The models are part of the image, so a container needs no way out to the internet.
+RUN recollect download
+
+ENV RECOLLECT_HOME=/tmp/recollect RECOLLECT_JOURNAL_DIR=/journal
+EXPOSE 7411
+ENTRYPOINT ["recollect"]
+CMD ["serve", "--host", "0.0.0.0"]
