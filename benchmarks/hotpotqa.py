@@ -1,17 +1,19 @@
-"""Evidence retrieval on HotpotQA and its kin, through the HTTP API and the real worker."""
+"""Evidence retrieval on HotpotQA and other sets, through the HTTP API and the real worker."""
 
 import argparse
 import hashlib
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks import multihop_data
+from benchmarks import sets
+from benchmarks.corpus import Corpus
 from benchmarks.metrics import Answer, score
-from benchmarks.multihop_data import DataError, Dataset
 from benchmarks.reporting import print_table, write_report
-from benchmarks.server import scratch_server
+from benchmarks.server import Server, scratch_server
 from recollect_api.proof.client import Brain, Json
 
 LANES = {
@@ -24,50 +26,63 @@ LANES = {
     "semantic": ["semantic"],
 }
 _COLUMNS = [
-    *("recall@2", "recall@5", "recall@10", "complete@10", "precision"),
+    *("recall@1", "recall@2", "recall@5", "recall@10", "complete@10", "precision"),
     *("empty", "largest_context", "p50_ms", "p95_ms"),
 ]
 _FLOORS = [("all", "recall@10", 97), ("all", "recall@5", 94), ("exact+lexical", "recall@10", 90)]
 
 
-def evaluate(brain: Brain, dataset: Dataset, *, reverse: bool) -> Json:
-    """Only paragraphs are written: never a question, an answer or a label."""
-    paragraphs = list(dataset.documents)[:: -1 if reverse else 1]
-    started = time.perf_counter()
-    results = brain.write([paragraph._asdict() for paragraph in paragraphs])
-    brain.settle()
+class Written(NamedTuple):
+    brain: Brain
+    corpus: Corpus
+    names: dict[str, str]
+
+
+def evaluate(server: Server, corpora: Sequence[Corpus], lanes: Sequence[str], order: str) -> Json:
+    """Each corpus gets a Brain of its own."""
+    started, written = time.perf_counter(), []
+    for corpus in corpora:
+        brain, corpus = server.brain(), corpus.reversed() if order == "reversed" else corpus
+        written.append(Written(brain, corpus, corpus.write(brain)))
     ingest_s = time.perf_counter() - started
-    documents = {r["id"]: dataset.documents[p] for r, p in zip(results, paragraphs, strict=True)}
-    lanes = {name: _lane(brain, dataset, documents, routes) for name, routes in LANES.items()}
-    status = brain.get("status")
+    results = {name: lane(written, LANES[name]) for name in lanes}
+    statuses = [one.brain.get("status") for one in written]
+    counts = Counter(documents=sum(len(corpus.sources) for corpus in corpora))
+    for status in statuses:
+        counts.update(status["counts"])
     return {
-        "graph": status["graph"],
-        "order": "reversed" if reverse else "given",
-        "corpus": {"documents": len(paragraphs), **status["counts"]},
+        "graph": statuses[0]["graph"],
+        "order": order,
+        "corpus": counts,
         "ingest_s": round(ingest_s, 1),
-        "coverage": status["coverage"],
-        "model_usage": status["usage"],
-        "lanes": lanes,
+        "coverage": [status["coverage"] for status in statuses],
+        "model_usage": [usage for status in statuses for usage in status["usage"]],
+        "lanes": results,
     }
 
 
-def _lane(brain: Brain, dataset: Dataset, documents: dict[str, str], routes: list[str]) -> Json:
+def lane(written: Sequence[Written], routes: list[str]) -> Json:
     answers, ranking = [], hashlib.sha256()
-    for question in dataset.questions:
-        started = time.perf_counter()
-        found = brain.recall(question.text, routes=routes, limit=10, max_bytes=16384)
-        ms = (time.perf_counter() - started) * 1000
-        for route in routes:
-            if (report := found["diagnosis"]["routes"][route])["state"] != "ok":
-                raise RuntimeError(f"the {route} route was {report['state']}: {report['reason']}")
-        returned = [documents[item["source_id"]] for item in found["items"]]
-        ranking.update(repr([(item["text"], item["score"]) for item in found["items"]]).encode())
-        answers.append(Answer(question.gold, returned, len(found["context"].encode()), ms))
+    for brain, corpus, names in written:
+        for question in corpus.questions:
+            started = time.perf_counter()
+            found = brain.recall(question.text, routes=routes, limit=10, max_bytes=16384)
+            ms = (time.perf_counter() - started) * 1000
+            _check_routes(found["diagnosis"]["routes"], routes)
+            returned = [names[item["source_id"]] for item in found["items"]]
+            ranking.update(repr([(one["text"], one["score"]) for one in found["items"]]).encode())
+            answers.append(Answer(question.gold, returned, len(found["context"].encode()), ms))
     return {"routes": routes, **score(answers), "ranking_sha256": ranking.hexdigest()}
 
 
+def _check_routes(reports: Json, routes: list[str]) -> None:
+    for route in routes:
+        if (report := reports[route])["state"] != "ok":
+            raise RuntimeError(f"the {route} route was {report['state']}: {report['reason']}")
+
+
 def shortfalls(runs: Sequence[Json], *, frozen: bool) -> list[str]:
-    """Every run must rank alike, and on the frozen set reach the floors."""
+    """Every run must rank alike, and on the frozen set reach the floors of the lanes that ran."""
     lanes = runs[0]["lanes"]
     found = [
         f"lane {name!r} ranks differently on {run['graph']} in {run['order']} order"
@@ -79,9 +94,10 @@ def shortfalls(runs: Sequence[Json], *, frozen: bool) -> list[str]:
         found += [
             f"lane {lane!r} has {measure} {lanes[lane][measure]}, below {floor}"
             for lane, measure, floor in _FLOORS
-            if lanes[lane][measure] < floor
+            if lane in lanes and lanes[lane][measure] < floor
         ]
-        if lanes["no graph"]["recall@5"] >= lanes["all"]["recall@5"]:
+        compared = {"all", "no graph"} <= lanes.keys()
+        if compared and lanes["no graph"]["recall@5"] >= lanes["all"]["recall@5"]:
             found.append("the graph route does not raise recall@5")
     return found
 
@@ -90,33 +106,36 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.hotpotqa", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, help="the set's file or folder; the frozen rows download without it")
-    add("--set", default="frozen", choices=multihop_data.FILES)
+    add("--set", default="frozen", choices=sets.SETS)
+    add("--lanes", nargs="+", default=[*LANES], choices=LANES, help="all of them by default")
     add("--graph", nargs="+", default=["neo4j"], choices=["neo4j", "networkx"])
     add("--reverse-too", action="store_true", help="also ingest in reverse, on each graph store")
-    add("--out", type=Path, default=Path("reports/hotpotqa"), help="the folder for report.json")
+    add("--out", type=Path, help="the folder for report.json; by default under reports/")
     return parser.parse_args()
 
 
 def main() -> None:
     arguments = _arguments()
     try:
-        dataset = multihop_data.load(arguments.set, arguments.data)
-    except DataError as error:
+        corpora = sets.load(arguments.set, arguments.data)
+    except sets.DataError as error:
         sys.exit(f"error: {error}")
+    frozen, questions = arguments.set == "frozen", sum(len(one.questions) for one in corpora)
+    out = arguments.out or Path("reports", "hotpotqa" if frozen else arguments.set)
     runs: list[Json] = []
     for graph in arguments.graph:
         with scratch_server(graph) as server:
-            for reverse in (False, True) if arguments.reverse_too else (False,):
-                runs.append(run := evaluate(server.brain(), dataset, reverse=reverse))
+            for order in ("given", "reversed") if arguments.reverse_too else ("given",):
+                runs.append(run := evaluate(server, corpora, arguments.lanes, order))
                 print(
-                    f"\n{arguments.set} on {graph}, {run['order']} order: "
-                    f"{len(dataset.questions)} questions, {run['corpus']['documents']} documents, "
+                    f"\n{arguments.set} on {graph}, {order} order: "
+                    f"{questions} questions, {run['corpus']['documents']} documents, "
                     f"{run['corpus']['passages']} passages indexed in {run['ingest_s']} s"
                 )
                 print_table("lane", run["lanes"], _COLUMNS)
-            problems = shortfalls(runs, frozen=arguments.set == "frozen")
-            report = {"set": arguments.set, "questions": len(dataset.questions), "runs": runs}
-            write_report(arguments.out, report | {"shortfalls": problems})
+            problems = shortfalls(runs, frozen=frozen)
+            report = {"set": arguments.set, "questions": questions, "runs": runs}
+            write_report(out, report | {"shortfalls": problems})
             if problems:
                 sys.exit("error: " + "; ".join(problems))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-CUTS = (2, 5, 10)
+CUTS = (1, 2, 5, 10)
 
 
 @dataclass(frozen=True)

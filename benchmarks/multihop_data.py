@@ -4,33 +4,13 @@ HotpotQA: Yang et al. 2018, CC BY-SA 4.0. MuSiQue: Trivedi et al. 2022, CC BY 4.
 2WikiMultiHopQA: Ho et al. 2020, Apache-2.0.
 """
 
-import gzip
-import hashlib
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-import httpx
-
-from recollect_api.local.home import cache_folder
-
-FILES = {
-    "frozen": "hotpotqa-validation-50.json",
-    "hotpotqa-dev": "hotpotqa-dev.json.gz",
-    "musique-dev": "musique-dev.json.gz",
-    "2wiki-dev": "2wiki-dev.json.gz",
-}
-FROZEN_SHA256 = "32dd92947d6c50194bc2e76588bc78ad6ad08805a4b05728336ac70cd7e19b96"
-FROZEN_URL = (
-    "https://datasets-server.huggingface.co/rows"
-    "?dataset=hotpotqa/hotpot_qa&config=distractor&split=validation&offset=0&length=50"
-)
-
-
-class DataError(Exception):
-    pass
+from benchmarks.corpus import Corpus, Question
+from recollect_api.proof.client import Json
 
 
 class Paragraph(NamedTuple):
@@ -38,86 +18,74 @@ class Paragraph(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Question:
-    text: str
-    gold: frozenset[str]
+def from_server(answer: Json) -> list[Corpus]:
+    """HotpotQA as the dataset server returns it."""
+    return by_title(_from_columns(row["row"]) for row in answer["rows"])
 
 
-@dataclass(frozen=True)
-class Dataset:
-    documents: dict[Paragraph, str]
-    """Each distinct paragraph, with the name by which gold evidence refers to it."""
-    questions: list[Question]
+def by_title(rows: Iterable[Json]) -> list[Corpus]:
+    names, questions = {}, []
+    for row in rows:
+        for title, sentences in row["context"]:
+            text = " ".join(sentence.strip() for sentence in sentences)
+            names[Paragraph(title, text)] = title
+        gold = frozenset(title for title, _ in row["supporting_facts"])
+        questions.append(Question(row["question"], gold))
+    return [_corpus(names, questions)]
 
 
-def load(name: str, data: Path | None) -> Dataset:
-    """`data` is the set's file or a folder that holds it. The frozen rows can be downloaded."""
-    if data is None and name != "frozen":
-        raise DataError(f"the set {name} needs --data")
-    path = data or download(FROZEN_URL, cache_folder() / FILES[name])
-    path = path / FILES[name] if path.is_dir() else path
-    try:
-        content = path.read_bytes()
-        if name == "frozen":
-            _check_frozen(content, str(path))
-            return _by_title(_from_columns(row["row"]) for row in json.loads(content)["rows"])
-        rows = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
-        return _by_paragraph(rows) if "paragraphs" in rows[0] else _by_title(rows)
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise DataError(f"{path} cannot be read as {name}: {error!r}") from None
+def without_title_field(rows: list[Json]) -> list[Corpus]:
+    """Each title is only the first line of its text."""
+    (corpus,) = by_title(rows)
+    sources = [{"text": f"{one['title']}\n{one['text']}"} for one in corpus.sources]
+    return [replace(corpus, sources=sources)]
 
 
-def download(url: str, path: Path) -> Path:
-    if not path.exists():
-        try:
-            content = httpx.get(url, timeout=60, follow_redirects=True).raise_for_status().content
-        except httpx.HTTPError as error:
-            cause = type(error).__name__
-            raise DataError(f"the rows could not be downloaded ({cause}); pass --data") from None
-        _check_frozen(content, "the download")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_bytes(content)
-        path.with_suffix(".part").replace(path)
-    return path
+def by_paragraph(rows: list[Json]) -> list[Corpus]:
+    """MuSiQue, in which titles repeat."""
+    names, questions = _numbered(rows), []
+    for row in rows:
+        gold = (names[_paragraph(one)] for one in row["paragraphs"] if one["is_supporting"])
+        questions.append(Question(row["question"], frozenset(gold)))
+    return [_corpus(names, questions)]
 
 
-def _check_frozen(content: bytes, origin: str) -> None:
-    if (found := hashlib.sha256(content).hexdigest()) != FROZEN_SHA256:
-        raise DataError(f"{origin} has SHA-256 {found}, not the frozen file's {FROZEN_SHA256}")
+def by_step(rows: list[Json]) -> list[Corpus]:
+    """The single-hop questions that MuSiQue's were composed from."""
+    names = _numbered(rows)
+    questions = [
+        Question(text, frozenset({names[paragraph]}))
+        for row in rows
+        for text, paragraph in _steps(row)
+    ]
+    return [_corpus(names, [*dict.fromkeys(questions)])]
 
 
-def _from_columns(row: dict[str, Any]) -> dict[str, Any]:
-    """From the dataset server's form of a row to the original one."""
+def _steps(row: Json) -> Iterator[tuple[str, Paragraph]]:
+    """A step writes an earlier one's answer as "#1", and may join its two parts with ">>"."""
+    steps, paragraphs = row["question_decomposition"], {p["idx"]: p for p in row["paragraphs"]}
+    for step in steps:
+        text = re.sub(r"#(\d)\b", lambda mark: steps[int(mark[1]) - 1]["answer"], step["question"])
+        yield text.replace(" >> ", " "), _paragraph(paragraphs[step["paragraph_support_idx"]])
+
+
+def _numbered(rows: list[Json]) -> dict[Paragraph, str]:
+    distinct = dict.fromkeys(_paragraph(one) for row in rows for one in row["paragraphs"])
+    return {paragraph: str(number) for number, paragraph in enumerate(distinct)}
+
+
+def _paragraph(one: Json) -> Paragraph:
+    return Paragraph(one["title"], one["paragraph_text"])
+
+
+def _corpus(names: dict[Paragraph, str], questions: list[Question]) -> Corpus:
+    return Corpus([paragraph._asdict() for paragraph in names], [*names.values()], questions)
+
+
+def _from_columns(row: Json) -> Json:
     facts, context = row["supporting_facts"], row["context"]
     return {
         "question": row["question"],
         "supporting_facts": zip(facts["title"], facts["sent_id"], strict=True),
         "context": zip(context["title"], context["sentences"], strict=True),
     }
-
-
-def _by_title(rows: Iterable[dict[str, Any]]) -> Dataset:
-    documents, questions = {}, []
-    for row in rows:
-        for title, sentences in row["context"]:
-            text = " ".join(sentence.strip() for sentence in sentences)
-            documents[Paragraph(title, text)] = title
-        gold = frozenset(title for title, _ in row["supporting_facts"])
-        questions.append(Question(row["question"], gold))
-    return Dataset(documents, questions)
-
-
-def _by_paragraph(rows: Iterable[dict[str, Any]]) -> Dataset:
-    """For sets in which titles repeat."""
-    documents: dict[Paragraph, str] = {}
-    questions = []
-    for row in rows:
-        gold = set()
-        for one in row["paragraphs"]:
-            paragraph = Paragraph(one["title"], one["paragraph_text"])
-            name = documents.setdefault(paragraph, str(len(documents)))
-            if one["is_supporting"]:
-                gold.add(name)
-        questions.append(Question(row["question"], frozenset(gold)))
-    return Dataset(documents, questions)

@@ -17,6 +17,7 @@ from recollect.models.claims import STALE
 from recollect.models.filters import Filter
 from recollect.models.recall import Item, Route
 from recollect.recall import ranking
+from recollect.recall.evidence import Evidence
 from recollect.recall.matching import Matcher
 from recollect.runtime import Runtime
 from recollect.store import claims, sources
@@ -143,8 +144,8 @@ def _shortlist(
     text = draft.text if said.english else " ".join(said.terms.values())
     matcher = Matcher(runtime, access.brain, search, text, routes)
     found = matcher.evidence(search, matcher.hits(search, _EVALUATED // 4, RELATED_COSINE))
-    best: dict[UUID, ranking.Evidence] = {}
-    for one in ranking.alone([*found.values()], matcher.query.full_match):
+    best: dict[bytes, Evidence] = {}
+    for one in ranking.alone([*found.values()]):
         best.setdefault(one.evidence.source, one.evidence)
     chosen = [*best.values()][:_EVALUATED]
     items = search.items([one.id for one in chosen])

@@ -15,7 +15,13 @@ Route = Literal["exact", "lexical", "semantic", "graph"]
 ROUTES: tuple[Route, ...] = get_args(Route)
 RouteState = Literal["ok", "off", "empty", "partial", "unavailable"]
 Relation = Literal[
-    "mentions", "mentioned_by", "shares_name", "named_in_query", "superseded_by", "disputed_by"
+    "mentions",
+    "mentioned_by",
+    "shares_name",
+    "named_in_query",
+    "next_to",
+    "superseded_by",
+    "disputed_by",
 ]
 
 
@@ -43,7 +49,7 @@ class Hop(BaseModel):
     source_id: UUID | None
     title: str | None
     relation: Relation
-    entity: str = Field(description="Empty for a step from one claim to another.")
+    entity: str = Field(description="Empty for a step between claims or between turns.")
 
 
 class ItemClaim(BaseModel):

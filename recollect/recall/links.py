@@ -1,28 +1,44 @@
 """The graph route: from the best passages, through entities, to their partners."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from recollect.graph import Graph, Hood, Mark, View
-from recollect.models.recall import Item, Relation
+from recollect.models.recall import Relation
 from recollect.recall.query import Query
-from recollect.store.search import Search
-from recollect.text import names
+from recollect.store.search import Seed
+from recollect.text import names, sketches
+from recollect.text.sketches import NameSpan
 
 _HUB = 50
 _COMMON_NAME = 20
-_MENTIONS, _MENTIONED_BY, _SHARES_NAME = 1.0, 0.6, 0.9
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
+    """The step that led to a passage."""
+
     seed: int | None
     """None when the query itself names the entity."""
     partner: int
     strength: float
     relation: Relation
     entity: str
+
+
+class Bridge(NamedTuple):
+    """One name that ties a seed to some partners."""
+
+    seed: int
+    partners: Sequence[int]
+    relation: Relation
+    name: str
+    rarity: float
+    """1 for a name that only one passage holds, and 0 for a hub."""
+    asked: bool
+    """Whether the query holds the name, so that both ends would be found by it anyway."""
+    part: int
+    """Where in the seed the name stands."""
 
 
 def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
@@ -32,60 +48,56 @@ def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     links = []
     for span in names.longest([span for span, entity in query.names.items() if entity in hoods]):
         hood, name = hoods[query.names[span]], query.text[span.start : span.end]
-        weak = _by_rarity(hood)
-        links += [Link(None, id_, _MENTIONS, "named_in_query", name) for id_ in hood.about]
+        weak = _rarity(1 + _size(hood))
+        links += [Link(None, id_, 1, "named_in_query", name) for id_ in hood.about]
         links += [Link(None, id_, weak, "named_in_query", name) for id_ in hood.mentions]
     return links
 
 
 def from_seeds(
-    graph: Graph, view: View, search: Search, query: Query, seeds: Mapping[int, Item]
-) -> tuple[list[Link], Mark]:
-    """Titles are matched against a seed's text now, not when it arrived.
+    graph: Graph, view: View, query: Query, seeds: Sequence[Seed]
+) -> tuple[list[Bridge], Mark]:
+    """A seed's spans are matched against titles now, not when it arrived.
 
     That way a mention links whichever of the two sources came first, in any case and with no
     need for it to look like a name.
     """
-    entity = query.hasher.entity
-    spans = {
-        id_: {span: entity(span.key) for span in names.possible_titles(seed.text)}
-        for id_, seed in seeds.items()
-    }
-    own = {id_: {*map(entity, names.title_keys(seed.title or ""))} for id_, seed in seeds.items()}
-    titles = search.titles_among([e for found in spans.values() for e in found.values()])
-    found = graph.around(view, list(seeds), sorted(titles.union(*own.values())), _HUB)
+    entities = {entity for seed in seeds for entity in sketches.entities(seed.spans)}
+    found = graph.around(view, [], list(entities), _HUB)
     hoods = {hood.entity: hood for hood in found.hoods}
-
-    links: list[Link] = []
-    for id_, seed in seeds.items():
-        titled = {span: hoods[e] for span, e in spans[id_].items() if e in hoods and hoods[e].about}
-        for span in names.longest(list(titled)):
-            if titled[span].entity not in own[id_]:
-                name = seed.text[span.start : span.end]
-                links += [Link(id_, p, _MENTIONS, "mentions", name) for p in titled[span].about]
-        for title in own[id_] & hoods.keys():
-            name = seed.title or ""
-            links += [
-                Link(id_, p, _MENTIONED_BY, "mentioned_by", name) for p in hoods[title].mentions
-            ]
-    links += _shared_names(search.spellings(list(seeds)), hoods, set(query.names.values()))
-    return [link for link in links if link.partner != link.seed], found.mark
+    asked = set(query.names.values())
+    return [one for seed in seeds for one in _bridges(seed, hoods, asked)], found.mark
 
 
-def _shared_names(
-    spellings: Mapping[tuple[int, int], str], hoods: Mapping[int, Hood], asked: set[int]
-) -> Iterator[Link]:
-    """A name in the query is no bridge: both passages would be found by it anyway."""
-    for (seed, entity), name in spellings.items():
-        hood = hoods.get(entity)
-        if hood and entity not in asked and seed in hood.mentions and _size(hood) <= _COMMON_NAME:
-            for partner in hood.mentions:
-                yield Link(seed, partner, _by_rarity(hood), "shares_name", name)
+def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:
+    spans = sketches.spans_of(seed.spans, hoods)
+    own = {span.entity for span in spans if span.part == sketches.TITLE}
+    in_text = [span for span in spans if span.part != sketches.TITLE]
+
+    def bridge(span: NameSpan, partners: list[int], relation: Relation, rarity: float) -> Bridge:
+        name = seed.text[span.start : span.end] or seed.title or ""
+        return Bridge(seed.id, partners, relation, name, rarity, span.entity in asked, span.part)
+
+    for span in names.longest([span for span in in_text if hoods[span.entity].about]):
+        hood = hoods[span.entity]
+        if span.entity not in own:
+            rarity = _rarity(len(hood.mentions)) if seed.id in hood.mentions else 0
+            yield bridge(span, hood.about, "mentions", rarity)
+    for span in spans:
+        hood = hoods[span.entity]
+        if span.part == sketches.TITLE and hood.mentions:
+            yield bridge(span, hood.mentions, "mentioned_by", _rarity(len(hood.mentions)))
+        elif span.entity not in asked and _is_shared(hood, seed.id):
+            yield bridge(span, hood.mentions, "shares_name", _rarity(_size(hood)))
+
+
+def _is_shared(hood: Hood, seed: int) -> bool:
+    return len(hood.mentions) > 1 and _size(hood) <= _COMMON_NAME and seed in hood.mentions
 
 
 def _size(hood: Hood) -> int:
     return len(hood.about) + len(hood.mentions)
 
 
-def _by_rarity(hood: Hood) -> float:
-    return _SHARES_NAME / math.log2(1 + _size(hood))
+def _rarity(holders: int) -> float:
+    return 1 / math.log2(1 + holders)

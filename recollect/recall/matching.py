@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recollect.embedding.space import Embedding
 from recollect.errors import Unavailable
 from recollect.models.recall import ROUTES, Route, RouteReport
 from recollect.recall import routes
+from recollect.recall.evidence import Evidence, measure
 from recollect.recall.query import read_query
-from recollect.recall.ranking import Evidence
 from recollect.runtime import Runtime
 from recollect.status import route_state
 from recollect.store import progress
@@ -19,12 +21,18 @@ from recollect.store.brains import Brain
 from recollect.store.search import Search
 from recollect.text.hashing import Hasher
 
+# The model lets go of the interpreter's lock, so a query is embedded while its words are looked up.
+_EMBEDDERS = ThreadPoolExecutor(16, thread_name_prefix="query")
+
 
 class Matcher:
     def __init__(
         self, runtime: Runtime, brain: Brain, search: Search, text: str, wanted: Collection[Route]
     ) -> None:
         self._runtime, self._brain, self.wanted = runtime, brain, set(wanted)
+        self._embedding: Future[Embedding] | None = None
+        if "semantic" in self.wanted and not runtime.embedder_problem(brain):
+            self._embedding = _EMBEDDERS.submit(runtime.embedder.embed, text)
         self.progress = progress.progress(search.connection, search.eligible.visible)
         self.query = read_query(text, search, Hasher(brain.secret), self.progress.passages)
         self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
@@ -46,8 +54,8 @@ class Matcher:
             with self.reporting("semantic"):
                 if problem := self._runtime.embedder_problem(self._brain):
                     raise Unavailable(problem)
-                if self._vector is None:
-                    self._vector = embedder.embed(query.text).vector
+                self._embedding = self._embedding or _EMBEDDERS.submit(embedder.embed, query.text)
+                self._vector = self._embedding.result().vector
                 space, least = self._brain.space_id, threshold or embedder.space.threshold
                 hits["semantic"] = routes.semantic(search, space, self._vector, least, limit)
         for route, ids in hits.items():
@@ -56,28 +64,13 @@ class Matcher:
 
     def evidence(self, search: Search, ids: Collection[int]) -> dict[int, Evidence]:
         """For those of these passages that are eligible, whichever route found them."""
-        if not ids:
-            return {}
-        idf = self.query.term_ids if "lexical" in self.wanted else {}
-        return {
-            one.id: Evidence(
-                id=one.id,
-                version=one.version_id,
-                source=one.source_id,
-                order=one.order,
-                status=one.status,
-                words=[a * b for a, b in zip(one.weights, idf.values(), strict=True)],
-                cosine=max(one.cosine, 0),
-                named=one.version_id in self._exact.named,
-                literal=self._exact.literal.get(one.id, 0),
-            )
-            for one in search.candidates([*ids], [*idf], self._brain.space_id, self._vector)
-        }
+        found = search.candidates(ids, self._brain.space_id, self._vector) if ids else []
+        return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {
-            "exact": found.named or found.id in self._exact.passages,
-            "lexical": any(found.words),
+            "exact": found.version in self._exact.named or found.id in self._exact.passages,
+            "lexical": found.share > 0,
             "semantic": found.cosine >= self._runtime.embedder.space.threshold,
         }
         return [route for route, hit in by_route.items() if hit]

@@ -1,13 +1,23 @@
 """A query, read once for all routes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
-from recollect.store.search import Search
-from recollect.text import names, weights
+import numpy as np
+from numpy.typing import NDArray
+
+from recollect.store.search import Postings, Search
+from recollect.text import dates, names, weights
 from recollect.text.hashing import Hasher
 from recollect.text.literals import Literal, literals
-from recollect.text.words import terms
+from recollect.text.words import terms, word_terms, words
 
+Floats = NDArray[np.float64]
+
+TOLD_WITHIN = timedelta(days=8)
+"""What happened in a period is often told a little later: "last Friday I ..."."""
 # Past this many terms, the commonest add time and no precision.
 _MOST_TERMS = 64
 
@@ -16,37 +26,52 @@ _MOST_TERMS = 64
 class Query:
     text: str
     idf: dict[str, int]
-    """Of each term, rarest first."""
+    """Of each term, rarest first. Whatever else is given by term keeps this order."""
     term_ids: dict[int, int]
     """The same by hashed term."""
+    postings: list[Postings]
+    shares: Floats
+    """Each term's part of the query's weight."""
+    name_shares: Floats
+    """The same among the terms that are capitalised or numbers."""
+    phrases: list[tuple[int, int]]
+    """The places of each two terms that follow one another."""
     literals: list[Literal]
     names: dict[names.Name, int]
     """Every span that could name an entity, with that entity's id."""
+    period: dates.Period | None
     hasher: Hasher
 
-    @property
-    def full_match(self) -> int:
-        """The BM25 score of a passage of ordinary length that holds each term once."""
-        return weights.SCALE * sum(self.idf.values())
-
-    def share(self, some: tuple[str, ...]) -> float:
+    def share(self, some: Collection[str]) -> float:
         """How much of the query's weight these terms carry."""
-        total = sum(self.idf.values())
-        return sum(self.idf.get(term, 0) for term in some) / total if total and some else 1.0
+        return sum(self.idf.get(term, 0) for term in some) / max(sum(self.idf.values()), 1)
 
 
 def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Query:
-    ids = {term: hasher.term(term) for term in terms(text)}
-    holders = search.holders(list(ids.values())) if ids else {}
+    in_order = terms(text)
+    ids = {term: hasher.term(term) for term in in_order}
+    postings = search.postings(ids.values()) if ids else {}
     # A term that nothing live holds may still be in history, but is the first to be cut.
-    ranked = sorted(ids, key=lambda term: (holders[ids[term]] or passages + 1, term))
-    idf = {term: weights.idf(passages, holders[ids[term]]) for term in ranked[:_MOST_TERMS]}
-    spans = names.possible_titles(text, any_case=True)
+    ranked = sorted(ids, key=lambda term: (postings[ids[term]].live or passages + 1, term))
+    idf = {term: weights.idf(passages, postings[ids[term]].live) for term in ranked[:_MOST_TERMS]}
+    place = {term: at for at, term in enumerate(idf)}
+    marked = {t for word in words(text) if not word.text.islower() for t in word_terms(word)}
     return Query(
         text=text,
         idf=idf,
         term_ids={ids[term]: weight for term, weight in idf.items()},
+        postings=[postings[ids[term]] for term in idf],
+        shares=_as_shares([*idf.values()]),
+        name_shares=_as_shares([weight * (term in marked) for term, weight in idf.items()]),
+        phrases=sorted(
+            {(place[a], place[b]) for a, b in pairwise(in_order) if {a, b} <= idf.keys()}
+        ),
         literals=literals(text),
-        names={span: hasher.entity(span.key) for span in spans},
+        names={span: hasher.entity(span.key) for span in names.every_span(text)},
+        period=dates.period(text, search.eligible.params["valid_at"] or datetime.now(UTC)),
         hasher=hasher,
     )
+
+
+def _as_shares(amounts: list[int]) -> Floats:
+    return np.array(amounts, np.float64) / max(sum(amounts), 1)

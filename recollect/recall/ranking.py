@@ -1,149 +1,146 @@
-"""Fusion: one score for each passage, alone and as part of a chain of evidence."""
+"""Fusion: one score for each passage, alone and as part of a chain of evidence.
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from uuid import UUID
+Passages are put in order of content before any sum is taken, so that no rounding depends on ids.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from recollect.models.sources import Status
-from recollect.recall.links import Link
+from recollect.recall import chains, conversation
+from recollect.recall.evidence import Evidence
+from recollect.recall.links import Bridge, Link
+from recollect.recall.query import Floats, Query
+from recollect.recall.weights import FITTED, Features, Weights, weigh
 
-SEEDS = 8
+SEEDS = 6
 
-_WORDS, _NAMED, _LITERAL, _ENTRY = 0.5, 0.15, 0.5, 0.5
-_PAIR_COSINE, _PAIR_LINK = 0.6, 0.4
-# Both members of a pair get its score. A little of its own puts the better of the two first.
-_OWN_IN_CHAIN = 0.01
+# No question set has enough literals or graph-only queries to fit these.
+_LITERAL, _ENTRY = 8.0, 8.0
 _REPEATED_SOURCE = 0.8
 _SEEDS_PER_SOURCE = 2
 # The scores of a very good passage and a very good chain, which are reported as 1.
-_GOOD_PASSAGE, _GOOD_CHAIN = 1.5, 3.0
+_GOOD_PASSAGE, _GOOD_CHAIN = 20.0, 36.0
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What the routes found out about one passage. A route that is off contributes zeros."""
+class Pool:
+    """All that one recall gathered. Its ranking follows from this and the weights."""
 
-    id: int
-    version: int
-    source: UUID
-    order: bytes
-    status: Status
-    words: Sequence[int]
-    """The BM25 contribution of each query term."""
-    cosine: float = 0
-    named: bool = False
-    literal: float = 0
-    entry: float = 0
-    """How firmly the graph ties it to an entity in the query."""
-
-    @property
-    def exactness(self) -> float:
-        return _NAMED * self.named + _LITERAL * self.literal + _ENTRY * self.entry
+    query: Query
+    found: list[Evidence]
+    """In order of content."""
+    following: Mapping[int, int] = field(default_factory=dict)
+    """By version, the next turn of the same thread."""
+    seeds: Sequence[int] = ()
+    bridges: Sequence[Bridge] = ()
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     evidence: Evidence
     score: float
     link: Link | None = None
 
 
-def alone(found: Sequence[Evidence], full_match: int) -> list[Ranked]:
-    """Best first, each passage on its own merits."""
-    scale = _bm25_scale(found, full_match)
-    return _in_order([Ranked(one, _own_score(one, scale) / _GOOD_PASSAGE) for one in found])
+def by_content(found: Iterable[Evidence]) -> list[Evidence]:
+    return sorted(found, key=lambda one: one.order)
 
 
-def seeds(ranked: Sequence[Ranked]) -> list[Evidence]:
-    taken: Counter[UUID] = Counter()
-    chosen = []
+def match_features(found: Sequence[Evidence]) -> Features:
+    names = ("share", "cosine", "phrases", "sentence", "named", "named_share", "namesakes")
+    return {name: np.array([getattr(one, name) for one in found], np.float64) for name in names}
+
+
+def match_scores(found: Sequence[Evidence], weights: Weights) -> Floats:
+    fixed = [_LITERAL * one.literal + _ENTRY * one.entry for one in found]
+    return weigh(match_features(found), weights.match) + np.array(fixed, np.float64)
+
+
+def context_features(pool: Pool, match: Floats) -> Features:
+    return conversation.features(pool.found, match, pool.following, pool.query)
+
+
+def own_scores(pool: Pool, weights: Weights) -> Floats:
+    match = match_scores(pool.found, weights)
+    return match + weigh(context_features(pool, match), weights.context)
+
+
+def pairs(pool: Pool, own: Floats) -> tuple[list[int], chains.Pairs]:
+    """With the seeds' places in the pool."""
+    row = {one.id: at for at, one in enumerate(pool.found)}
+    rows = [row[seed] for seed in pool.seeds]
+    return rows, chains.pairs(pool.found, own, rows, pool.bridges, pool.query)
+
+
+def alone(found: Iterable[Evidence]) -> list[Ranked]:
+    """Best first, each passage by its own match with the query."""
+    found = by_content(found)
+    return _in_order(found, match_scores(found, FITTED), _GOOD_PASSAGE, {})
+
+
+def rank(pool: Pool, weights: Weights = FITTED) -> list[Ranked]:
+    """Best first. With seeds, a passage scores by the odds of all the pairs that it is in."""
+    own = own_scores(pool, weights)
+    if not pool.seeds:
+        return _in_order(pool.found, own, _GOOD_PASSAGE, {})
+    rows, paired = pairs(pool, own)
+    scores = np.where(paired.allowed, weigh(paired.features, weights.chain), -np.inf)
+    total = np.logaddexp.reduce(scores, axis=0)
+    scores[range(len(rows)), rows] = -np.inf
+    total[rows] = np.logaddexp(total[rows], np.logaddexp.reduce(scores, axis=1))
+    # Both members of a pair get its score, so their own must put the better one first.
+    total += weights.chain["own"] * own
+    return _in_order(pool.found, total, _GOOD_CHAIN, _best_links(pool, paired.edges, scores))
+
+
+def seeds(ranked: Sequence[Ranked], count: int = SEEDS) -> list[int]:
+    taken: Counter[bytes] = Counter()
+    chosen: list[int] = []
     for one in ranked:
         taken[one.evidence.source] += 1
         if taken[one.evidence.source] <= _SEEDS_PER_SOURCE:
-            chosen.append(one.evidence)
-    return chosen[:SEEDS]
-
-
-def chained(
-    found: Sequence[Evidence], starts: Sequence[Evidence], links: Sequence[Link], full_match: int
-) -> list[Ranked]:
-    """Best first, each passage by the best pair that it forms with a seed.
-
-    A pair scores for the query terms that either member holds, so a partner gains most by
-    supplying the words that the seed lacks.
-    """
-    scale = _bm25_scale(found, full_match)
-    row = {one.id: index for index, one in enumerate(found)}
-    words = np.array([one.words for one in found], dtype=np.int64)
-    merit = np.array([_PAIR_COSINE * one.cosine + one.exactness for one in found])
-    strongest = _strongest_links(found, links)
-
-    scores = np.zeros(len(found))
-    routes: dict[int, tuple[float, Link]] = {}
-    for seed in starts:
-        at = row[seed.id]
-        pair = np.maximum(words, words[at]).sum(axis=1) / scale + (merit + merit[at])
-        pair[at] = words[at].sum() / scale + merit[at]
-        for partner, link in strongest.get(seed.id, {}).items():
-            pair[row[partner]] += _PAIR_LINK * link.strength
-            if partner not in routes or pair[row[partner]] > routes[partner][0]:
-                routes[partner] = pair[row[partner]], link
-        scores = np.maximum(scores, pair)
-        scores[at] = max(scores[at], pair.max())
-
-    return _in_order(
-        [
-            Ranked(
-                one,
-                float(score + _OWN_IN_CHAIN * _own_score(one, scale)) / _GOOD_CHAIN,
-                routes[one.id][1] if one.id in routes else None,
-            )
-            for one, score in zip(found, scores, strict=True)
-        ]
-    )
+            chosen.append(one.evidence.id)
+        if len(chosen) == count:
+            break
+    return chosen
 
 
 def diverse(ranked: Sequence[Ranked]) -> list[Ranked]:
     """Discount each further passage of a source, so that one long source cannot fill the answer."""
-    seen: Counter[UUID] = Counter()
+    seen: dict[bytes, int] = {}
     discounted = []
     for one in ranked:
-        score = one.score * _REPEATED_SOURCE ** seen[one.evidence.source]
-        discounted.append(Ranked(one.evidence, score, one.link))
-        seen[one.evidence.source] += 1
-    return _in_order(discounted)
+        earlier = seen[one.evidence.source] = seen.get(one.evidence.source, -1) + 1
+        if earlier:
+            one = one._replace(score=one.score * _REPEATED_SOURCE**earlier)
+        discounted.append(one)
+    return sorted(discounted, key=lambda one: -one.score)
 
 
-def _bm25_scale(found: Sequence[Evidence], full_match: int) -> int:
-    """Never below a match of every term, so that the best of some poor matches stays poor."""
-    return max(1, full_match, *(sum(one.words) for one in found))
+def _in_order(
+    found: Sequence[Evidence], odds: Floats, good: float, links: Mapping[int, Link]
+) -> list[Ranked]:
+    """Scores are bent so that the poorest stay above 0, and in order."""
+    scores = np.round(np.logaddexp(odds, 0) / good, 9)
+    order, listed = np.argsort(-scores, kind="stable").tolist(), scores.tolist()
+    return [Ranked(found[at], listed[at], links.get(at)) for at in order]
 
 
-def _own_score(one: Evidence, scale: int) -> float:
-    return _WORDS * sum(one.words) / scale + one.cosine + one.exactness
-
-
-def _in_order(ranked: list[Ranked]) -> list[Ranked]:
-    return sorted(ranked, key=lambda one: (-one.score, one.evidence.order))
-
-
-def _strongest_links(
-    found: Sequence[Evidence], links: Sequence[Link]
-) -> Mapping[int, Mapping[int, Link]]:
-    """By seed and partner. A link to a source's title reaches every passage of that source."""
-    by_id = {one.id: one for one in found}
-    by_version = defaultdict(list)
-    for one in found:
-        by_version[one.version].append(one)
-    strongest: dict[int, dict[int, Link]] = defaultdict(dict)
-    for link in sorted(links, key=lambda link: (-link.strength, -len(link.entity), link.entity)):
-        if link.seed is None or link.partner not in by_id:
-            continue
-        partner = by_id[link.partner]
-        if partner.source != by_id[link.seed].source:
-            for one in by_version[partner.version] if link.relation == "mentions" else [partner]:
-                strongest[link.seed].setdefault(one.id, link)
-    return strongest
+def _best_links(pool: Pool, edges: Sequence[chains.Edge], scores: Floats) -> dict[int, Link]:
+    """By place in the pool, the plainest link of the best pair that has one."""
+    table = scores.tolist()
+    plainness = [
+        (one.relation == "mentions", one.relation == "mentioned_by", one.rarity, len(one.name))
+        for one in pool.bridges
+    ]
+    best = {
+        edge.partner: pool.bridges[edge.bridge]
+        for edge in sorted(edges, key=lambda e: (table[e.seed][e.partner], plainness[e.bridge]))
+    }
+    return {
+        row: Link(one.seed, pool.found[row].id, one.rarity, one.relation, one.name)
+        for row, one in best.items()
+    }

@@ -1,19 +1,23 @@
-"""One recall's retrieval: direct hits, the hops through the graph, and their fusion."""
+"""One recall's retrieval: direct hits, the turns around them, graph hops, and fusion."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from recollect.graph import Graph, View
 from recollect.models.claims import STALE
 from recollect.models.recall import Hop, Item
-from recollect.recall import links, ranking, successors
-from recollect.recall.links import Link
+from recollect.recall import conversation, links, ranking, successors
+from recollect.recall.evidence import Evidence
+from recollect.recall.links import Bridge, Link
 from recollect.recall.matching import Matcher
-from recollect.recall.ranking import Evidence, Ranked
+from recollect.recall.ranking import Pool, Ranked
 from recollect.recall.routes import pool_size
 from recollect.status import route_state
-from recollect.store.search import Search
+from recollect.store.search import Search, Seed
 
 _SIBLINGS = 2
+_ANCHORS = 10
+_SHAKEN = 8
 
 
 class Retrieval:
@@ -27,21 +31,50 @@ class Retrieval:
         self._found: dict[int, Evidence] = {}
         self._fallen: dict[int, Evidence] = {}
         """Hits that are no longer true. They are never returned, but lead to their successors."""
-        self._seeds: dict[int, Item] = {}
+        self._following: dict[int, int] = {}
+        self._origins: dict[int, Seed | Item] = {}
+        self._ways_in: dict[int, Link] = {}
+        self._beside: dict[int, Link] = {}
 
     def run(self, limit: int, min_score: float) -> list[Item]:
         """The best passages, whole."""
+        ranked = ranking.diverse(self.reached(ranking.rank(self.gather(limit))))
+        best = [one for one in ranked if one.score >= min_score][:limit]
+        items = self._search.items([one.evidence.id for one in best])
+        unread = {one.link.seed for one in best if one.link} - self._origins.keys()
+        self._origins |= self._search.seeds([id_ for id_ in unread if id_ is not None])
+        return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
+
+    def gather(self, limit: int) -> Pool:
         matcher = self._matcher
         self._admit(matcher.evidence(self._wide, matcher.hits(self._wide, limit)))
         if self._fallen and len(self._found) + len(self._fallen) >= pool_size(limit):
             self._fetch(matcher.hits(self._search, limit))
-        ranked = ranking.alone([*self._found.values()], self._query.full_match)
+        self._surrounding_turns()
         if "graph" in matcher.wanted:
             with matcher.reporting("graph"):
-                ranked = self._through_graph()
-        best = [one for one in ranking.diverse(ranked) if one.score >= min_score][:limit]
-        items = self._search.items([one.evidence.id for one in best])
-        return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
+                return self._through_graph()
+        return self._pool([])
+
+    def reached(self, ranked: list[Ranked]) -> list[Ranked]:
+        """Those that some route leads to, each with its step through the graph if it has one.
+
+        A sibling is fetched on the strength of a link, which may turn out not to count.
+        """
+        report = self._matcher.reports["graph"]
+        beside = self._beside if report.state not in ("off", "unavailable") else {}
+        kept = []
+        for one in ranked:
+            id_ = one.evidence.id
+            link = self._ways_in.get(id_, one.link)
+            if link or self._matcher.routes_of(self._found[id_]) or (link := beside.get(id_)):
+                kept.append(one if link is one.link else one._replace(link=link))
+        report.hits = sum(one.link is not None for one in kept)
+        return kept
+
+    def _pool(self, successions: list[Link]) -> Pool:
+        found = successors.inheriting(self._found, self._fallen, successions)
+        return Pool(self._query, ranking.by_content(found), self._following)
 
     def _admit(self, evidence: dict[int, Evidence]) -> None:
         for id_, one in evidence.items():
@@ -52,64 +85,73 @@ class Retrieval:
         known = self._found.keys() | self._fallen.keys()
         self._found |= self._matcher.evidence(self._search, ids - known)
 
-    def _through_graph(self) -> list[Ranked]:
-        full_match = self._query.full_match
+    def _surrounding_turns(self) -> None:
+        """A turn that is not eligible breaks the thread there, and lends nothing."""
+        if not any(one.row.thread for one in self._found.values()):
+            return
+        ranked = [one for one in ranking.rank(self._pool([])) if one.evidence.row.thread]
+        windows = {anchor: {0: anchor} for anchor in ranking.seeds(ranked, _ANCHORS)}
+        near = self._search.neighbours(windows, conversation.REACH)
+        self._fetch({one.id for one in near})
+        for one in near:
+            windows[one.anchor][one.step] = one.id
+        for anchor, window in windows.items():
+            turns = [self._found.get(window[step]) for step in sorted(window)]
+            self._following |= {a.version: b.version for a, b in pairwise(turns) if a and b}
+            for id_ in window.values():
+                self._beside.setdefault(id_, Link(anchor, id_, 1, "next_to", ""))
+
+    def _through_graph(self) -> Pool:
         ways_in = self._entries() if self._matcher.wanted == {"graph"} else {}
         successions = self._successions()
-        ways_in |= {link.partner: link for link in successions}
-
-        starts = successors.inheriting(self._found, self._fallen, successions)
-        seeds = ranking.seeds(ranking.alone(starts, full_match))
-        hops = self._hops(seeds)
-        found = successors.inheriting(self._found, self._fallen, successions)
-        ranked = ranking.chained(found, seeds, hops, full_match) if found else []
-        ranked = [replace(one, link=ways_in.get(one.evidence.id, one.link)) for one in ranked]
-        self._matcher.reports["graph"].hits = sum(one.link is not None for one in ranked)
-        # A sibling is fetched on the strength of a link, which may turn out not to count.
-        return [one for one in ranked if one.link or self._matcher.routes_of(one.evidence)]
+        seeds = ranking.seeds(ranking.rank(self._pool(successions)))
+        bridges = self._hops(seeds)
+        self._ways_in = ways_in | {link.partner: link for link in successions}
+        return replace(self._pool(successions), seeds=seeds, bridges=bridges)
 
     def _entries(self) -> dict[int, Link]:
         found = links.from_query(self._graph, self._view, self._query)
         entries = {one.partner: one for one in sorted(found, key=lambda k: (k.strength, k.entity))}
         evidence = self._matcher.evidence(self._wide, entries.keys())
         self._admit(
-            {id_: replace(one, entry=entries[id_].strength) for id_, one in evidence.items()}
+            {id_: one._replace(entry=entries[id_].strength) for id_, one in evidence.items()}
         )
         return entries
 
     def _successions(self) -> list[Link]:
         """Weakest first."""
         shaken = [one for one in (self._found | self._fallen).values() if one.status != "current"]
-        ids = [one.id for one in ranking.seeds(ranking.alone(shaken, self._query.full_match))]
+        if not shaken:
+            return []
+        ids = ranking.seeds(ranking.alone(shaken), _SHAKEN)
         items = self._wide.items(ids)
-        self._seeds |= items
+        self._origins |= items
         found = successors.successions(self._graph, self._view, self._query, items)
         self._fetch({link.partner for link in found})
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
-    def _hops(self, seeds: list[Evidence]) -> list[Link]:
-        items = self._search.items([seed.id for seed in seeds])
-        self._seeds |= items
-        hops, mark = links.from_seeds(self._graph, self._view, self._search, self._query, items)
+    def _hops(self, ids: list[int]) -> list[Bridge]:
+        seeds = self._search.seeds(ids)
+        self._origins |= seeds
+        bridges, mark = links.from_seeds(self._graph, self._view, self._query, [*seeds.values()])
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
-        partners = {link.partner for link in hops}
-        titled = {link.partner for link in hops if link.relation == "mentions"}
+        partners = {id_ for one in bridges for id_ in one.partners}
+        titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
         if titled and "lexical" in self._matcher.wanted:
             partners.update(self._search.best_siblings([*titled], self._query.term_ids, _SIBLINGS))
         self._fetch(partners)
-        return hops
+        return bridges
 
     def _item(self, one: Ranked, item: Item) -> Item:
-        routes, path = self._matcher.routes_of(self._found[one.evidence.id]), []
+        item.score = round(one.score, 6)
+        item.routes = self._matcher.routes_of(self._found[one.evidence.id])
         if link := one.link:
-            seed = None if link.seed is None else self._seeds[link.seed]
+            seed = None if link.seed is None else self._origins.get(link.seed)
             source_id, title = (seed.source_id, seed.title) if seed else (None, None)
-            routes.append("graph")
-            path.append(
+            item.routes.append("graph")
+            item.path.append(
                 Hop(source_id=source_id, title=title, relation=link.relation, entity=link.entity)
             )
-        return item.model_copy(
-            update={"score": round(one.score, 6), "routes": routes, "path": path}
-        )
+        return item

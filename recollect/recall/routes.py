@@ -1,59 +1,114 @@
 """The three routes that go straight from a query to passages."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.recall.query import Query
+from recollect.recall.query import TOLD_WITHIN, Query
 from recollect.store.search import Hit, Search
 from recollect.text import names
+from recollect.text.words import terms
 
 _ROUNDS = 4
+_LEAST_POOL = 24
+# Up to this many, it is quicker to list a period's passages than to check each hit's time.
+_SHORT_PERIOD = 1000
+
+
+class Naming(NamedTuple):
+    share: float
+    """Of the query's weight."""
+    capitalised: bool
+    namesakes: int
+    """How many sources have this title."""
 
 
 @dataclass
 class ExactHits:
     passages: set[int] = field(default_factory=set)
-    named: set[int] = field(default_factory=set)
-    """Versions whose title the query contains."""
+    named: dict[int, Naming] = field(default_factory=dict)
+    """By version, if the query contains its title."""
     literal: dict[int, float] = field(default_factory=dict)
     """By passage, the share of the query that it holds to the letter."""
 
 
 def pool_size(limit: int) -> int:
-    return 20 + 2 * limit
+    return max(_LEAST_POOL, 2 * limit)
 
 
 def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
     """Adds to `hits`."""
-    titled = search.by_title(list(set(query.names.values())), pool_size(limit))
-    known = {row.entity for row in titled}
-    matched = names.longest([span for span, entity in query.names.items() if entity in known])
-    entities = {query.names[span] for span in matched}
+    titled = search.by_title(set(query.names.values()), pool_size(limit))
+    holders = Counter(row.entity for row in titled)
+    namings = {}
+    for span in names.longest([span for span, entity in query.names.items() if entity in holders]):
+        entity, spelling = query.names[span], query.text[span.start : span.end]
+        share = query.share({*terms(spelling)})
+        namings[entity] = Naming(share, not spelling.islower(), holders[entity])
     for row in titled:
-        if row.entity in entities:
+        if naming := namings.get(row.entity):
             hits.passages.add(row.id)
-            hits.named.add(row.version_id)
+            hits.named[row.version_id] = max(naming, hits.named.get(row.version_id, naming))
 
     shares: dict[int, float] = {}
     for literal in query.literals:
         rarest_first = sorted(literal.terms, key=lambda term: -query.idf.get(term, 0))
-        terms = [query.hasher.term(term) for term in rarest_first]
-        share = 1.0 if literal.text == query.text.strip() else query.share(literal.terms)
-        for id_ in _from_many_sources(partial(search.by_literal, terms, literal.pattern), limit):
+        needed = [query.hasher.term(term) for term in rarest_first]
+        whole = literal.text == query.text.strip() or not literal.terms
+        share = 1.0 if whole else query.share(literal.terms)
+        for id_ in _from_many_sources(partial(search.by_literal, needed, literal.pattern), limit):
             hits.passages.add(id_)
             shares[id_] = min(shares.get(id_, 0) + share, 2)
     hits.literal |= shares
 
 
 def lexical(search: Search, query: Query, limit: int) -> set[int]:
-    if not query.term_ids:
+    """The best matches by BM25, and the best ones of the period that the query names."""
+    if not query.postings:
         return set()
-    return _from_many_sources(partial(search.by_terms, query.term_ids), limit)
+    ids, scores = _bm25(query)
+    found = _from_many_sources(partial(_best, search, ids, scores, None), limit)
+    if query.period:
+        said = query.period.start, query.period.end + TOLD_WITHIN
+        if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
+            inside = np.isin(ids, listed)
+            ids, scores = ids[inside], scores[inside]
+        found.update(hit.id for hit in _best(search, ids, scores, said, limit, []))
+    return found
+
+
+def _bm25(query: Query) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Every passage that holds a term, and its score."""
+    passages = np.concatenate([one.passages for one in query.postings])
+    parts = [one.weights * idf for one, idf in zip(query.postings, query.idf.values(), strict=True)]
+    ids, places = np.unique(passages, return_inverse=True)
+    return ids, np.bincount(places, np.concatenate(parts)).astype(np.int64)
+
+
+def _best(
+    search: Search,
+    ids: NDArray[np.int64],
+    scores: NDArray[np.int64],
+    said: tuple[datetime, datetime] | None,
+    limit: int,
+    skip: list[UUID],
+) -> list[Hit]:
+    """Offer ever more of the top scores, ties included, until enough of them are eligible."""
+    offered = 2 * limit
+    while len(ids):
+        top = scores >= (np.partition(scores, -offered)[-offered] if offered < len(ids) else 0)
+        hits = search.best_of(ids[top].tolist(), scores[top].tolist(), said, limit, skip)
+        if len(hits) == limit or top.all():
+            return hits
+        offered *= 32
+    return []
 
 
 def semantic(

@@ -1,14 +1,15 @@
 """The graph route's other hop: from a claim that fell or is disputed, to what says otherwise."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+import numpy as np
 
 from recollect.graph import Graph, View
 from recollect.models.claims import STALE
 from recollect.models.recall import Item, ItemClaim
+from recollect.recall.evidence import Evidence
 from recollect.recall.links import Link
 from recollect.recall.query import Query
-from recollect.recall.ranking import Evidence
 from recollect.text.words import terms
 
 # For a passage that matched the query by other words than the claim's.
@@ -44,10 +45,12 @@ def inheriting(
 
 
 def _at_least(one: Evidence, old: Evidence, share: float) -> Evidence:
-    return replace(
-        one,
-        words=[max(a, int(b * share)) for a, b in zip(one.words, old.words, strict=True)],
+    return one._replace(
+        share=max(one.share, old.share * share),
+        words=np.maximum(one.words, old.words * share),
         cosine=max(one.cosine, old.cosine * share),
+        phrases=max(one.phrases, old.phrases * share),
+        sentence=max(one.sentence, old.sentence * share),
         literal=max(one.literal, old.literal * share),
         entry=max(one.entry, old.entry * share),
     )

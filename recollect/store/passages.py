@@ -31,6 +31,7 @@ class Mention:
     entity: int
     about: bool
     name: str
+    alias: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class NewPassage:
     text: str
     terms: list[int]
     weights: list[int]
+    sketch: bytes
+    spans: bytes
     mentions: list[Mention]
 
 
@@ -79,15 +82,16 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         """
         INSERT INTO passages (
             brain_id, id, version_id, scope_id, start_at, lead, live, digest, heading, text,
-            terms, weights, line, page
+            terms, weights, line, page, sketch, spans
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
             %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[],
-            %(line)s, %(page)s
+            %(line)s, %(page)s, %(sketch)b, %(spans)b
         ) ON CONFLICT (brain_id, id)
-        DO UPDATE SET (lead, live, digest, heading, text, terms, weights, line, page)
+        DO UPDATE SET (lead, live, digest, heading, text, terms, weights, line, page, sketch, spans)
             = (excluded.lead, true, excluded.digest, excluded.heading, excluded.text,
-               excluded.terms, excluded.weights, excluded.line, excluded.page)
+               excluded.terms, excluded.weights, excluded.line, excluded.page, excluded.sketch,
+               excluded.spans)
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],
     )
@@ -103,15 +107,17 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         params,
     )
     mentions = [
-        (id_, mention.entity, new.scope_id, mention.about, mention.name)
+        (id_, mention.entity, new.scope_id, mention.about, mention.name, mention.alias)
         for id_, new in zip(ids, passages, strict=True)
         for mention in new.mentions
     ]
     if mentions:
         connection.execute(
             """
-            INSERT INTO mentions (brain_id, passage_id, entity, scope_id, about, name)
-            SELECT %s, * FROM unnest(%b::bigint[], %b::bigint[], %b::int[], %b::bool[], %b::text[])
+            INSERT INTO mentions (brain_id, passage_id, entity, scope_id, about, name, alias)
+            SELECT %s, * FROM unnest(
+                %b::bigint[], %b::bigint[], %b::int[], %b::bool[], %b::text[], %b::bool[]
+            )
             """,
             (brain, *map(list, zip(*mentions, strict=True))),
         )

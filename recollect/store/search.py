@@ -1,8 +1,9 @@
 """The queries of recall. Each orders its hits by score and then by content, never by id."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 import numpy as np
@@ -14,6 +15,8 @@ from recollect.models.sources import Status
 from recollect.store.database import Connection, rows
 from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
 
+_Row = TypeVar("_Row", bound=tuple[Any, ...])
+
 _HIT = "p.id, v.source_id, p.digest"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
 IDF_SUM = """(
@@ -22,30 +25,58 @@ IDF_SUM = """(
 )"""
 
 
-@dataclass(frozen=True)
-class Hit:
+class Postings(NamedTuple):
+    """Of one term, in the visible scopes."""
+
+    passages: NDArray[np.int64]
+    weights: NDArray[np.int64]
+    live: int
+    """How many of the passages are live."""
+
+
+class Hit(NamedTuple):
     id: int
     source_id: UUID
 
 
-@dataclass(frozen=True)
-class Titled:
+class Titled(NamedTuple):
     id: int
     version_id: int
     entity: int
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     id: int
     version_id: int
-    source_id: UUID
+    source: bytes
     order: bytes
     """Breaks ties by content."""
     status: Status
+    said_at: float
+    """In seconds since 1970."""
     cosine: float
-    weights: list[int]
-    """Of each query term, in the order given."""
+    sketch: bytes
+    is_turn: bool
+    thread: str | None
+    """Of a turn, together with its scope."""
+    speaker: str | None
+    asks: bool
+    """Whether it is a turn that holds a question."""
+
+
+class Seed(NamedTuple):
+    id: int
+    source_id: UUID
+    title: str | None
+    text: str
+    spans: bytes
+
+
+class Neighbour(NamedTuple):
+    anchor: int
+    step: int
+    """How many turns after the anchor it comes. Negative for one before."""
+    id: int
 
 
 @dataclass(frozen=True)
@@ -55,35 +86,60 @@ class Search:
     connection: Connection
     eligible: Eligibility
 
-    def _rows(self, shape: type[Any], query: str, **params: Any) -> list[Any]:
-        return rows(self.connection, shape, query, {**self.eligible.params, **params})
+    def _rows(self, shape: type[_Row], query: str, **params: Any) -> list[_Row]:
+        return [shape(*row) for row in self._tuples(query, **params)]
 
-    def _pairs(self, query: str, **params: Any) -> list[Any]:
+    def _tuples(self, query: str, **params: Any) -> list[Any]:
         params |= self.eligible.params
         return self.connection.execute(query, params, binary=True).fetchall()
 
-    def holders(self, terms: Sequence[int]) -> dict[int, int]:
-        """How many live passages in the visible scopes hold each term."""
+    def postings(self, terms: Iterable[int]) -> dict[int, Postings]:
+        """Each posting travels as one number, since a row for each would cost far more."""
         query = f"""
             SELECT wanted, (
-                SELECT count(*) FROM postings o WHERE {in_scope("o")} AND term = wanted AND live
-            ) FROM unnest(%(terms)b::bigint[]) wanted
+                SELECT string_agg(int8send(passage_id * 65536 + weight * 2 + live::int), '')
+                FROM postings o WHERE {in_scope("o")} AND term = wanted
+            ) FROM unnest(%(terms)s::bigint[]) wanted
         """
-        return dict(self._pairs(query, terms=list(terms)))
+        found = {}
+        for term, packed in self._tuples(query, terms=_array(terms)):
+            numbers = np.frombuffer(packed or b"", ">i8").astype(np.int64)
+            live = int(np.count_nonzero(numbers & 1))
+            found[term] = Postings(numbers >> 16, (numbers & 0xFFFF) >> 1, live)
+        return found
 
-    def by_terms(self, idf: Mapping[int, int], limit: int, skip: list[UUID]) -> list[Hit]:
+    def best_of(
+        self,
+        ids: Iterable[int],
+        scores: Iterable[int],
+        said: tuple[datetime, datetime] | None,
+        limit: int,
+        skip: list[UUID],
+    ) -> list[Hit]:
+        """The eligible passages with the highest of these scores, if need be from one period."""
+        also = _NOT_SKIPPED + (" AND v.said_at >= %(a)s AND v.said_at < %(b)s" if said else "")
         query = f"""
             SELECT e.id, e.source_id FROM (
-                SELECT o.passage_id, sum(q.idf * o.weight) AS score
-                FROM unnest(%(terms)b::bigint[], %(idf)b::int[]) q (term, idf), LATERAL (
-                    SELECT passage_id, weight FROM postings o
-                    WHERE {in_scope("o")} AND term = q.term OFFSET 0
-                ) o
-                GROUP BY o.passage_id ORDER BY score DESC
-            ) hit, {self.eligible.passage("hit.passage_id", _HIT, _NOT_SKIPPED)} e
+                SELECT * FROM unnest(%(ids)s::bigint[], %(scores)s::bigint[]) u (id, score)
+                ORDER BY score DESC OFFSET 0
+            ) hit, {self.eligible.passage("hit.id", _HIT, also)} e
             ORDER BY hit.score DESC, e.digest LIMIT %(limit)s
         """
-        return self._rows(Hit, query, terms=[*idf], idf=[*idf.values()], limit=limit, skip=skip)
+        start, end = said or (None, None)
+        params = {"ids": _array(ids), "scores": _array(scores), "a": start, "b": end}
+        return self._rows(Hit, query, **params, limit=limit, skip=skip)
+
+    def said_between(self, start: datetime, end: datetime, most: int) -> list[int] | None:
+        """The passages of a period, eligible or not. None if there are more than `most`."""
+        query = """
+            SELECT p.id FROM versions v, LATERAL (
+                SELECT id FROM passages WHERE brain_id = v.brain_id AND version_id = v.id OFFSET 0
+            ) p
+            WHERE v.brain_id = %(brain)s AND v.said_at >= %(start)s AND v.said_at < %(end)s
+            ORDER BY v.said_at LIMIT %(most)s + 1
+        """
+        found = self._tuples(query, start=start, end=end, most=most)
+        return None if len(found) > most else [id_ for (id_,) in found]
 
     def by_vector(
         self, space: int, vector: NDArray[np.float32], least: float, limit: int, skip: list[UUID]
@@ -121,33 +177,43 @@ class Search:
         params = {"terms": list(terms), "rarest": terms[0] if terms else None, "pattern": pattern}
         return self._rows(Hit, query, **params, limit=limit, skip=skip)
 
-    def by_title(self, entities: Sequence[int], limit: int) -> list[Titled]:
+    def by_title(self, entities: Iterable[int], limit: int) -> list[Titled]:
         """The first passage of each source that has one of these titles; `limit` for each title."""
         query = f"""
             SELECT id, version_id, entity FROM (
                 SELECT e.id, e.version_id, m.entity,
                     row_number() OVER (PARTITION BY m.entity ORDER BY e.digest) AS place
-                FROM mentions m, {self.eligible.passage("m.passage_id", "p.*")} e
-                WHERE {in_scope("m")} AND m.about AND m.entity = ANY(%(entities)b::bigint[])
+                FROM mentions m,
+                    {self.eligible.passage("m.passage_id", "p.id, p.version_id, p.digest")} e
+                WHERE {in_scope("m")} AND m.about AND NOT m.alias
+                    AND m.entity = ANY(%(entities)s::bigint[])
             ) found WHERE place <= %(limit)s
         """
-        return self._rows(Titled, query, entities=list(entities), limit=limit)
+        return self._rows(Titled, query, entities=_array(entities), limit=limit)
 
-    def titles_among(self, entities: Sequence[int]) -> set[int]:
+    def neighbours(self, anchors: Iterable[int], reach: int) -> list[Neighbour]:
+        """The first passages of the turns around each of these, in its own thread and scope."""
+
+        def side(sign: str, comparison: str, direction: str) -> str:
+            return f"""
+                SELECT {sign}row_number() OVER () AS step, id FROM (
+                    SELECT first.id FROM versions t, LATERAL (
+                        SELECT id FROM passages
+                        WHERE brain_id = t.brain_id AND version_id = t.id AND lead AND live
+                            AND scope_id = e.scope_id OFFSET 0
+                    ) first
+                    WHERE t.brain_id = %(brain)s AND t.kind = 'turn' AND t.thread = e.thread
+                        AND (t.said_at, t.id) {comparison} (e.said_at, e.version_id)
+                    ORDER BY t.said_at {direction}, t.id {direction} LIMIT %(reach)s
+                ) nearest
+            """
+
+        anchor = self.eligible.passage("wanted", "p.scope_id, p.version_id, v.thread, v.said_at")
         query = f"""
-            SELECT entity FROM mentions m
-            WHERE {in_scope("m")} AND about AND entity = ANY(%(entities)b::bigint[])
+            SELECT wanted, near.step, near.id FROM unnest(%(ids)s::bigint[]) wanted, {anchor} e,
+            LATERAL ({side("-", "<", "DESC")} UNION ALL {side("+", ">", "ASC")}) near
         """
-        return {entity for (entity,) in self._pairs(query, entities=list(entities))}
-
-    def spellings(self, passages: Sequence[int]) -> dict[tuple[int, int], str]:
-        """How each passage spells each entity that it mentions."""
-        query = """
-            SELECT passage_id, entity, name FROM mentions
-            WHERE brain_id = %(brain)s AND passage_id = ANY(%(ids)b::bigint[])
-        """
-        found = self._pairs(query, ids=list(passages))
-        return {(passage, entity): name for passage, entity, name in found}
+        return self._rows(Neighbour, query, ids=_array(anchors), reach=reach)
 
     def best_siblings(self, leads: Sequence[int], idf: Mapping[int, int], each: int) -> list[int]:
         """The passages that match the query best among those that follow each first passage."""
@@ -159,42 +225,40 @@ class Search:
                         AND p.start_at > first.start_at OFFSET 0
                 ) scored WHERE score > 0 ORDER BY score DESC, digest LIMIT %(each)s
             ) best
-            WHERE first.brain_id = %(brain)s AND first.id = ANY(%(ids)b::bigint[])
+            WHERE first.brain_id = %(brain)s AND first.id = ANY(%(ids)s::bigint[])
         """
-        found = self._pairs(query, ids=list(leads), terms=[*idf], idf=[*idf.values()], each=each)
+        params = {"ids": _array(leads), "terms": [*idf], "idf": [*idf.values()]}
+        found = self._tuples(query, **params, each=each)
         return [id_ for (id_,) in found]
 
     def candidates(
-        self,
-        ids: Sequence[int],
-        terms: Sequence[int],
-        space: int,
-        vector: NDArray[np.float32] | None,
+        self, ids: Iterable[int], space: int, vector: NDArray[np.float32] | None
     ) -> list[Candidate]:
         """The eligible ones among these passages, with what ranking needs to know of each."""
         columns = f"""
-            p.id, p.version_id, v.source_id, {self.eligible.status} AS status,
-            p.digest || convert_to(coalesce(s.key, ''), 'UTF8') AS order,
-            ARRAY(
-                SELECT coalesce(p.weights[array_position(p.terms, term)], 0::smallint)
-                FROM unnest(%(terms)b::bigint[]) term
-            ) AS weights,
+            p.id, p.version_id, uuid_send(v.source_id),
+            p.digest || convert_to(coalesce(s.key, ''), 'UTF8'), {self.eligible.status},
+            date_part('epoch', v.said_at),
             coalesce((
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
-            ), 0) AS cosine
-        """
-        query = f"""
-            SELECT e.* FROM unnest(%(ids)b::bigint[]) wanted,
-            {self.eligible.passage("wanted", columns)} e
+            ), 0),
+            p.sketch, v.kind = 'turn',
+            CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
+            CASE WHEN v.kind = 'turn' THEN v.author END,
+            v.kind = 'turn' AND p.text ~ '[?？]'
         """
         half = None if vector is None else HalfVector(vector)
-        return self._rows(
-            Candidate, query, ids=list(ids), terms=list(terms), space=space, vector=half
-        )
+        query = self._each(columns)
+        return self._rows(Candidate, query, ids=_array(ids), space=space, vector=half)
+
+    def seeds(self, ids: Sequence[int]) -> dict[int, Seed]:
+        """What a hop starts from, and is described by."""
+        query = self._each("p.id, v.source_id, v.title, p.text, p.spans")
+        return {seed.id: seed for seed in self._rows(Seed, query, ids=_array(ids))} if ids else {}
 
     def items(self, ids: Sequence[int]) -> dict[int, Item]:
-        """Whole passages, not yet scored. This is the only place where recall reads text."""
+        """Whole passages, not yet scored."""
         columns = f"""
             p.id, v.source_id, s.key, v.version, v.title, p.heading, p.text, p.start_at AS start,
             p.end_at AS end, {self.eligible.lifecycle} AS lifecycle, v.kind,
@@ -203,9 +267,15 @@ class Search:
             v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata,
             p.line, p.page, {item_claims(CLAIMS_OF_PASSAGE)} AS claims
         """
-        query = f"""
-            SELECT e.* FROM unnest(%(ids)b::bigint[]) wanted,
-            {self.eligible.passage("wanted", columns)} e
-        """
-        found = self._rows(dict, query, ids=list(ids)) if ids else []
+        params = self.eligible.params | {"ids": _array(ids)}
+        found = rows(self.connection, dict, self._each(columns), params) if ids else []
         return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}
+
+    def _each(self, columns: str) -> str:
+        passage = self.eligible.passage("wanted", columns)
+        return f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"
+
+
+def _array(numbers: Iterable[int]) -> str:
+    """Several times as fast as the driver's way with a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"

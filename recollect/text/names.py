@@ -4,7 +4,8 @@ Each function looks at one text alone, so the graph does not depend on the order
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, Protocol, TypeVar
 
 import regex
 
@@ -33,6 +34,9 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     """.split()  # noqa: SIM905
 )
 _NAME_GAP = regex.compile(r"[ \u00a0]|[-'’]|\. ?| & ")
+_PHRASE_GAP = regex.compile(r"(?:['’]s?)?\s|[-–/]")
+_NO_TITLE_ACROSS = regex.compile(r"[;()。，；]|\n\s*\n")
+_LONGEST_PLAIN = 3
 _BRACKETED = regex.compile(r"\s*[(（][^()（）]*[)）]\s*$")
 _VERB_OR_ADVERB = regex.compile(r"\w{3}(?:ed|ing|ally|ely|tly|sly)$")
 
@@ -43,14 +47,29 @@ class Name(NamedTuple):
     end: int
 
 
+class _Placed(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+_P = TypeVar("_P", bound=_Placed)
+
+
 def name_key(name: str) -> str:
     """Equal for spellings that differ in case, accents or spacing, but not in their symbols."""
     return " ".join(fold(name).split())
 
 
+def bare_title(title: str) -> str:
+    """Without the suffix in brackets that tells namesakes apart."""
+    return _BRACKETED.sub("", title)
+
+
 def title_keys(title: str) -> list[str]:
     """The keys that a title answers to: whole, then without its bracketed or comma suffix."""
-    bare = _BRACKETED.sub("", title)
+    bare = bare_title(title)
     keys = [_key(_units(form)) for form in (title, bare, bare.partition(", ")[0])]
     article, _, rest = keys[1].partition(" ")
     if article in _ARTICLES and " " in rest:
@@ -61,50 +80,76 @@ def title_keys(title: str) -> list[str]:
 def mentions(text: str) -> dict[str, str]:
     """The capitalised names and the identifiers in a text, as key to first spelling."""
     found: dict[str, str] = {}
-    lower_case = {word.folded for word in words(text) if word.text.islower()}
-    for start, end in sentences(text):
-        sentence = text[start:end]
-        for name in _capitalised(sentence, lower_case):
-            found.setdefault(name.key, sentence[name.start : name.end])
-    for start, end in compounds(text):
-        spelling = text[start:end]
-        if is_identifier(spelling) and len(spelling) > 3 and any(map(str.isalpha, spelling)):
-            found.setdefault(_key(_units(spelling)), spelling)
+    for name in proper_names(text):
+        found.setdefault(name.key, text[name.start : name.end])
     return found
 
 
-def possible_titles(text: str, *, any_case: bool = False) -> list[Name]:
-    """Every span that could be a mention of some title.
+def proper_names(text: str) -> list[Name]:
+    """Each place of a capitalised name or an identifier."""
+    by_sentence = [(a, text[a:b], list(words(text[a:b]))) for a, b in sentences(text)]
+    lower_case = {w.folded for _, _, units in by_sentence for w in units if w.text.islower()}
+    found = [
+        Name(name.key, offset + name.start, offset + name.end)
+        for offset, sentence, units in by_sentence
+        for name in _capitalised(sentence, units, lower_case)
+    ]
+    for start, end in compounds(text):
+        spelling = text[start:end]
+        if is_identifier(spelling) and len(spelling) > 3 and any(map(str.isalpha, spelling)):
+            found.append(Name(_key(_units(spelling)), start, end))
+    return found
 
-    In prose a one-word title must not be in lower case. Queries are typed with less care, so
-    `any_case` lifts that rule.
+
+def possible_titles(text: str) -> list[Name]:
+    """Every span of prose that could be a mention of some title.
+
+    A one-word title must not be in lower case. Words in lower case may end a title only as a short
+    phrase without stop words or punctuation: "billing service", "Cuban missile crisis".
     """
     units = _units(text)
+    marked = [*map(_is_marked, units), False]
+    gaps = ["", *(text[a.end : b.start] for a, b in pairwise(units))]
     found = []
     for i, first in enumerate(units):
-        opens_name = _is_marked(first) or (
-            first.folded in _ARTICLES and any(map(_is_marked, units[i + 1 : i + 2]))
-        )
-        if first.stop and not (opens_name or any_case):
+        opens_name = marked[i] or (first.folded in _ARTICLES and marked[i + 1])
+        if first.stop and not opens_name:
             continue
-        key, plain = "", 0
-        for word in units[i : i + (_LONGEST_UNSPACED if first.unspaced else _LONGEST_NAME)]:
-            plain = 0 if _is_marked(word) else plain + 1
-            if not any_case and (plain > 3 or (word.stop and not opens_name)):
+        if len(units) == 1 or (not first.stop and first.text[0].isupper()):
+            found.append(Name(first.folded, first.start, first.end))
+        key, plain, phrase = first.folded, int(not marked[i]), True
+        for at in range(i + 1, min(i + _reach(first), len(units))):
+            word, gap = units[at], gaps[at]
+            plain = 0 if marked[at] else plain + 1
+            close = gap in ("", " ") or _PHRASE_GAP.fullmatch(gap) is not None
+            phrase = phrase and close and (not word.stop or word.folded == "of" or marked[at])
+            if plain > _LONGEST_PLAIN or not (phrase or opens_name):
                 break
-            key = f"{key} {word.folded}" if key else word.folded
-            if word is first:
-                wanted = len(units) == 1 or (not word.stop and (any_case or word.text[0].isupper()))
-            else:
-                wanted = any_case or not word.stop or _is_marked(word)
-            if wanted:
+            if not close and (plain or not marked[at - 1] or _NO_TITLE_ACROSS.search(gap)):
+                break
+            key = f"{key} {word.folded}"
+            if marked[at] or (phrase and not word.stop):
                 found.append(Name(key, first.start, word.end))
     return found
 
 
-def longest(names: Sequence[Name]) -> list[Name]:
+def every_span(query: str) -> list[Name]:
+    """Queries are typed with less care than prose, so any run of words could be a title."""
+    units = _units(query)
+    found = []
+    for i, first in enumerate(units):
+        key = first.folded
+        if len(units) == 1 or not first.stop:
+            found.append(Name(key, first.start, first.end))
+        for word in units[i + 1 : i + _reach(first)]:
+            key = f"{key} {word.folded}"
+            found.append(Name(key, first.start, word.end))
+    return found
+
+
+def longest(names: Sequence[_P]) -> list[_P]:
     """Drop each name that lies inside a longer one."""
-    kept: list[Name] = []
+    kept: list[_P] = []
     for name in sorted(names, key=lambda name: (name.start, -name.end)):
         if not kept or name.end > kept[-1].end:
             kept.append(name)
@@ -123,6 +168,10 @@ def _units(text: str) -> list[Word]:
     return units
 
 
+def _reach(first: Word) -> int:
+    return _LONGEST_UNSPACED if first.unspaced else _LONGEST_NAME
+
+
 def _key(units: Sequence[Word]) -> str:
     return " ".join(word.folded for word in units)
 
@@ -131,8 +180,7 @@ def _is_marked(word: Word) -> bool:
     return word.unspaced or not word.text.islower()
 
 
-def _capitalised(sentence: str, lower_case: set[str]) -> Iterator[Name]:
-    units = list(words(sentence))
+def _capitalised(sentence: str, units: Sequence[Word], lower_case: set[str]) -> Iterator[Name]:
     runs = list(_runs(sentence, units))
     for index, (start, end) in enumerate(runs):
         spans = [(start, end)]

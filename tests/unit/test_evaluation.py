@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from benchmarks import multihop_data
+from benchmarks import sets
 from benchmarks.hotpotqa import shortfalls
 from benchmarks.metrics import Answer, score
 
@@ -15,9 +15,11 @@ def test_scores():
     gold = frozenset("ab")
     scores = score([Answer(gold, list("aaxyzb"), 700, 10), Answer(gold, [], 0, 30)])
     assert scores == {
+        "recall@1": 25,
         "recall@2": 25,
         "recall@5": 25,
         "recall@10": 50,
+        "complete@1": 0,
         "complete@2": 0,
         "complete@5": 0,
         "complete@10": 50,
@@ -42,8 +44,8 @@ def test_a_low_score_or_another_ranking_is_a_shortfall():
 
 def test_another_file_is_refused_as_the_frozen_one(tmp_path):
     (tmp_path / "rows.json").write_text('{"rows": []}')
-    with pytest.raises(multihop_data.DataError, match="SHA-256"):
-        multihop_data.load("frozen", tmp_path / "rows.json")
+    with pytest.raises(sets.DataError, match="SHA-256"):
+        sets.load("frozen", tmp_path / "rows.json")
 
 
 def test_a_download_is_kept_only_if_it_is_the_frozen_file(tmp_path, monkeypatch):
@@ -52,10 +54,10 @@ def test_a_download_is_kept_only_if_it_is_the_frozen_file(tmp_path, monkeypatch)
     with HTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
         url, path = f"http://127.0.0.1:{host.server_port}/rows", tmp_path / "kept.json"
-        with pytest.raises(multihop_data.DataError, match="SHA-256"):
-            multihop_data.download(url, path)
+        with pytest.raises(sets.DataError, match="SHA-256"):
+            sets.download(url, path)
         assert not path.exists()
         of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-        monkeypatch.setattr(multihop_data, "FROZEN_SHA256", of_abc)
-        assert multihop_data.download(url, path).read_text() == "abc"
+        monkeypatch.setattr(sets, "FROZEN_SHA256", of_abc)
+        assert sets.download(url, path).read_text() == "abc"
         host.shutdown()

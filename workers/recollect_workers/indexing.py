@@ -1,7 +1,7 @@
 """The index job: from a version to passages, postings and mentions."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,11 +12,12 @@ from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job, NewJob
 from recollect.store.passages import Mention, NewPassage, Version
-from recollect.text import names
+from recollect.text import names, sketches
 from recollect.text.hashing import Hasher, content_digest
+from recollect.text.sentences import sentences
 from recollect.text.splitting import layout_of, split
-from recollect.text.weights import indexed_text, term_weights
-from recollect.text.words import terms
+from recollect.text.subjects import Subject, subject
+from recollect.text.weights import indexed_text
 from recollect_workers.lane import PASSAGES_PER_JOB
 
 # "I" and "my" name a subject that no search for its words would find.
@@ -95,10 +96,15 @@ def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage
     spans = split(
         version.text, job.part, title=title, layout=layout_of(version.kind, version.format)
     )
+    about = subject(title, version.text) if version.kind == "document" else Subject(title, [])
+    own = dict.fromkeys(names.title_keys(about.title), False) | dict.fromkeys(about.aliases, True)
     for index, span in enumerate(spans):
         text = version.text[span.start : span.end]
         searched = indexed_text(title, version.author, span.heading, text)
-        weights = term_weights(terms(searched, indexing=True))
+        front, parts = searched.removesuffix(text), list(sentences(text))
+        sketch = sketches.sketch(names.bare_title(about.title), front, text, parts, hasher)
+        proper = [name for name in names.proper_names(text) if name.key not in own]
+        named = dict.fromkeys([*proper, *names.possible_titles(text)])
         lead = job.part == 0 and index == 0
         yield NewPassage(
             version_id=version.id,
@@ -110,20 +116,21 @@ def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage
             digest=content_digest(searched),
             heading=span.heading,
             text=text,
-            terms=[hasher.term(term) for term in weights],
-            weights=list(weights.values()),
-            mentions=_mentions(text, title, lead, hasher),
+            terms=list(sketch.weights),
+            weights=list(sketch.weights.values()),
+            sketch=sketch.packed,
+            spans=sketches.pack_spans(own, named, parts, hasher),
+            mentions=_mentions(text, proper, about.title, own if lead else {}, hasher),
         )
 
 
-def _mentions(text: str, title: str, lead: bool, hasher: Hasher) -> list[Mention]:
+def _mentions(
+    text: str, proper: Sequence[names.Name], title: str, own: Mapping[str, bool], hasher: Hasher
+) -> list[Mention]:
     """The first passage stands for its whole source, so it alone is about the title.
 
     Later passages do not mention their own title either: one long source would make it a hub.
     """
-    own = names.title_keys(title)
-    found = [Mention(hasher.entity(key), True, title) for key in own if lead]
-    for key, spelling in names.mentions(text).items():
-        if key not in own:
-            found.append(Mention(hasher.entity(key), False, spelling))
-    return found
+    first = {name.key: text[name.start : name.end] for name in reversed(proper)}
+    found = [Mention(hasher.entity(key), True, title, alias) for key, alias in own.items()]
+    return found + [Mention(hasher.entity(key), False, name) for key, name in first.items()]

@@ -18,6 +18,7 @@ _HOPS = {
     "mentioned_by": "this mentions {seed}",
     "shares_name": "{seed} also names {entity}",
     "named_in_query": "the query names {entity}",
+    "next_to": "this was said just before or after {seed}",
     "superseded_by": "this replaces what {seed} said",
     "disputed_by": "this disagrees with {seed}",
 }

@@ -1,0 +1,28 @@
+"""The fitted weights. `python -m benchmarks.fit` writes the file that they are read from."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import NamedTuple
+
+from recollect.recall.query import Floats
+
+Features = dict[str, Floats]
+"""By name, each with one value for every passage or every pair."""
+
+
+class Weights(NamedTuple):
+    """A weighted sum is in log odds."""
+
+    match: Mapping[str, float]
+    context: Mapping[str, float]
+    chain: Mapping[str, float]
+
+
+FILE = files("recollect.recall") / "weights.json"
+FITTED = Weights(**json.loads(FILE.read_text("utf-8")))
+
+
+def weigh(features: Features, weights: Mapping[str, float]) -> Floats:
+    first, *rest = (weights[name] * values for name, values in features.items())
+    return sum(rest, first)

@@ -1,0 +1,92 @@
+"""A passage's terms and names as packed hashes, so that ranking need not read its text again.
+
+Stored passages depend on these layouts: changing one needs a re-index.
+"""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recollect.text.hashing import Hasher
+from recollect.text.names import Name
+from recollect.text.sentences import Span
+from recollect.text.weights import term_weights
+from recollect.text.words import terms
+
+TERM = np.dtype([("term", "<i8"), ("weight", "<u2"), ("part", "u1")])
+_TERM_FIELDS = struct.Struct("<qHB")
+_SPAN = np.dtype([("entity", "<i8"), ("start", "<u2"), ("end", "<u2"), ("part", "u1")])
+# The parts of a passage: its title, whatever else it is cited by, and then each sentence.
+TITLE, _FIRST_SENTENCE, PARTS = 0, 2, 64
+_LAST = PARTS - 1
+
+
+class Sketch(NamedTuple):
+    weights: dict[int, int]
+    """BM25's term-frequency part, by hashed term."""
+    packed: bytes
+    """A `TERM` for each term in reading order."""
+
+
+class NameSpan(NamedTuple):
+    entity: int
+    start: int
+    end: int
+    part: int
+    """`TITLE` for a name of the passage's own source."""
+
+
+def sketch(title: str, front: str, text: str, sentences: Sequence[Span], hasher: Hasher) -> Sketch:
+    """`front` is what is indexed ahead of the text. The title counts only as part of either."""
+    parts = [terms(front, indexing=True)]
+    parts += [terms(text[start:end], indexing=True) for start, end in sentences]
+    weights = term_weights([term for part in parts for term in part])
+    ids = {term: hasher.term(term) for term in weights}
+    titled = [term for term in terms(title, indexing=True) if term in weights]
+    records = [
+        (ids[term], weights[term], min(number, _LAST))
+        for number, part in enumerate([titled, *parts])
+        for term in part
+    ]
+    by_id = {ids[term]: weight for term, weight in weights.items()}
+    return Sketch(by_id, np.array(records, TERM).tobytes())
+
+
+def pack_spans(
+    own: Iterable[str], names: Iterable[Name], sentences: Sequence[Span], hasher: Hasher
+) -> bytes:
+    later = [start for start, _ in sentences[1:]]
+    records = [(hasher.entity(key), 0, 0, TITLE) for key in own]
+    records += [
+        (hasher.entity(key), start, end, min(_FIRST_SENTENCE + bisect_right(later, start), _LAST))
+        for key, start, end in names
+    ]
+    return np.array(records, _SPAN).tobytes()
+
+
+def entities(spans: bytes) -> list[int]:
+    found: list[int] = np.frombuffer(spans, _SPAN)["entity"].tolist()
+    return found
+
+
+def spans_of(spans: bytes, wanted: Container[int]) -> list[NameSpan]:
+    """Those spans that name one of these entities."""
+    records = np.frombuffer(spans, _SPAN)
+    kept = [at for at, entity in enumerate(records["entity"].tolist()) if entity in wanted]
+    return [NameSpan(*record) for record in records[kept].tolist()]
+
+
+def all_terms(packed: bytes) -> set[int]:
+    return set(np.frombuffer(packed, TERM)["term"].tolist())
+
+
+def title_terms(packed: bytes) -> set[int]:
+    found = set()
+    for term, _, part in _TERM_FIELDS.iter_unpack(packed):
+        if part != TITLE:
+            break
+        found.add(term)
+    return found
