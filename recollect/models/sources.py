@@ -64,6 +64,10 @@ class SourceQuery(PageQuery):
     scope: Label | None = None
     kind: Kind | None = None
     key: Lookup | None = None
+    key_prefix: Lookup | None = None
+    digests: bool = Field(
+        default=False, description="Adds `metadata.text_sha256`, of the text as it now stands."
+    )
 
 
 class SourceSummary(BaseModel):

@@ -195,13 +195,17 @@ def read(
 def listing(
     connection: Connection, visible: Visible, wanted: SourceQuery, after: int
 ) -> tuple[list[SourceSummary], int | None]:
+    # A stored digest would outlive an erasure, and let a reader test guesses of what was cut.
+    digest = "jsonb_build_object('text_sha256', encode(sha256(convert_to(v.text, 'UTF8')), 'hex'))"
+    metadata = f"v.metadata || {digest} AS metadata" if wanted.digests else "v.metadata"
     query = f"""
-        SELECT v.id AS position, {_SUMMARY} FROM {_JOINED}
+        SELECT v.id AS position, {_SUMMARY.replace("v.metadata", metadata)} FROM {_JOINED}
         WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.id > %(after)s
             AND v.replaced_at IS NULL
             AND s.lifecycle <> 'deleted'
             AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)
             AND (%(key)s::text IS NULL OR s.key = %(key)s)
+            AND (%(key_prefix)s::text IS NULL OR starts_with(s.key, %(key_prefix)s))
         ORDER BY v.id
     """
     return page(

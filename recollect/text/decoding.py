@@ -1,8 +1,11 @@
 """From the bytes of a text file, however it was saved, to text with line feeds."""
 
 import codecs
+import re
 
 from recollect.errors import InvalidInput
+
+SAMPLE_BYTES = 64 * 1024
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -15,33 +18,71 @@ _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x
 _TEXT_BYTES = bytes(range(32, 256)) + b"\t\n\r\f\x1a\x1b"
 
 
-def decode(content: bytes) -> str:
-    encoding = _encoding(content)
+def decode(content: bytes, declared: str | None = None) -> str:
+    """`declared` is the encoding that the file names. It counts only if the file is not Unicode.
+
+    A carriage return alone ends a line only in a file without line feeds, so that lines are
+    numbered as other tools number them.
+    """
+    if is_binary(content):
+        raise InvalidInput("not a text file")
+    encoding = _marked_or_wide(content) or _narrow(content, declared)
     try:
-        text = content.decode(encoding)
+        text = content.decode(encoding).rstrip("\x1a")
     except UnicodeDecodeError as error:
         raise InvalidInput(f"not valid {encoding} at byte {error.start}") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    if "\r" not in text:
+        return text
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    return re.sub(r"\r+", " ", re.sub(r"(?<!\r)\r++(\n|\Z)", r"\1", text))
 
 
-def _encoding(content: bytes) -> str:
+def is_binary(content: bytes) -> bool:
+    """Only the first `SAMPLE_BYTES` are looked at."""
+    if _marked_or_wide(content):
+        return False
+    head = content[:SAMPLE_BYTES]
+    controls = len(head.translate(None, _TEXT_BYTES))
+    return head.startswith(_BINARY_STARTS) or controls > 2 + len(head) / 50
+
+
+def _marked_or_wide(content: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if content.startswith(mark):
             return encoding
     even, odd = content[:4096:2].count(0), content[1:4096:2].count(0)
     if max(even, odd) > len(content[:4096]) / 8 + 1 and min(even, odd) < max(even, odd) / 10:
         return "utf-16-le" if odd > even else "utf-16-be"
-    controls = len(content.translate(None, _TEXT_BYTES))
-    if content.startswith(_BINARY_STARTS) or controls > 2 + len(content) / 50:
-        raise InvalidInput("not a text file")
+    return None
+
+
+def _narrow(content: bytes, declared: str | None) -> str:
+    if content.isascii():
+        return "utf-8"
     try:
         content.decode()
     except UnicodeDecodeError as error:
+        if legacy := _legacy_codec(declared):
+            return legacy
         readable = content.decode(errors="ignore")
-        if sum(not char.isascii() for char in readable) > len(content) - len(readable.encode()):
+        intact = len(readable) - len(readable.encode("ascii", errors="ignore"))
+        if intact > len(content) - len(readable.encode()):
             raise InvalidInput(f"not valid utf-8 at byte {error.start}") from None
         return _legacy_encoding(content)
     return "utf-8"
+
+
+def _legacy_codec(declared: str | None) -> str | None:
+    """Files that say Latin-1 or ASCII mean Windows-1252, as browsers take them to."""
+    try:
+        name = codecs.lookup(declared or "utf-8").name
+        readable = b"<a>".decode(name) == "<a>"
+    except (LookupError, ValueError):
+        return None
+    if not readable or name.startswith("utf"):
+        return None
+    return "cp1252" if name in ("iso8859-1", "ascii") else name
 
 
 def _legacy_encoding(content: bytes) -> str:

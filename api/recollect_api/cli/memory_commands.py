@@ -10,6 +10,7 @@ from recollect.errors import InvalidInput
 from recollect_api.cli import output
 from recollect_api.cli.options import AsJson, Author, Brain, Key, Scope, Scopes, Tags, Title, given
 from recollect_api.cli.remote import Remote
+from recollect_api.files.file import DateOrder, Format, Options
 
 commands = typer.Typer()
 
@@ -23,18 +24,25 @@ def add(
     author: Author = None,
     title: Title = None,
     key: Key = None,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Retire deleted files, and turns that left a transcript.")
+    ] = False,
+    format_: Annotated[
+        Format | None, typer.Option("--format", help="Read as this, whatever the extension.")
+    ] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Name all that is skipped.")] = False,
 ) -> None:
-    """Add text and Markdown files, and wait until they can be recalled."""
-    from recollect_api.cli.adding import Upload
+    """Add documents, code, tables and chat transcripts, and wait until they can be recalled."""
+    from recollect_api.cli.uploading import Upload
 
     if (title or key) and (len(paths) > 1 or paths[0].is_dir()):
         raise InvalidInput("--title and --key are for one file or standard input")
-    upload = Upload(
-        Remote(brain), given(scope=scope, tags=tags, author=author, title=title, key=key)
-    )
-    upload.run(paths)
-    output.line(", ".join(f"{count} {outcome}" for outcome, count in upload.outcomes.items()))
-    if upload.outcomes["failed"]:
+    options = Options(format_, dates, key, title, author, tuple(tags or ()))
+    upload = Upload(Remote(brain), "default" if scope is None else scope, options, verbose=verbose)
+    upload.run(paths, sync=sync)
+    output.line(upload.summary or "nothing to do")
+    if upload.failed:
         raise typer.Exit(1)
 
 

@@ -1,0 +1,116 @@
+"""What a Brain holds of the files being added, so that only changes are sent."""
+
+import hashlib
+import json
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from recollect.errors import Unavailable
+from recollect.text.cleaning import storable
+from recollect.text.secrets import redact
+from recollect_api.cli.options import given
+from recollect_api.cli.remote import Json, Remote
+
+
+class _Held(NamedTuple):
+    id: str
+    fingerprint: bytes
+
+
+class Holdings:
+    """The server is asked on each run. A record kept here would go stale with each other writer."""
+
+    def __init__(self, remote: Remote, scope: str, prefixes: Iterable[str]) -> None:
+        self._by_key: dict[str, _Held] = {}
+        self._by_file: dict[str, list[str]] = defaultdict(list)
+        # One listing serves all that were named in one folder, as by a shell's `*`.
+        groups = defaultdict(list)
+        for prefix in prefixes:
+            groups[prefix.rpartition("/")[0]].append(prefix)
+        for group in groups.values():
+            for source in _listing(remote, scope, os.path.commonprefix(group)):  # noqa: RUF071
+                self._note(source)
+
+    def _note(self, source: Json) -> None:
+        key, digest = source["key"], source["metadata"].pop("text_sha256")
+        if key not in self._by_key and isinstance(file := source["metadata"].get("file"), str):
+            self._by_file[file].append(key)
+        self._by_key[key] = _Held(source["id"], _fingerprint(source, digest))
+
+    def take(self, source: Json) -> str | None:
+        """Note that a file still has this source. Returns its id if it is stored just so."""
+        held = self._by_key.pop(source.get("key", ""), None)
+        if held is None:
+            return None
+        text = source["text"]
+        if held.fingerprint == _fingerprint(source, _sha256(text)):
+            return held.id
+        screened = redact(storable(text))[0]
+        return held.id if held.fingerprint == _fingerprint(source, _sha256(screened)) else None
+
+    def left_over(self, file: str, key: str) -> list[str]:
+        """The ids of a file's sources that were not taken. One with another key is not ours."""
+        keys = (k for k in self._by_file.pop(file, ()) if k == key or k.startswith(f"{key}#"))
+        return [self._by_key.pop(one).id for one in keys if one in self._by_key]
+
+    def of_deleted_files(self, folders: Sequence[Path]) -> Iterator[str]:
+        for file in [*self._by_file]:
+            if any(map(Path(file).is_relative_to, folders)) and _is_gone(Path(file)):
+                yield from self.left_over(file, file)
+
+
+def retire(remote: Remote, ids: Iterable[str]) -> None:
+    """An ordinary delete of each, over one connection."""
+    import httpx
+
+    from recollect_api.proof.client import answer, connect
+
+    try:
+        with connect(remote.url, remote.key, local=remote.local) as http:
+            for id_ in ids:
+                response = http.delete(f"/v1/brains/{remote.brain}/sources/{id_}")
+                # It may have been erased meanwhile.
+                if response.status_code != httpx.codes.NOT_FOUND:
+                    answer(response)
+    except httpx.TransportError as error:
+        raise Unavailable(f"no answer from {remote.url}: {error}") from None
+
+
+def _listing(remote: Remote, scope: str, prefix: str) -> Iterator[Json]:
+    query = {"scope": storable(scope), "key_prefix": storable(prefix), "digests": True}
+    cursor = None
+    while True:
+        page = remote.get("sources", **given(**query, limit=1000, cursor=cursor))
+        yield from page["items"]
+        if not (cursor := page["next_cursor"]):
+            return
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _fingerprint(source: Json, text_digest: str) -> bytes:
+    """Equal for a source as it is sent and as it is listed."""
+    time = source.get("occurred_at")
+    fields = [
+        *map(source.get, ("title", "author", "role", "thread", "metadata")),
+        source.get("kind", "document"),
+        time and datetime.fromisoformat(time).isoformat(),
+        sorted(source["tags"]),
+        text_digest,
+    ]
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).digest()
+
+
+def _is_gone(path: Path) -> bool:
+    """A file that cannot be looked at, as in a folder without permission, may still be there."""
+    try:
+        return stat.S_ISDIR(path.lstat().st_mode)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)

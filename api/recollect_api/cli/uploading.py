@@ -1,0 +1,202 @@
+"""One run of `recollect add`."""
+
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from recollect.errors import InvalidInput, TooLarge
+from recollect.text.cleaning import storable
+from recollect_api.cli.adding import progress_bar, wait_until_recallable
+from recollect_api.cli.folders import walk
+from recollect_api.cli.holdings import Holdings, retire
+from recollect_api.cli.output import complain, warn
+from recollect_api.cli.remote import Json, Remote
+from recollect_api.files.file import Empty, NothingToRead, Options, Report
+from recollect_api.files.reading import read
+
+_BATCH_SOURCES, _BATCH_CHARS = 200, 2_000_000
+_IDS_AT_ONCE = 20_000
+_NAMED_AT_MOST = 5
+_OUTCOMES = ("created", "updated", "unchanged", "fenced", "retired", "skipped", "failed")
+_STDIN = Path("-")
+
+
+class Upload:
+    """One file that cannot go in is named with its cause, and does not hold back the others."""
+
+    def __init__(self, remote: Remote, scope: str, options: Options, *, verbose: bool) -> None:
+        self._remote, self._scope, self._options = remote, scope, options
+        self._most = sys.maxsize if verbose else _NAMED_AT_MOST
+        self._batch: list[tuple[Path, Json]] = []
+        self._chars = 0
+        self._ids: list[str] = []
+        self._counts: Counter[str] = Counter()
+        self._errors: Counter[Path] = Counter()
+        self._warned: set[tuple[Path, str]] = set()
+        self._skipped: dict[str, list[Path]] = defaultdict(list)
+        self._left_out: Counter[str] = Counter()
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._errors)
+
+    @property
+    def summary(self) -> str:
+        """`skipped` and `failed` count files, and the others count sources."""
+        skipped = sum(map(len, self._skipped.values()))
+        counts = self._counts + Counter(skipped=skipped, failed=len(self._errors))
+        return ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES if counts[name])
+
+    def run(self, paths: Sequence[Path], *, sync: bool) -> None:
+        roots = [*dict.fromkeys(p if p == _STDIN else Path(os.path.realpath(p)) for p in paths)]
+        folders = [root for root in roots if root != _STDIN and os.path.isdir(root)]  # noqa: PTH112
+        named = dict.fromkeys(root for root in roots if root not in folders)
+        prefixes = [f"{folder}/".replace("//", "/") for folder in folders]
+        held = Holdings(
+            self._remote, self._scope, [*prefixes, *filter(None, map(self._key, named))]
+        )
+
+        files = [*(named | dict.fromkeys(self._below(folders)))]
+        with progress_bar() as progress:
+            whole = [
+                path
+                for path in progress.track(files, description="Reading")
+                if self._add(path, held, named=path in named)
+            ]
+            self._flush()
+        if sync:
+            self._sync(held, [path for path in whole if path not in self._errors], folders)
+        self._tell_what_was_passed_over()
+        if not self._counts and not self._errors and not sync:
+            for folder in folders:
+                self._fail(folder, "holds nothing to add")
+        for at in range(0, len(self._ids), _IDS_AT_ONCE):
+            wait_until_recallable(self._remote, self._ids[at : at + _IDS_AT_ONCE])
+
+    def _key(self, path: Path) -> str | None:
+        return self._options.key or (None if path == _STDIN else str(path))
+
+    def _below(self, folders: Sequence[Path]) -> Iterator[Path]:
+        for folder in folders:
+            for path, skipped, failed in walk(folder):
+                if failed:
+                    self._fail(path, failed)
+                elif skipped:
+                    self._skipped[skipped].append(path)
+                else:
+                    yield path
+
+    def _add(self, path: Path, held: Holdings, *, named: bool) -> bool:
+        """Returns whether all that the file holds is known."""
+        report, whole = Report(), False
+        try:
+            for source in self._read(path, report):
+                if id_ := held.take(source):
+                    self._counts["unchanged"] += 1
+                    # A run that was interrupted may have left it unindexed.
+                    self._ids.append(id_)
+                else:
+                    self._queue(path, source | {"scope": self._scope})
+            whole = True
+        except NothingToRead as error:
+            whole = isinstance(error, Empty)
+            if named:
+                report.problems.append(str(error))
+            else:
+                self._skipped[str(error)].append(path)
+        except (InvalidInput, TooLarge) as error:
+            report.problems.append(str(error))
+        for problem in report.problems:
+            self._fail(path, problem)
+        for warning in report.warnings:
+            self._warn(path, warning)
+        self._left_out += report.left_out
+        return whole
+
+    def _read(self, path: Path, report: Report) -> Iterator[Json]:
+        name = None if path == _STDIN else str(path)
+        if name and storable(name) != name:
+            raise InvalidInput("its name is not valid UTF-8; rename it")
+        try:
+            with path.open("rb") if name else nullcontext(sys.stdin.buffer) as stream:
+                yield from read(name, stream, self._options, report)
+        except OSError as error:
+            raise InvalidInput(error.strerror or "cannot be read") from None
+
+    def _queue(self, path: Path, source: Json) -> None:
+        self._chars += len(source["text"])
+        if len(self._batch) >= _BATCH_SOURCES or self._chars > _BATCH_CHARS:
+            self._flush()
+            self._chars = len(source["text"])
+        self._batch.append((path, source))
+
+    def _flush(self) -> None:
+        batch, self._batch = self._batch, []
+        if batch:
+            self._send(batch)
+
+    def _send(self, batch: list[tuple[Path, Json]]) -> None:
+        """A write is all or nothing, so a refused batch is halved until the cause stands alone."""
+        try:
+            answer = self._remote.post("sources", {"sources": [source for _, source in batch]})
+        except (InvalidInput, TooLarge) as error:
+            if len(batch) == 1:
+                ((path, source),) = batch
+                line = source["metadata"].get("line")
+                cause = str(error).removeprefix("sources[0].")
+                self._fail(path, f"line {line}: {cause}" if line else cause)
+            else:
+                self._send(batch[: len(batch) // 2])
+                self._send(batch[len(batch) // 2 :])
+            return
+        for (path, source), result in zip(batch, answer["results"], strict=True):
+            if source.get("kind") == "turn" and "key" in source and _lost_its_key(result):
+                # A turn without a key would be added again by every run.
+                retire(self._remote, [result["id"]])
+                self._fail(path, "its path holds text that was erased; rename it")
+                continue
+            self._counts[result["outcome"]] += 1
+            self._ids += [result["id"]] if result["id"] else []
+            for warning in result["warnings"]:
+                self._warn(path, warning)
+
+    def _sync(self, held: Holdings, whole: Sequence[Path], folders: Sequence[Path]) -> None:
+        gone = [id_ for path in whole for id_ in held.left_over(str(path), self._key(path) or "")]
+        gone += held.of_deleted_files(folders)
+        if gone:
+            retire(self._remote, gone)
+            self._counts["retired"] += len(gone)
+
+    def _tell_what_was_passed_over(self) -> None:
+        for reason, paths in self._skipped.items():
+            for path in paths[: self._most]:
+                warn(f"{path}: skipped: {reason}")
+            if more := len(paths[self._most :]):
+                warn(f"and {more} more: skipped: {reason}; --verbose names them")
+        if self._left_out:
+            kinds = ", ".join(f"{kind} ({count})" for kind, count in self._left_out.items())
+            warn(f"left out of transcripts: {kinds}")
+        for path, count in self._errors.items():
+            if count > self._most:
+                complain(f"{_shown(path)}: {count - self._most} more errors; --verbose names them")
+
+    def _warn(self, path: Path, warning: str) -> None:
+        if (path, warning) not in self._warned:
+            self._warned.add((path, warning))
+            warn(f"{_shown(path)}: {warning}")
+
+    def _fail(self, path: Path, cause: str) -> None:
+        self._errors[path] += 1
+        if self._errors[path] <= self._most:
+            complain(f"{_shown(path)}: {cause}")
+
+
+def _lost_its_key(result: Json) -> bool:
+    return bool(result["id"]) and result["key"] is None
+
+
+def _shown(path: Path) -> str:
+    return "standard input" if path == _STDIN else str(path)

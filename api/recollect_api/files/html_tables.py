@@ -1,0 +1,79 @@
+"""The rows of an HTML table, each with its headers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from recollect_api.files.outline import could_be_header, plain, row_line, squeezed
+
+_WIDEST = 200
+
+
+@dataclass
+class Cell:
+    header: bool
+    columns: int
+    rows: int
+    lines: list[str] = field(default_factory=list)
+    bold: bool = True
+    structured: bool = False
+    """Whether it holds a heading, code or a table, none of which fits on a row's line."""
+
+    @classmethod
+    def of(cls, tag: str, attributes: Mapping[str, str]) -> Self:
+        spans = (attributes.get(name, "") for name in ("colspan", "rowspan"))
+        columns, rows = (int(s) if re.fullmatch(r"[1-9]\d{0,3}", s) else 1 for s in spans)
+        return cls(tag == "th", columns, rows)
+
+    @property
+    def text(self) -> str:
+        return squeezed(" ".join(self.lines))
+
+
+def table_lines(rows: list[list[Cell]]) -> Iterator[str]:
+    rows = [row for row in rows if row]
+    cells = [cell for row in rows for cell in row]
+    if len(cells) == len(rows) or any(cell.structured for cell in cells):
+        # It lays out a page, and holds no data.
+        yield from (line for cell in cells for line in cell.lines)
+        return
+    names: list[str] = []
+    heading = True
+    for number, row in enumerate(_grid(rows), 1):
+        texts = [cell.text if cell else "" for cell in row]
+        once = ["" if at and row[at - 1] is row[at] else text for at, text in enumerate(texts)]
+        if heading and not names and sum(map(bool, once)) < 2 < len(row) and once[0]:
+            yield plain(once[0])
+        elif heading and number < len(rows) and _is_header(row, texts, first=not names):
+            above = names + [""] * len(texts)
+            names = [
+                squeezed(a if a == b else f"{a} {b}") for a, b in zip(above, texts, strict=False)
+            ]
+        else:
+            heading = False
+            if line := row_line(names, once) if names else " | ".join(filter(None, once)):
+                yield plain(line)
+
+
+def _is_header(row: list[Cell | None], texts: list[str], *, first: bool) -> bool:
+    filled = [cell for cell, text in zip(row, texts, strict=True) if cell and text]
+    if all(cell.header or (cell.bold and first) for cell in filled):
+        return True
+    # Word marks no header. Two columns are as often names and their values.
+    return first and len(filled) > 2 and not filled[0].header and could_be_header(texts)
+
+
+def _grid(rows: list[list[Cell]]) -> Iterator[list[Cell | None]]:
+    """Each row, with a merged cell in every place that it covers."""
+    hanging: dict[int, tuple[Cell, int]] = {}
+    for number, row in enumerate(rows):
+        hanging = {at: held for at, held in hanging.items() if held[1] > number}
+        at = 0
+        for cell in row:
+            while at in hanging:
+                at += 1
+            for _ in range(max(1, min(cell.columns, _WIDEST - at))):
+                hanging[at] = cell, number + cell.rows
+                at += 1
+        yield [hanging[at][0] if at in hanging else None for at in range(max(hanging) + 1)]

@@ -1,0 +1,87 @@
+"""A JSON file: a transcript, an export of many conversations, or else a document."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from recollect.errors import InvalidInput
+from recollect_api.files import json_lines, transcripts
+from recollect_api.files.file import BULK_BYTES, File, Source, check_size
+from recollect_api.files.outline import joined
+from recollect_api.files.records import DECODER, not_json, outline
+from recollect_api.files.turns import Record, Sources
+
+_SPACE = re.compile(r"\s*")
+_STRING = r'("(?:[^"\\]|\\.)*+(?:"|\Z))'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
+_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.S)
+
+
+def read(file: File) -> Iterator[Source]:
+    text = file.text(BULK_BYTES)
+    if not text or text.isspace():
+        return
+    if is_export(text):
+        yield from Sources(file).of(transcripts.turns(file, items(text)))
+        return
+    check_size(len(text))
+    try:
+        value = _parse(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data" or "\n" in text[: error.pos].strip():
+            raise InvalidInput(not_json(error)) from None
+        yield from json_lines.sources(file, text)
+        return
+    records = [Record(one) for one in _as_list(value)]
+    if transcripts.is_transcript(records):
+        yield from Sources(file).of(transcripts.turns(file, records))
+    else:
+        yield file.document("json", joined(outline(value)).strip("\n"))
+
+
+def is_export(text: str) -> bool:
+    """Whether it lists a chat service's conversations, and so may be too large to parse whole."""
+    with suppress(InvalidInput, StopIteration):
+        return transcripts.is_exported(next(items(text)).value)
+    return False
+
+
+def items(text: str) -> Iterator[Record]:
+    """The items of an array, parsed one at a time."""
+
+    def after_space(at: int) -> int:
+        return space.end() if (space := _SPACE.match(text, at)) else at
+
+    at = after_space(0)
+    try:
+        if not text.startswith("[", at):
+            raise json.JSONDecodeError("Expecting '['", text, at)
+        at = after_space(at + 1)
+        while not text.startswith("]", at):
+            value, end = DECODER.raw_decode(text, at)
+            yield Record(value)
+            at = after_space(end)
+            if not text.startswith((",", "]"), at):
+                raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
+            at = after_space(at + (text[at] == ","))
+        if (at := after_space(at + 1)) < len(text):
+            raise json.JSONDecodeError("Extra data", text, at)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(not_json(error)) from None
+
+
+def _parse(text: str) -> Any:
+    """Settings files often have comments and trailing commas. They are blanked in place."""
+    with suppress(json.JSONDecodeError):
+        return DECODER.decode(text)
+    for pattern in (_COMMENT, _LAST_COMMA):
+        text = pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    return DECODER.decode(text)
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, dict) and not transcripts.is_transcript([Record(value)]):
+        value = value.get("conversations", value)
+    return value if isinstance(value, list) else [value]

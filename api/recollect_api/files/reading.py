@@ -1,0 +1,51 @@
+"""Choosing a reader. Each is imported when it is needed, since their libraries are slow to load."""
+
+import io
+from collections.abc import Iterator
+from importlib import import_module
+from typing import IO
+
+from recollect.errors import InvalidInput
+from recollect.text.decoding import SAMPLE_BYTES
+from recollect_api.files.file import BULK_BYTES, Empty, File, Options, Report, Source, read_at_most
+from recollect_api.files.formats import format_of
+
+_READERS = {
+    "markdown": "markdown",
+    "html": "html",
+    "pdf": "pdf",
+    "docx": "docx",
+    "table": "tables",
+    "json": "json_files",
+    "jsonl": "json_lines",
+    "zip": "exports",
+}
+
+
+def read(
+    name: str | None, content: bytes | IO[bytes], options: Options, report: Report
+) -> Iterator[Source]:
+    """A document's one source, or a transcript's turns, in the shape that `POST sources` takes.
+
+    `name` is what they are cited and keyed by. Raises `InvalidInput` or `TooLarge` with the cause.
+    """
+    if not isinstance(content, bytes) and not content.seekable():
+        content = read_at_most(content, BULK_BYTES)
+    stream = io.BytesIO(content) if isinstance(content, bytes) else content
+    file = File(name, stream, options, report)
+    if not (head := stream.read(SAMPLE_BYTES)):
+        raise Empty("holds no text")
+    stream.seek(0)
+    format_ = options.format or (format_of(file.path, head) if name else "markdown")
+    if format_ not in _READERS:
+        yield file.document(format_, file.text(), file.path.name if format_ == "code" else None)
+        return
+    found = False
+    try:
+        for source in import_module(f"{__package__}.{_READERS[format_]}").read(file):
+            found = True
+            yield source
+    except RecursionError:
+        raise InvalidInput("is nested too deeply") from None
+    if not found and not report.problems:
+        raise Empty("holds no text")

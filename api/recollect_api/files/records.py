@@ -1,0 +1,68 @@
+"""JSON values, and how they are written as text."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from recollect.errors import InvalidInput
+from recollect_api.files.outline import joined, plain, squeezed
+
+# Numbers stay as they were written. People paste tabs and line breaks into strings.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+
+_DEEPEST, _DEEPEST_HEADING, _LONGEST_RECORD = 100, 6, 1000
+
+
+def not_json(error: json.JSONDecodeError, line: int | None = None) -> str:
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"line {line or error.lineno}: not JSON ({cause}, column {error.colno})"
+
+
+def record_line(value: Any, name: str = "") -> str:
+    """Each value beside its field's name, with dots for nesting."""
+    return joined(_fields(value, name, 0), "; ")
+
+
+def outline(value: Any, level: int = 1) -> Iterator[str]:
+    """The lines of a JSON document. What is too large for one line gets a heading."""
+    if isinstance(value, list):
+        yield from filter(None, (plain(record_line(item)) for item in value))
+    elif isinstance(value, dict):
+        # A field that followed a heading would seem to belong under it.
+        sections = {name for name, inner in value.items() if _is_section(inner, level)}
+        for name, inner in value.items():
+            if name not in sections and (line := record_line(inner, squeezed(name))):
+                yield plain(line)
+        for name in filter(sections.__contains__, value):
+            yield from ("", f"{'#' * level} {squeezed(name) or '…'}")
+            yield from outline(value[name], level + 1)
+    else:
+        yield plain(record_line(value))
+
+
+def _is_section(value: Any, level: int) -> bool:
+    if not value or not isinstance(value, dict | list) or level > _DEEPEST_HEADING:
+        return False
+    if level == 1 and (isinstance(value, dict) or isinstance(value[0], dict | list)):
+        return True
+    return len(record_line(value)) > _LONGEST_RECORD
+
+
+def _fields(value: Any, name: str, depth: int) -> Iterator[str]:
+    if depth > _DEEPEST:
+        raise InvalidInput(f"is nested more than {_DEEPEST} levels deep")
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _fields(
+                inner, f"{name}.{squeezed(key)}" if name else squeezed(key), depth + 1
+            )
+    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        for item in value:
+            yield from _fields(item, name, depth + 1)
+    else:
+        items = value if isinstance(value, list) else [value]
+        spelt = (
+            squeezed(i) if isinstance(i, str) else json.dumps(i) for i in items if i is not None
+        )
+        if text := ", ".join(filter(None, spelt)):
+            yield f"{name}: {text}" if name else text
