@@ -1,7 +1,6 @@
 """From the bytes of a text file, however it was saved, to text with line feeds."""
 
 import codecs
-import re
 
 from recollect.errors import InvalidInput
 
@@ -18,11 +17,10 @@ _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x
 _TEXT_BYTES = bytes(range(32, 256)) + b"\t\n\r\f\x1a\x1b"
 
 
-def decode(content: bytes, declared: str | None = None) -> str:
+def decode(content: bytes, declared: str | None = None, *, records: bool = False) -> str:
     """`declared` is the encoding that the file names. It counts only if the file is not Unicode.
 
-    A carriage return alone ends a line only in a file without line feeds, so that lines are
-    numbered as other tools number them.
+    Among `records`, a carriage return ends a line only if there is no line feed at all.
     """
     if is_binary(content):
         raise InvalidInput("not a text file")
@@ -31,11 +29,8 @@ def decode(content: bytes, declared: str | None = None) -> str:
         text = content.decode(encoding).rstrip("\x1a")
     except UnicodeDecodeError as error:
         raise InvalidInput(f"not valid {encoding} at byte {error.start}") from None
-    if "\r" not in text:
-        return text
-    if "\n" not in text:
-        return text.replace("\r", "\n")
-    return re.sub(r"\r+", " ", re.sub(r"(?<!\r)\r++(\n|\Z)", r"\1", text))
+    ending = " " if records and "\n" in text else "\n"
+    return text.replace("\r\n", "\n").replace("\r", ending)
 
 
 def is_binary(content: bytes) -> bool:

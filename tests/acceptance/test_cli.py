@@ -31,15 +31,16 @@ def test_add_then_recall_cites_the_file(run, tmp_path):
     (tmp_path / ".hidden.md").write_text("Not this.")
     (tmp_path / "logo.png").write_bytes(b"\x89PNG\0\0")
     added = run("add", str(tmp_path))
-    assert (added.returncode, added.stdout) == (0, "1 skipped, 2 created\n")
-    assert ".png" in added.stderr
+    assert (added.returncode, added.stdout) == (0, "2 created, 2 skipped\n")
+    assert "logo.png: skipped: not a text file" in added.stderr
+    assert ".hidden.md: skipped: hidden" in added.stderr
 
     shown = run("recall", "creme brulee").stdout
     assert shown.startswith("[1] Café rules\n")
     assert str(tmp_path / "sub" / "Rules.MD") in shown
 
     (tmp_path / "plain.txt").write_text("The ferry leaves at dusk.")
-    assert run("add", str(tmp_path)).stdout == "1 skipped, 1 updated, 1 unchanged\n"
+    assert run("add", str(tmp_path)).stdout == "1 updated, 1 unchanged, 2 skipped\n"
     (item,) = json.loads(run("recall", "ferry", "--json").stdout)["items"]
     assert (item["title"], item["text"]) == ("plain", "The ferry leaves at dusk.")
 
@@ -56,15 +57,23 @@ def test_files_that_cannot_go_in_are_named_and_the_rest_go_in(run, tmp_path):
     (tmp_path / "good.md").write_text(TEXT)
     (tmp_path / "empty.md").write_text("\n")
     (tmp_path / "binary.txt").write_bytes(bytes(range(256)))
+    (tmp_path / "large.txt").write_text("x " * 6 * 2**20)
     (tmp_path / "huge.txt").write_text("x " * 17 * 2**20)
-    result = run("add", str(tmp_path), str(tmp_path / "missing.md"))
-    assert (result.returncode, set(result.stdout.strip().split(", "))) == (
-        1,
-        {"4 failed", "1 created"},
-    )
-    for cause in ("empty.md: text: is empty", "binary.txt: not a text file", "missing.md: No such"):
+    (tmp_path / "odd\x1b[2J.json").write_text("{")
+    (tmp_path / "caf\udce9.txt").write_text("A name in Latin-1.")
+    result = run("add", str(tmp_path), str(tmp_path / "missing.md"), str(tmp_path / "empty.md"))
+    assert (result.returncode, result.stdout) == (1, "1 created, 7 failed\n")
+    for cause in (
+        "empty.md: holds no text",
+        "binary.txt: not a text file",
+        "missing.md: No such",
+        "large.txt: text: more than 10,485,760 bytes",
+        "huge.txt: is more than 32 MiB",
+        "[2J.json: line 1: not JSON",
+        ".txt: its name is not valid UTF-8",
+    ):
         assert cause in result.stderr
-    assert "huge.txt: the request: more than" in result.stderr
+    assert "\x1b" not in result.stderr
 
 
 def test_remember_returns_once_the_note_can_be_recalled(run, brain):

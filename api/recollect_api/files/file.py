@@ -71,8 +71,8 @@ class File:
         self.stream.seek(0)
         return self.stream.read(size)
 
-    def text(self, limit: int = DOCUMENT_BYTES) -> str:
-        return decode(self.content(limit))
+    def text(self) -> str:
+        return decode(self.content())
 
     def origin(self, format_: str) -> dict[str, Any]:
         return {"format": format_} | ({"file": self.name} if self.name else {})

@@ -16,7 +16,7 @@ _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]*?(?:charset|encoding)\s*=\s*["']?
 _UNSEEN = {"script", "style", "template", "nav", "svg", "iframe", "select", "noscript", "rp"}
 _UNSEEN_ROLES = {"navigation", "search"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
-_PERMALINKS = {"¶", "§", "#", "🔗", "\uf0c1"}
+_SIGN_LINKS = {"¶", "§", "#", "🔗", "↑", "↩", "↩\ufe0e", "\uf0c1"}
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _PARAGRAPHS = {"p", "pre", "table", "blockquote", "dl", "hr", *_HEADINGS}
 _BLOCKS = _PARAGRAPHS | set(
@@ -121,7 +121,7 @@ class _Page:
 
         def end() -> None:
             last = self._words[start : start + 3]
-            if tag == "a" and len(last) < 3 and "".join(last).strip() in _PERMALINKS:
+            if tag == "a" and len(last) < 3 and "".join(last).strip() in _SIGN_LINKS:
                 del self._words[start:]
             elif tag == "sup" and "".join(last)[1:].startswith(("[", "st", "nd", "rd", "th")):
                 self._words[start] = ""

@@ -1,4 +1,4 @@
-"""A JSON file: a transcript, an export of many conversations, or else a document."""
+"""A JSON or JSON Lines file: a transcript, an export of many conversations, or else a document."""
 
 import json
 import re
@@ -7,33 +7,35 @@ from contextlib import suppress
 from typing import Any
 
 from recollect.errors import InvalidInput
+from recollect.text.decoding import decode
 from recollect_api.files import json_lines, transcripts
 from recollect_api.files.file import BULK_BYTES, File, Source, check_size
+from recollect_api.files.formats import format_of
 from recollect_api.files.outline import joined
-from recollect_api.files.records import DECODER, not_json, outline
+from recollect_api.files.records import DECODER, not_json, outline, parse
 from recollect_api.files.turns import Record, Sources
 
 _SPACE = re.compile(r"\s*")
-_STRING = r'("(?:[^"\\]|\\.)*+(?:"|\Z))'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
-_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.S)
+_OPENS_A_LONG_VALUE = re.compile(r"\s*+[\[{][ \t]*\n|\s*+\[[^\n]*+(?<=[,{])\n")
+_TWO_RECORDS = re.compile(r"\s*+\{[^\n]*\}[ \t]*\n\s*+\{")
 
 
 def read(file: File) -> Iterator[Source]:
-    text = file.text(BULK_BYTES)
+    """Either extension is found on either kind of file, so what the file holds decides."""
+    text = decode(file.content(BULK_BYTES), records=True)
     if not text or text.isspace():
         return
-    if is_export(text):
+    if _is_export(text):
         yield from Sources(file).of(transcripts.turns(file, items(text)))
+        return
+    if _is_lines(file, text):
+        yield from json_lines.sources(file, text)
         return
     check_size(len(text))
     try:
-        value = _parse(text)
+        value = parse(text)
     except json.JSONDecodeError as error:
-        if error.msg != "Extra data" or "\n" in text[: error.pos].strip():
-            raise InvalidInput(not_json(error)) from None
-        yield from json_lines.sources(file, text)
-        return
+        raise InvalidInput(not_json(error)) from None
     records = [Record(one) for one in _as_list(value)]
     if transcripts.is_transcript(records):
         yield from Sources(file).of(transcripts.turns(file, records))
@@ -41,7 +43,13 @@ def read(file: File) -> Iterator[Source]:
         yield file.document("json", joined(outline(value)).strip("\n"))
 
 
-def is_export(text: str) -> bool:
+def _is_lines(file: File, text: str) -> bool:
+    if (file.options.format or format_of(file.path, b"")) == "jsonl":
+        return not _OPENS_A_LONG_VALUE.match(text)
+    return _TWO_RECORDS.match(text) is not None
+
+
+def _is_export(text: str) -> bool:
     """Whether it lists a chat service's conversations, and so may be too large to parse whole."""
     with suppress(InvalidInput, StopIteration):
         return transcripts.is_exported(next(items(text)).value)
@@ -70,15 +78,6 @@ def items(text: str) -> Iterator[Record]:
             raise json.JSONDecodeError("Extra data", text, at)
     except json.JSONDecodeError as error:
         raise InvalidInput(not_json(error)) from None
-
-
-def _parse(text: str) -> Any:
-    """Settings files often have comments and trailing commas. They are blanked in place."""
-    with suppress(json.JSONDecodeError):
-        return DECODER.decode(text)
-    for pattern in (_COMMENT, _LAST_COMMA):
-        text = pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
-    return DECODER.decode(text)
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -6,17 +6,13 @@ from itertools import chain, islice
 
 from recollect.errors import InvalidInput
 from recollect_api.files import claude_code, transcripts
-from recollect_api.files.file import BULK_BYTES, File, Source, check_size
+from recollect_api.files.file import File, Source, check_size
 from recollect_api.files.outline import joined
-from recollect_api.files.records import DECODER, not_json, record_line
+from recollect_api.files.records import not_json, parse, record_line
 from recollect_api.files.turns import Record, Sources
 
 _SAMPLE_RECORDS = 50
 _MOST_BROKEN = 1000
-
-
-def read(file: File) -> Iterator[Source]:
-    return sources(file, file.text(BULK_BYTES))
 
 
 def sources(file: File, text: str) -> Iterator[Source]:
@@ -44,10 +40,10 @@ def _records(text: str, broken: list[str]) -> Iterator[Record]:
         end = found if (found := text.find("\n", start)) >= 0 else len(text)
         # Files that were joined keep each one's byte-order mark.
         line, start, number = text[start:end].lstrip("\ufeff"), end + 1, number + 1
-        if not line or line.isspace():
+        if not line or line.isspace() or line.startswith(("#", "//")):
             continue
         try:
-            yield Record(DECODER.decode(line), number)
+            yield Record(parse(line), number)
         except json.JSONDecodeError as error:
             broken.append(not_json(error, number))
         except RecursionError:

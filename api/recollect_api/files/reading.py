@@ -17,7 +17,7 @@ _READERS = {
     "docx": "docx",
     "table": "tables",
     "json": "json_files",
-    "jsonl": "json_lines",
+    "jsonl": "json_files",
     "zip": "exports",
 }
 

@@ -1,7 +1,9 @@
 """JSON values, and how they are written as text."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from recollect.errors import InvalidInput
@@ -11,6 +13,18 @@ from recollect_api.files.outline import joined, plain, squeezed
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 _DEEPEST, _DEEPEST_HEADING, _LONGEST_RECORD = 100, 6, 1000
+_STRING = r'("(?:[^"\\]|\\.)*+(?:"|\Z))'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
+_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.S)
+
+
+def parse(text: str) -> Any:
+    """Settings files often have comments and trailing commas. They are blanked in place."""
+    with suppress(json.JSONDecodeError):
+        return DECODER.decode(text)
+    for pattern in (_COMMENT, _LAST_COMMA):
+        text = pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    return DECODER.decode(text)
 
 
 def not_json(error: json.JSONDecodeError, line: int | None = None) -> str:

@@ -26,6 +26,7 @@ _ROLES = {
     **dict.fromkeys(("tool", "function", "observation"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
+_TYPES = ("user", "human", "assistant", "ai", "system", "tool")
 _CONTENT = ("content", "text", "message", "parts", "value")
 _MESSAGES = ("messages", "chatmessages", "conversation", "conversations", "turns", "history")
 _TIMES = ("timestamp", "createdat", "createtime", "occurredat", "datetime", "date", "time", "ts")
@@ -69,7 +70,9 @@ def _fold(name: str) -> str:
 
 
 def _role(fields: dict[str, Any]) -> str | None:
-    spelt = (string(fields, name) or "" for name in ("role", "sender", "from", "speaker", "type"))
+    spelt = [string(fields, name) or "" for name in ("role", "sender", "from", "speaker")]
+    # Many records that are not messages have a `type` such as "function" or "model".
+    spelt += [kind for kind in _TYPES if fields.get("type") == kind]
     return next(filter(None, (_ROLES.get(one.strip().lower()) for one in spelt)), None)
 
 
