@@ -108,6 +108,7 @@ def test_stored_text_cannot_drive_the_terminal(run, brain):
         (["recall", "x", "--route", "vector"], "routes[0]"),
         (["remember", "x", "--at", "soon"], "ISO 8601"),
         (["status", "--brain", "a b/c"], "name: must be"),
+        (["add", __file__, "--tag", " x"], "--tag: give"),
         (["add", "a", "b", "--key", "k"], "for one file"),
     ],
 )

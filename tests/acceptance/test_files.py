@@ -178,7 +178,7 @@ def test_a_transcript_whose_name_was_erased_is_not_added_again_and_again(add, br
 
 
 def test_standard_input_in_another_format(add, brain):
-    for outcome in ("created", "unchanged"):
-        result = add("-", "--format=jsonl", "--key=piped", input=chat("A crow.", "A rook."))
+    for path, outcome in (("-", "created"), ("/dev/stdin", "unchanged")):
+        result = add(path, "--format=jsonl", "--key=piped", input=chat("A crow.", "A rook."))
         assert result.stdout == f"2 {outcome}\n"
     assert texts(brain, "rook", routes=["lexical"]) == ["A rook."]

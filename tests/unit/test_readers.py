@@ -256,6 +256,7 @@ def lying_bomb():
         ("locked.pdf", lambda: samples.pdf("Text", password="p"), "is encrypted"),
         ("cut.pdf", lambda: samples.pdf("Text")[:200], "is damaged"),
         ("bomb.docx", lambda: samples.docx(" " * 40 * 2**20), "unpacks to more than"),
+        ("swarm.docx", lambda: samples.docx("<w:p/>" * 2**20), "XML elements"),
         ("liar.docx", lying_bomb, "is damaged"),
         ("other.docx", lambda: samples.archive({"a.xml": "<a/>"}), "not a DOCX"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "is encrypted"),
@@ -362,3 +363,11 @@ def test_a_chatgpt_export_gives_the_branch_that_was_shown(name, content):
         ("Weather", "c1", "2026-03-01T09:30:00.500000+00:00")
     }
     assert report.left_out["messages on abandoned branches"] == 1
+
+
+def test_a_long_conversation_is_whole_and_a_cut_export_says_where():
+    long = EXPORT[1:-1].replace("I live in Bergen.", "word " * 20_000 + "end")
+    content = samples.archive({"conversations.json": f"[{long},\n{long[:500]}"})
+    turns, report = sources("export.zip", content)
+    assert [turn["text"][-8:] for turn in turns] == ["word end", "s there."]
+    assert report.problems[0].startswith("conversations.json: line 2: not JSON")

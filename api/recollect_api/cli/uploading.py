@@ -51,7 +51,7 @@ class Upload:
         return ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES if counts[name])
 
     def run(self, paths: Sequence[Path], *, sync: bool) -> None:
-        roots = [*dict.fromkeys(p if p == _STDIN else Path(os.path.realpath(p)) for p in paths)]
+        roots = [*dict.fromkeys(map(_resolved, paths))]
         folders = [root for root in roots if root != _STDIN and os.path.isdir(root)]  # noqa: PTH112
         named = dict.fromkeys(root for root in roots if root not in folders)
         prefixes = [f"{folder}/".replace("//", "/") for folder in folders]
@@ -77,7 +77,7 @@ class Upload:
             wait_until_recallable(self._remote, self._ids[at : at + _IDS_AT_ONCE])
 
     def _key(self, path: Path) -> str | None:
-        return self._options.key or (None if path == _STDIN else str(path))
+        return self._options.key or _name(path)
 
     def _below(self, folders: Sequence[Path]) -> Iterator[Path]:
         for folder in folders:
@@ -117,11 +117,11 @@ class Upload:
         return whole
 
     def _read(self, path: Path, report: Report) -> Iterator[Json]:
-        name = None if path == _STDIN else str(path)
+        name = _name(path)
         if name and storable(name) != name:
             raise InvalidInput("its name is not valid UTF-8; rename it")
         try:
-            with path.open("rb") if name else nullcontext(sys.stdin.buffer) as stream:
+            with nullcontext(sys.stdin.buffer) if path == _STDIN else path.open("rb") as stream:
                 yield from read(name, stream, self._options, report)
         except OSError as error:
             raise InvalidInput(error.strerror or "cannot be read") from None
@@ -143,6 +143,8 @@ class Upload:
         try:
             answer = self._remote.post("sources", {"sources": [source for _, source in batch]})
         except (InvalidInput, TooLarge) as error:
+            if error.code == "invalid_tag":
+                raise InvalidInput(f"--tag: {str(error).partition(': ')[2]}") from None
             if len(batch) == 1:
                 ((path, source),) = batch
                 line = source["metadata"].get("line")
@@ -192,6 +194,16 @@ class Upload:
         self._errors[path] += 1
         if self._errors[path] <= self._most:
             complain(f"{_shown(path)}: {cause}")
+
+
+def _name(path: Path) -> str | None:
+    """A stream has none: the next one to be called /dev/fd/63 is not a new version of it."""
+    streamed = path == _STDIN or path.is_relative_to("/dev/fd") or path == Path("/dev/stdin")
+    return None if streamed else str(path)
+
+
+def _resolved(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if _name(path) else path
 
 
 def _lost_its_key(result: Json) -> bool:

@@ -21,7 +21,9 @@ from recollect_api.files.turns import (
 _BOOKKEEPING = {"summary": "leafUuid", "file-history-snapshot": "snapshot"}
 _BOOKKEEPING |= {"queue-operation": "sessionId"}
 _NOT_SAID = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
-_REMINDER = re.compile(r"<(system-reminder|ide_\w+)>(?:(?!<\1>).)*?</\1>", re.S)
+_REMINDER = re.compile(
+    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>(?:(?!<\1>).)*?</\1>", re.S
+)
 _HARNESS = re.compile(
     r"<(?:local-command-|bash-|command-|task-notification|teammate-message|cross-session-message"
     r"|[\w-]+-hook>)|\[Request interrupted by user|Caveat: The messages below were generated"

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 import mammoth  # type: ignore[import-untyped]
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, TooLarge
 from recollect_api.files import archives, html
 from recollect_api.files.file import DOCUMENT_BYTES, File, Source
 from recollect_api.files.outline import opening_heading
 
 _OLE = b"\xd0\xcf\x11\xe0"
+# Each takes about a kilobyte once parsed. A page has up to a thousand.
+_MOST_ELEMENTS = 1_000_000
 _STYLES = """
     p.Title => h1:fresh
     p[style-name='Title'] => h1:fresh
@@ -38,13 +40,16 @@ def read(file: File) -> Iterator[Source]:
 
 def _xml_parts(file: File) -> tuple[io.BytesIO, bool]:
     """A copy that is safe for a library to unpack, and whether pictures were left out of it."""
-    copy = io.BytesIO()
+    copy, elements = io.BytesIO(), 0
     with archives.opened(file, "DOCX") as archive, zipfile.ZipFile(copy, "w") as target:
         names = dict.fromkeys(archive.namelist())
         parts = [archive.getinfo(name) for name in names if name.endswith((".xml", ".rels"))]
         for part, content in zip(
             parts, archives.unpack(archive, parts, DOCUMENT_BYTES), strict=True
         ):
+            elements += content.count(b"<") - content.count(b"</")
+            if elements > _MOST_ELEMENTS:
+                raise TooLarge(f"has more than {_MOST_ELEMENTS:,} XML elements; split it")
             target.writestr(part.filename, content)
     return copy, any("media/" in name for name in names)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, TooLarge
 from recollect.text.decoding import decode
 from recollect_api.files import archives, json_files, transcripts
 from recollect_api.files.file import BULK_BYTES, File, NothingToRead, Source
@@ -25,5 +25,5 @@ def read(file: File) -> Iterator[Source]:
             (text,) = map(decode, archives.unpack(archive, [archive.getinfo(name)], BULK_BYTES))
             try:
                 yield from sources.of(transcripts.turns(file, json_files.items(text)))
-            except InvalidInput as error:
+            except (InvalidInput, TooLarge) as error:
                 file.report.problems.append(f"{name}: {error}")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, TooLarge
 from recollect.text.decoding import decode
 from recollect_api.files import json_lines, transcripts
-from recollect_api.files.file import BULK_BYTES, File, Source, check_size
+from recollect_api.files.file import BULK_BYTES, DOCUMENT_BYTES, MIB, File, Source, check_size
 from recollect_api.files.formats import format_of
 from recollect_api.files.outline import joined
 from recollect_api.files.records import DECODER, not_json, outline, parse
@@ -51,7 +51,7 @@ def _is_lines(file: File, text: str) -> bool:
 
 def _is_export(text: str) -> bool:
     """Whether it lists a chat service's conversations, and so may be too large to parse whole."""
-    with suppress(InvalidInput, StopIteration):
+    with suppress(InvalidInput, TooLarge, StopIteration):
         return transcripts.is_exported(next(items(text)).value)
     return False
 
@@ -68,7 +68,7 @@ def items(text: str) -> Iterator[Record]:
             raise json.JSONDecodeError("Expecting '['", text, at)
         at = after_space(at + 1)
         while not text.startswith("]", at):
-            value, end = DECODER.raw_decode(text, at)
+            value, end = _item(text, at)
             yield Record(value)
             at = after_space(end)
             if not text.startswith((",", "]"), at):
@@ -78,6 +78,19 @@ def items(text: str) -> Iterator[Record]:
             raise json.JSONDecodeError("Extra data", text, at)
     except json.JSONDecodeError as error:
         raise InvalidInput(not_json(error)) from None
+
+
+def _item(text: str, at: int) -> tuple[Any, int]:
+    """Parsed from a slice, since a value can take many times the memory of its text."""
+    for size in (DOCUMENT_BYTES >> 9, DOCUMENT_BYTES >> 5, DOCUMENT_BYTES):
+        try:
+            value, length = DECODER.raw_decode(text[at : at + size])
+            return value, at + length
+        except json.JSONDecodeError as error:
+            cut_short = error.pos > size - 10 or error.msg.startswith("Unterminated")
+            if not cut_short or at + size >= len(text):
+                raise json.JSONDecodeError(error.msg, text, at + error.pos) from None
+    raise TooLarge(f"holds a conversation of more than {DOCUMENT_BYTES // MIB} MiB")
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, TooLarge
 from recollect_api.files import claude_code, transcripts
 from recollect_api.files.file import File, Source, check_size
 from recollect_api.files.outline import joined
@@ -43,7 +43,10 @@ def _records(text: str, broken: list[str]) -> Iterator[Record]:
         if not line or line.isspace() or line.startswith(("#", "//")):
             continue
         try:
+            check_size(len(line))
             yield Record(parse(line), number)
+        except TooLarge as error:
+            broken.append(f"line {number}: {error}")
         except json.JSONDecodeError as error:
             broken.append(not_json(error, number))
         except RecursionError:
