@@ -181,4 +181,6 @@ def test_standard_input_in_another_format(add, brain):
     for path, outcome in (("-", "created"), ("/dev/stdin", "unchanged")):
         result = add(path, "--format=jsonl", "--key=piped", input=chat("A crow.", "A rook."))
         assert result.stdout == f"2 {outcome}\n"
-    assert texts(brain, "rook", routes=["lexical"]) == ["A rook."]
+    result = add("-", "--format=jsonl", "--key=piped", "--sync", input=chat("A rook."))
+    assert result.stdout == "1 updated, 1 retired\n"
+    assert texts(brain, "rook crow", routes=["lexical"]) == ["A rook."]

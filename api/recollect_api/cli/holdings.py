@@ -25,7 +25,11 @@ class _Held(NamedTuple):
 class Holdings:
     """The server is asked on each run. A record kept here would go stale with each other writer."""
 
-    def __init__(self, remote: Remote, scope: str, prefixes: Iterable[str]) -> None:
+    def __init__(
+        self, remote: Remote, scope: str, prefixes: Iterable[str], key: str | None
+    ) -> None:
+        """`key` is the one that was given in place of a file's path."""
+        self._given_key = key
         self._by_key: dict[str, _Held] = {}
         self._by_file: dict[str, list[str]] = defaultdict(list)
         # One listing serves all that were named in one folder, as by a shell's `*`.
@@ -37,8 +41,10 @@ class Holdings:
                 self._note(source)
 
     def _note(self, source: Json) -> None:
-        key, digest = source["key"], source["metadata"].pop("text_sha256")
-        if key not in self._by_key and isinstance(file := source["metadata"].get("file"), str):
+        key, metadata = source["key"], source["metadata"]
+        digest, file = metadata.pop("text_sha256"), self._given_key or metadata.get("file")
+        # What was written by other means is never retired, whatever its key.
+        if "format" in metadata and isinstance(file, str) and f"{key}#".startswith(f"{file}#"):
             self._by_file[file].append(key)
         self._by_key[key] = _Held(source["id"], _fingerprint(source, digest))
 
@@ -53,15 +59,15 @@ class Holdings:
         screened = redact(storable(text))[0]
         return held.id if held.fingerprint == _fingerprint(source, _sha256(screened)) else None
 
-    def left_over(self, file: str, key: str) -> list[str]:
-        """The ids of a file's sources that were not taken. One with another key is not ours."""
-        keys = (k for k in self._by_file.pop(file, ()) if k == key or k.startswith(f"{key}#"))
-        return [self._by_key.pop(one).id for one in keys if one in self._by_key]
+    def left_over(self, file: str) -> list[str]:
+        """The ids of a file's sources that were not taken."""
+        keys = self._by_file.pop(file, ())
+        return [self._by_key.pop(key).id for key in keys if key in self._by_key]
 
     def of_deleted_files(self, folders: Sequence[Path]) -> Iterator[str]:
         for file in [*self._by_file]:
             if any(map(Path(file).is_relative_to, folders)) and _is_gone(Path(file)):
-                yield from self.left_over(file, file)
+                yield from self.left_over(file)
 
 
 def retire(remote: Remote, ids: Iterable[str]) -> None:

@@ -55,9 +55,8 @@ class Upload:
         folders = [root for root in roots if root != _STDIN and os.path.isdir(root)]  # noqa: PTH112
         named = dict.fromkeys(root for root in roots if root not in folders)
         prefixes = [f"{folder}/".replace("//", "/") for folder in folders]
-        held = Holdings(
-            self._remote, self._scope, [*prefixes, *filter(None, map(self._key, named))]
-        )
+        prefixes += filter(None, map(self._key, named))
+        held = Holdings(self._remote, self._scope, prefixes, self._options.key)
 
         files = [*(named | dict.fromkeys(self._below(folders)))]
         with progress_bar() as progress:
@@ -166,7 +165,7 @@ class Upload:
                 self._warn(path, warning)
 
     def _sync(self, held: Holdings, whole: Sequence[Path], folders: Sequence[Path]) -> None:
-        gone = [id_ for path in whole for id_ in held.left_over(str(path), self._key(path) or "")]
+        gone = [id_ for path in whole for id_ in held.left_over(self._key(path) or "")]
         gone += held.of_deleted_files(folders)
         if gone:
             retire(self._remote, gone)
