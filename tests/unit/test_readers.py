@@ -1,6 +1,8 @@
 """The readers of `recollect add`, from a name and bytes to sources."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -371,3 +373,13 @@ def test_a_long_conversation_is_whole_and_a_cut_export_says_where():
     turns, report = sources("export.zip", content)
     assert [turn["text"][-8:] for turn in turns] == ["word end", "s there."]
     assert report.problems[0].startswith("conversations.json: line 2: not JSON")
+
+
+def test_a_reader_s_library_is_loaded_only_for_its_format():
+    code = (
+        "import sys, recollect_api.cli.uploading as add;"
+        "list(add.read('a.html', b'Text', add.Options(), add.Report())); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    libraries = {"lxml", "pypdf", "mammoth", "yaml", "dateutil", "httpx", "pydantic"}
+    assert libraries & set(loaded.split()) == {"lxml"}
