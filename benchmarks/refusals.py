@@ -50,7 +50,7 @@ def _oversized(limits: Settings) -> Iterator[tuple[str, str, bytes | Iterator[by
 
 
 def past_limits(server: Server) -> dict[str, Json]:
-    """A source ten times too large is past the request's limit too, so one of three times follows."""
+    """A source of ten times the limit meets the request's first, so one of three times follows."""
     brain, rows = server.brain(), {}
     brain.write([{"text": "The kettle is red.", "kind": "note"}])
     brain.settle()
@@ -96,7 +96,11 @@ def fuzz(
         lines += ['parameters = { "path.name" = "missing" }']
         Path(folder, "schemathesis.toml").write_text("\n".join(["[parameters]", *lines]))
         command = [
-            *(Path(sys.executable).with_name("st"), "run", f"{server.http.base_url}/openapi.json"),
+            *(
+                str(Path(sys.executable).with_name("st")),
+                "run",
+                f"{server.http.base_url}/openapi.json",
+            ),
             *("--header", f"Authorization: {server.http.headers['Authorization']}"),
             *(f"--seed={seed}", f"--max-examples={examples}", f"--phases={phases}"),
             *("--checks=not_a_server_error", "--suppress-health-check=all", "--warnings=off"),

@@ -82,7 +82,7 @@ class Service:
 
 
 class Team:
-    """Recollect's own Postgres and Neo4j stand in for the two images. Nothing restarts by itself."""
+    """Recollect's own Postgres and Neo4j stand in for the images. Nothing restarts by itself."""
 
     def __init__(self, folder: Path, apis: int, workers: int) -> None:
         self._home, self._counts = Home(folder), {"api": apis, "worker": workers}

@@ -7,7 +7,13 @@ from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.models.sources import Lifecycle, Source, SourceInput, SourceQuery, SourceSummary
+from recollect.models.sources import (
+    Lifecycle,
+    ListedSource,
+    Source,
+    SourceInput,
+    SourceQuery,
+)
 from recollect.store.database import Connection, column, next_ids, page, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
@@ -194,16 +200,18 @@ def read(
 
 def listing(
     connection: Connection, visible: Visible, wanted: SourceQuery, after: int
-) -> tuple[list[SourceSummary], int | None]:
+) -> tuple[list[ListedSource], int | None]:
+    # A stored digest would outlive an erasure, and let a reader test guesses of what was cut.
     query = f"""
-        SELECT v.id AS position, {_SUMMARY} FROM {_JOINED}
+        SELECT v.id AS position, {_SUMMARY}, CASE WHEN %(digests)s
+            THEN encode(sha256(convert_to(v.text, 'UTF8')), 'hex') END AS text_sha256
+        FROM {_JOINED}
         WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.id > %(after)s
             AND v.replaced_at IS NULL
             AND s.lifecycle <> 'deleted'
             AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)
             AND (%(key)s::text IS NULL OR s.key = %(key)s)
+            AND (%(key_prefix)s::text IS NULL OR starts_with(s.key, %(key_prefix)s))
         ORDER BY v.id
     """
-    return page(
-        connection, SourceSummary, query, {**vars(wanted), **visible.params, "after": after}
-    )
+    return page(connection, ListedSource, query, {**vars(wanted), **visible.params, "after": after})

@@ -59,6 +59,7 @@ _MARKS = {
     "password": ("passw", "passphrase", "secret", "key", "token"),
 }
 _PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
+_BREAK = re.compile("[\n\f]")
 _SECRET_FIELD = re.compile(rf"(?i){_SECRET_NAME}$")
 _SECRET_VALUE = re.compile(rf"(?i){_VALUE}")
 
@@ -73,10 +74,11 @@ def redact(text: str) -> tuple[str, list[str]]:
         kept, position = [], 0
         for match in pattern.finditer(text):
             start, end = match.span("secret" if pattern.groupindex else 0)
-            kept.append(text[position:start])
+            # Its line and page breaks stay, so that what follows is cited in the right place.
+            kept += [text[position:start], marker(kind), *_BREAK.findall(text, start, end)]
             position = end
         if kept:
-            text = marker(kind).join([*kept, text[position:]])
+            text = "".join([*kept, text[position:]])
             kinds.append(kind)
     return text, kinds
 

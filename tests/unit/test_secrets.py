@@ -43,3 +43,8 @@ def test_a_credential_is_removed_and_its_surroundings_stay(before, secret, after
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == (text, [])
+
+
+def test_a_redacted_key_keeps_the_lines_after_it_in_place():
+    block = "-----BEGIN RSA PRIVATE KEY-----\nMIIEow\nIBAAKC\n-----END RSA PRIVATE KEY-----"
+    assert redact(f"One.\n{block}\nSix.")[0] == "One.\n[REDACTED:private_key]\n\n\n\nSix."
