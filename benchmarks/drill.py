@@ -71,7 +71,7 @@ class _Traffic:
 
 
 def drill(team: Team, seconds: float) -> tuple[dict[str, Json], list[str]]:
-    """Each victim stays down for `seconds`. Returns the tally of each phase, and what went wrong."""
+    """Each victim stays down for `seconds`. Returns each phase's tally, and the faults."""
     brain = Brain.create(team.http())
     brain.write([{"text": "Harbour Gate 3 is where fruit is loaded.", "title": "Harbour Gate 3"}])
     brain.settle()

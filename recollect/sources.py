@@ -9,7 +9,7 @@ from recollect.access import Access
 from recollect.errors import NotFound
 from recollect.models.base import Page
 from recollect.models.erasure import Tombstone
-from recollect.models.sources import Lifecycle, Source, SourceQuery, SourceSummary
+from recollect.models.sources import Lifecycle, ListedSource, Source, SourceQuery
 from recollect.paging import paged, position
 from recollect.runtime import Runtime
 from recollect.store import audit, brains, erasing, sources
@@ -41,7 +41,7 @@ def read_or_tombstone(
         raise
 
 
-def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[SourceSummary]:
+def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[ListedSource]:
     with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
         return paged(sources.listing(connection, visible, query, position(query.cursor)))

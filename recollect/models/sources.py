@@ -64,6 +64,8 @@ class SourceQuery(PageQuery):
     scope: Label | None = None
     kind: Kind | None = None
     key: Lookup | None = None
+    key_prefix: Lookup | None = None
+    digests: bool = Field(default=False, description="Whether to work out `text_sha256`.")
 
 
 class SourceSummary(BaseModel):
@@ -84,6 +86,10 @@ class SourceSummary(BaseModel):
     pinned: bool
     status: Status
     lifecycle: Lifecycle
+
+
+class ListedSource(SourceSummary):
+    text_sha256: str | None = Field(description="Of the text as it now stands, if asked for.")
 
 
 class Source(SourceSummary):

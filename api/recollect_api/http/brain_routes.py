@@ -22,9 +22,9 @@ from recollect.models.context import (
 from recollect.models.erasure import Tombstone
 from recollect.models.recall import RecallRequest, RecallResponse
 from recollect.models.sources import (
+    ListedSource,
     Source,
     SourceQuery,
-    SourceSummary,
     VersionQuery,
     WriteRequest,
     WriteResponse,
@@ -53,7 +53,7 @@ def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteRe
 @router.get("/sources")
 def list_sources(
     runtime: Core, access: Reader, query: Annotated[SourceQuery, Query()]
-) -> Page[SourceSummary]:
+) -> Page[ListedSource]:
     return sources.list_sources(runtime, access, query)
 
 
