@@ -20,6 +20,7 @@ from recollect.store import brains
 from recollect.store.database import Database
 from recollect.store.eligibility import Eligibility, Visible
 from recollect.store.search import Search
+from recollect.store.wall import EVERY_BRAIN
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.programs import tagger
 from recollect_api.proof.client import Brain
@@ -45,7 +46,7 @@ def runtime_beside(server: Server) -> Iterator[Runtime]:
     with closing(Database(LocalPostgres(server.home).url())) as database:
         embedder = MiniLM()
         embedder.load()
-        with database.connection() as connection:
+        with database.connection(EVERY_BRAIN) as connection:
             space = brains.register_space(connection, embedder.space)
         language, journal = Language(tagger, embedder), Journal(server.home.path, "unused")
         yield Runtime(Settings(), database, NetworkXGraph(), embedder, language, journal, space, "")
@@ -55,7 +56,7 @@ def gather(runtime: Runtime, brain: Brain, corpus: Corpus) -> list[Gathered]:
     """Writes the corpus first."""
     names = {UUID(id_).bytes: name for id_, name in corpus.write(brain).items()}
     Projector(runtime).catch_up(3600)
-    with runtime.database.connection() as connection:
+    with runtime.database.connection(EVERY_BRAIN) as connection:
         stored = brains.by_name(connection, brain.name)
         assert stored is not None
         search = Search(connection, Eligibility(Visible(stored.id)))
