@@ -32,6 +32,16 @@ class Journal:
                 code="journal_missing",
             )
 
+    def require_all(self, erasures: Collection[UUID]) -> None:
+        self.require()
+        held = {path.stem.partition("_")[2] for path in self.folder.glob("[0-9]*.json")}
+        if missing := {*map(str, erasures)} - held:
+            raise SetupError(
+                f"the erasure journal in {self.folder} lacks {len(missing)} of the database's "
+                "erasures; set RECOLLECT_JOURNAL_DIR to the current one",
+                code="journal_missing",
+            )
+
     def begin(self) -> None:
         if not self.exists():
             self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

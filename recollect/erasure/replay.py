@@ -19,6 +19,7 @@ def replay(database: Database, journal: Journal) -> int:
         known = receipts.ids(connection)
         if not known:
             journal.begin()
+        journal.require_all(receipts.roots(connection))
         return sum(_redo(connection, entry, known) for entry in journal.entries(skip=known))
 
 

@@ -81,6 +81,11 @@ def ids(connection: Connection) -> set[UUID]:
     return set(column(connection, query, {}))
 
 
+def roots(connection: Connection) -> list[UUID]:
+    """The ids of the journal's entries for those erasures."""
+    return column(connection, "SELECT DISTINCT root_id FROM erasures WHERE NOT imported", {})
+
+
 def mark_imported(connection: Connection, brain: int) -> None:
     connection.execute("UPDATE erasures SET imported = true WHERE brain_id = %s", (brain,))
 

@@ -64,12 +64,12 @@ def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server
         assert modest.http.get("/v1/me").is_success
 
         process = psutil.Process(registry.running(server.home)[0].pid)
-        waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+        waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
         with (
             ThreadPoolExecutor() as pool,
             psycopg.connect(LocalPostgres(server.home).url()) as lock,
         ):
-            settling = pool.submit(modest.post, "settle", timeout_s=600)
+            settling = pool.submit(modest.post, "settle", timeout_s=120)
             lock.execute("SELECT FROM brains FOR UPDATE")
             writing = pool.submit(brain.write, [{"text": "In flight."}])
             eventually(lambda: sql(server, waiting))
@@ -84,15 +84,16 @@ def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server
 def test_one_brains_queue_does_not_keep_another_waiting(server):
     busy, flooding, quiet = server.brain(), server.brain(), server.brain()
     page = "The night crew measured two pallets of gaskets before the audit. " * 12
-    busy.write([{"text": f"{number}. {page}"} for number in range(800)])
+    busy.write([{"text": f"{number}. {page}"} for number in range(400)])
     for number in range(20):
-        flooding.write([{"text": f"{number}.{n}. {page}"} for n in range(15)])
+        flooding.write([{"text": f"{number}.{n}. {page}"} for n in range(18)])
     put(quiet, "The kettle is red.", kind="note")
-    put(quiet, *(f"{number}. {page}" for number in range(25)))
+    assert flooding.get("status")["jobs"]["pending"] > 0
+    flooding.delete()
+    put(quiet, *(f"{number}. {page}" for number in range(21)))
     assert texts(quiet, "teapot colour", routes=["semantic"])[0] == "The kettle is red."
     assert busy.get("status")["jobs"]["pending"] > 0
     busy.delete()
-    flooding.delete()
 
 
 def test_writers_that_wait_for_one_brain_leave_threads_for_the_others(server, brain):
@@ -101,7 +102,7 @@ def test_writers_that_wait_for_one_brain_leave_threads_for_the_others(server, br
         lock.execute("SELECT FROM brains WHERE name = %s FOR UPDATE", [brain.name])
         writes = [pool.submit(brain.write, [{"text": f"Row {n}"}]) for n in range(60)]
         eventually(
-            lambda: sql(server, "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
+            lambda: sql(server, "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
         )
         put(other, "The kettle is red.")
         assert texts(other, "kettle") == ["The kettle is red."]

@@ -57,7 +57,7 @@ def test_the_api_logs_in_as_a_role_that_cannot_get_past_it(server, brain):
         ):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 connection.execute(statement)
-    assert sql(server, "SELECT FROM versions LIMIT 1")
+    assert sql(server, "SELECT 1 FROM versions LIMIT 1")
 
 
 def test_it_holds_for_a_role_that_owns_the_tables(server):
