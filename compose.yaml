@@ -2,7 +2,7 @@
 name: recollect
 
 x-database: &database
-  RECOLLECT_DATABASE_URL: postgresql://recollect:${SERVICE_PASSWORD:?see docs/deployment.md}@postgres:5432/recollect
+  RECOLLECT_DATABASE_URL: postgresql://recollect_service:${SERVICE_PASSWORD:?see docs/deployment.md}@postgres:5432/recollect
 
 x-stores: &stores
   <<: *database

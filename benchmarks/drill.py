@@ -18,8 +18,8 @@ from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.processes import is_alive, wait_for
 from recollect_api.proof.client import Brain, Json
 
-_COLUMNS = ["acknowledged", "retried", "recalls", "without_graph", "recalls_failed", "seconds"]
-_PAUSE_S = 0.15
+_COLUMNS = ["acknowledged", "held_up", "recalls", "without_graph", "recalls_failed", "seconds"]
+_PAUSE_S, _HELD_UP_S = 0.15, 1.0
 
 
 class _Traffic:
@@ -40,11 +40,16 @@ class _Traffic:
             source: Json = [{"kind": "note"}, {"key": text}, {"kind": "turn", "key": text}][
                 number % 3
             ]
+            started = time.monotonic()
             while not (answer := self._ask(number, "sources", sources=[source | {"text": text}])):
-                self.tally["retried"] += 1
                 time.sleep(_PAUSE_S)
             self.acknowledged[text] = answer["results"][0]["id"]
             self.tally["acknowledged"] += 1
+            self.tally["held_up"] += time.monotonic() - started > _HELD_UP_S
+
+    def wait_for_a_write(self) -> None:
+        written = len(self.acknowledged)
+        wait_for(lambda: len(self.acknowledged) > written, 60)
 
     def read(self) -> None:
         for turn in itertools.count():
@@ -92,6 +97,7 @@ def drill(team: Team, seconds: float) -> tuple[dict[str, Json], list[str]]:
                 time.sleep(seconds)
                 victim.start()
                 time.sleep(seconds / 2)
+                traffic.wait_for_a_write()
                 tally = {key: (traffic.tally - before)[key] for key in _COLUMNS}
                 phases[name] = tally | {"seconds": round(time.monotonic() - started)}
         finally:
@@ -129,7 +135,7 @@ def _faults(brain: Brain, acknowledged: dict[str, str], phases: dict[str, Json])
     for name in ("worker", "API", "Neo4j"):
         if phases[name]["recalls_failed"] or not phases[name]["acknowledged"]:
             faults.append(f"requests failed while only the {name} was down")
-    if not phases["Neo4j"]["without_graph"] or not phases["Postgres"]["retried"]:
+    if not phases["Neo4j"]["without_graph"] or not phases["Postgres"]["held_up"]:
         faults.append("an outage went unnoticed, so the drill shows nothing")
     return faults
 

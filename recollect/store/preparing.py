@@ -36,7 +36,8 @@ def prepare(url: str, migration_url: str | None) -> str | None:
         with connected(migration_url) as connection, exclusively(connection):
             migrate(connection)
             if own["user"] != connection.info.user:
-                if not _opens(url):
+                # A mistyped URL must not reset a superuser's password.
+                if not (wall.can_bypass(connection, own["user"]) or _opens(url)):
                     wall.let_in(connection, own["user"], own.get("password"))
                 wall.grant(connection, own["user"])
     with connected(url) as connection, exclusively(connection):
