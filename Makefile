@@ -2,19 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: help demo test check hotpotqa
+.PHONY: help demo test test-extras check hotpotqa
 
 help:
-	@echo "make demo      load a small knowledge base and ask it a two-hop question"
-	@echo "make test      run the tests on real Postgres, Neo4j and the embedder"
-	@echo "make check     run Ruff, mypy and import-linter"
-	@echo "make hotpotqa  evaluate retrieval; ARGS='--data PATH' reads a local copy"
+	@echo "make demo         load a small knowledge base and ask it a two-hop question"
+	@echo "make test         run the tests on real Postgres, Neo4j and the embedder"
+	@echo "make test-extras  test the models extra; it installs PyTorch, which takes some GB"
+	@echo "make check        run Ruff, mypy and import-linter"
+	@echo "make hotpotqa     evaluate retrieval; ARGS='--data PATH' reads a local copy"
 
-$(READY): pyproject.toml
+# The extra gets an environment of its own, so that the other tests see a default install.
+.venv/.ready: EXTRAS := dev
+.venv-extras/.ready: EXTRAS := dev,models
+%/.ready: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Recollect needs Python 3.11 or later: run make PYTHON=/path/to/python")'
-	@echo "Installing Recollect and its dependencies into .venv"
-	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@echo "Installing Recollect and its dependencies into $*"
+	@$(PYTHON) -m venv $*
+	@$*/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[$(EXTRAS)]'
 	@touch $@
 
 demo: $(READY)
@@ -22,6 +26,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m pytest $(ARGS)
+
+test-extras: .venv-extras/.ready
+	.venv-extras/bin/python -m pytest tests/extras $(ARGS)
 
 check: $(READY)
 	$(BIN)/ruff check .

@@ -7,8 +7,6 @@ from uuid import UUID
 
 from benchmarks.corpus import Corpus
 from benchmarks.server import Server
-from recollect.claims.loader import Language
-from recollect.embedding.minilm import MiniLM
 from recollect.erasure.journal import Journal
 from recollect.models.recall import ROUTES, Route
 from recollect.recall.matching import Matcher
@@ -44,12 +42,10 @@ class Gathered:
 def runtime_beside(server: Server) -> Iterator[Runtime]:
     """A second process's view of a server's data."""
     with closing(Database(LocalPostgres(server.home).url())) as database:
-        embedder = MiniLM()
-        embedder.load()
-        with database.connection(EVERY_BRAIN) as connection:
-            space = brains.register_space(connection, embedder.space)
-        language, journal = Language(tagger, embedder), Journal(server.home.path, "unused")
-        yield Runtime(Settings(), database, NetworkXGraph(), embedder, language, journal, space, "")
+        journal = Journal(server.home.path, "unused")
+        yield Runtime.assemble(
+            Settings.model_construct(), database, NetworkXGraph(), tagger, journal, ""
+        )
 
 
 def gather(runtime: Runtime, brain: Brain, corpus: Corpus) -> list[Gathered]:

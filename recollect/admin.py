@@ -19,7 +19,7 @@ from recollect.store.wall import EVERY_BRAIN
 def create_brain(runtime: Runtime, caller: Caller, name: str) -> BrainInfo:
     caller.require_owner("create a Brain")
     with runtime.database.transaction(EVERY_BRAIN) as connection:
-        brain = brains.create(connection, name, secrets.token_bytes(32), runtime.space_id)
+        brain = brains.create(connection, name, secrets.token_bytes(32), runtime.embedders.local_id)
         if brain is None:
             raise Conflict(f"a Brain named {name!r} exists already", code="brain_exists")
         audit.record(connection, brain.id, caller.member, "brain.created")

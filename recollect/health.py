@@ -37,10 +37,11 @@ def checks(runtime: Runtime) -> list[Check]:
         runtime.journal.require_writable()
     except RecollectError as error:
         journal = str(error)
+    embedders, local = runtime.embedders, runtime.embedders.local_id
     return [
         *found,
         Check.unless(graph, "graph", runtime.graph.name),
-        Check.unless(runtime.embedder.problem(), "embedder", runtime.embedder.space.model),
+        Check.unless(embedders.of(0, local).problem(), "embedder", embedders.space(local).model),
         Check.unless(runtime.language.problem(), "tagger", "loaded"),
         Check.unless(journal, "journal", str(runtime.journal.folder)),
     ]

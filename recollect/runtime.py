@@ -1,10 +1,17 @@
 """What one process needs to serve requests and run jobs."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
 
 from recollect.claims.loader import Language
-from recollect.embedding.space import Embedder
+from recollect.embedding.embedders import Embedders
+from recollect.embedding.minilm import MiniLM
+from recollect.embedding.reranker import Reranker
 from recollect.erasure.journal import Journal
+from recollect.errors import Unavailable
 from recollect.graph import Graph
 from recollect.settings import Settings
 from recollect.store.brains import Brain
@@ -16,15 +23,34 @@ class Runtime:
     settings: Settings
     database: Database
     graph: Graph
-    embedder: Embedder
+    embedder: MiniLM
+    """The default model. The rules for claims are made for it, whichever model a Brain uses."""
+    embedders: Embedders
+    reranker: Reranker
     language: Language
     journal: Journal
-    space_id: int
-    """The id of the embedder's space."""
     owner_key: str = field(repr=False)
+
+    @classmethod
+    def assemble(
+        cls,
+        settings: Settings,
+        database: Database,
+        graph: Graph,
+        tagger: Callable[[], Path],
+        journal: Journal,
+        owner_key: str,
+    ) -> Self:
+        """A default model that cannot be loaded yet does not stop it: the worker keeps trying."""
+        default = MiniLM(settings.model_dir)
+        with suppress(Unavailable):
+            default.load()
+        embedders, reranker = Embedders(settings, database, default), Reranker(settings.reranker)
+        language = Language(tagger, default)
+        return cls(
+            settings, database, graph, default, embedders, reranker, language, journal, owner_key
+        )
 
     def embedder_problem(self, brain: Brain) -> str | None:
         """Why this process cannot make vectors for that Brain just now."""
-        if brain.space_id != self.space_id:
-            return "the Brain's vectors belong to another model than this server's"
-        return self.embedder.problem()
+        return self.embedders.of(brain.id, brain.space_id).problem()

@@ -28,6 +28,16 @@ class Settings(BaseSettings):
     migration_url: SecretStr | None = None
     database_connections: int = Field(default=20, ge=8)
     neo4j_url: SecretStr | None = None
+    embedder: str = "default"
+    query_prefix: str | None = None
+    passage_prefix: str | None = None
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    rerank_seconds: PositiveFloat = 2
+    provider_url: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$")
+    provider_key: SecretStr | None = None
+    provider_model: str | None = None
+    provider_dimensions: PositiveInt | None = None
+    provider_concurrency: PositiveInt = Field(default=4, le=64)
     model_dir: Path | None = None
     tagger_dir: Path | None = None
     journal_dir: Path | None = None

@@ -83,7 +83,9 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
     with runtime.database.connection(access.brain.id) as connection:
         backlog = progress.backlog(connection, access.visible(connection), sources)
     unavailable: dict[Route | Literal["claims"], str] = {}
-    stalled = 0
+    stalled = backlog.deferred
+    if backlog.deferred_for:
+        unavailable["semantic"] = backlog.deferred_for
     if problem := runtime.embedder_problem(access.brain):
         unavailable["semantic"] = problem
         stalled += backlog.to_embed
@@ -97,7 +99,7 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
         graph_lag = min(backlog.graph_seq, 1)
         stalled += graph_lag
     return Settled(
-        pending=backlog.pending + graph_lag,
+        pending=backlog.pending + backlog.switching + graph_lag,
         failed=backlog.failed,
         stalled=stalled,
         unavailable=unavailable,

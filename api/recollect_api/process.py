@@ -4,18 +4,15 @@ import logging
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 
-from recollect.claims.loader import Language
-from recollect.embedding.minilm import MiniLM
-from recollect.erasure.journal import Journal
+from recollect.embedder_choice import follow_the_server
 from recollect.erasure.replay import replay
 from recollect.errors import SetupError, Unavailable
 from recollect.graph import Graph
 from recollect.runtime import Runtime
 from recollect.settings import Settings, load_settings
 from recollect.store import brains, operations
-from recollect.store.database import Database
 from recollect.store.wall import EVERY_BRAIN
 from recollect_api.local.home import Home
 from recollect_api.local.registry import registered
@@ -48,26 +45,23 @@ def process(url: str | None) -> Iterator[Runtime]:
 def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str) -> Runtime:
     """A graph or model that is down does not stop a start: the worker keeps trying both."""
     database = stack.enter_context(closing(servers.open_database()))
-    embedder = MiniLM(settings.model_dir)
     with database.connection(EVERY_BRAIN) as connection:
         installation = brains.installation_id(connection)
-        space_id = brains.register_space(connection, embedder.space)
     journal = servers.journal(installation)
     if redone := replay(database, journal):
         log.warning(
             "%d erasures in the journal were missing from the database, and were redone", redone
         )
     journal.require_writable()
-    _agree_with_others(database, settings, journal)
-    with suppress(Unavailable):
-        embedder.load()
-
     graph: Graph = NetworkXGraph()
     if settings.graph == "neo4j":
         graph = _neo4j(servers.neo4j_url, installation)
     stack.callback(graph.close)
-    language = Language(servers.tagger, embedder)
-    return Runtime(settings, database, graph, embedder, language, journal, space_id, owner_key)
+    runtime = Runtime.assemble(settings, database, graph, servers.tagger, journal, owner_key)
+    _agree_with_others(runtime)
+    follow_the_server(runtime)
+    runtime.embedders.load_those_in_use()
+    return runtime
 
 
 def _neo4j(url: str, installation: str) -> Graph:
@@ -81,17 +75,17 @@ def _neo4j(url: str, installation: str) -> Graph:
     return graph
 
 
-def _agree_with_others(database: Database, settings: Settings, journal: Journal) -> None:
-    database.go_by(operations.application_name(f"{settings.graph} {journal.identity()}"))
+def _agree_with_others(runtime: Runtime) -> None:
+    database = runtime.database
+    own = {
+        "another RECOLLECT_GRAPH": runtime.settings.graph,
+        "another erasure journal; share RECOLLECT_JOURNAL_DIR": runtime.journal.identity(),
+        "another RECOLLECT_EMBEDDER": str(runtime.embedders.local_id),
+    }
+    database.go_by(operations.application_name(" ".join(own.values())))
     with database.connection(EVERY_BRAIN) as connection:
-        others = [setup.split() for setup in operations.setups(connection)]
-    for graph, *rest in others:
-        if graph != settings.graph:
-            raise SetupError(
-                f"another process on this database has RECOLLECT_GRAPH={graph}; all must agree"
-            )
-        if rest[:1] != [journal.identity()]:
-            raise SetupError(
-                "another process on this database keeps another erasure journal; "
-                "set RECOLLECT_JOURNAL_DIR to a folder that all of them share"
-            )
+        setups = operations.setups(connection)
+    for setup in setups:
+        for (difference, ours), theirs in zip(own.items(), setup.split(), strict=False):
+            if ours != theirs:
+                raise SetupError(f"a process that runs on this database has {difference}")

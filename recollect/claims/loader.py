@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recollect.claims.words import stem
-from recollect.embedding.space import Embedder
+from recollect.embedding.minilm import MiniLM
 from recollect.errors import RecollectError, Unavailable
 from recollect.text.words import forget_stems
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Language:
     """The two small models that claims need. Importing spaCy takes a second, so it waits."""
 
-    def __init__(self, find_tagger: Callable[[], Path], embedder: Embedder) -> None:
+    def __init__(self, find_tagger: Callable[[], Path], embedder: MiniLM) -> None:
         self._find_tagger, self._embedder = find_tagger, embedder
         self._loading = threading.Lock()
         self._reader: Reader | None = None

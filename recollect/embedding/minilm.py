@@ -3,12 +3,13 @@
 import hashlib
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from recollect.embedding.space import Embedding, Space
+from recollect.embedding.space import Embedding, Purpose, Recipe, Space
 from recollect.errors import Unavailable
 from recollect.text.hashing import content_digest
 
@@ -56,7 +57,9 @@ def _read_checked(name: str, path: Path) -> bytes:
 
 
 class MiniLM:
-    space = Space(MODEL, content_digest("mean", *_SHA256.values()).hex(), 384, threshold=0.28)
+    space = Space(
+        MODEL, content_digest("mean", *_SHA256.values()).hex(), 384, Recipe(library="builtin")
+    )
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
@@ -95,6 +98,9 @@ class MiniLM:
         self._session = onnxruntime.InferenceSession(
             content[_WEIGHTS], options, providers=["CPUExecutionProvider"]
         )
+
+    def embed_all(self, texts: Sequence[str], purpose: Purpose) -> list[Embedding]:
+        return [self.embed(text) for text in texts]
 
     def embed(self, text: str) -> Embedding:
         """One text a call: in a batch, an int8 vector would depend on its batch mates."""

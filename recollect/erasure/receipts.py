@@ -115,7 +115,10 @@ def _holding(
 def _traces(runtime: Runtime, connection: Connection, brain: Brain, text: str) -> Traces:
     hasher = Hasher(brain.secret)
     prints = list(filter(None, [Fingerprinter(brain.secret).of(text)]))
-    vector = None if runtime.embedder_problem(brain) else runtime.embedder.embed(text).vector
+    vector = None
+    # An erased value is never sent to a provider.
+    if not (runtime.embedders.space(brain.space_id).remote or runtime.embedder_problem(brain)):
+        vector = runtime.embedders.query(brain.id, brain.space_id, text).vector
     entities = [hasher.entity(key) for key in names.mentions(text)]
     return Traces(
         versions=_holding(connection, brain, prints, [text], None),

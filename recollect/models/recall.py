@@ -113,6 +113,7 @@ class RouteReport(BaseModel):
 
 class Diagnosis(BaseModel):
     routes: dict[Route, RouteReport]
+    rerank: RouteReport | None = Field(default=None, description="With `effort: deep`.")
     warnings: list[str]
     ms: float
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from recollect.models.base import Request
 from recollect.models.recall import Route, RouteState
 
-JobKind = Literal["index", "embed", "claims"]
+JobKind = Literal["index", "embed", "provider", "claims"]
 
 
 class SettleRequest(Request):

@@ -4,11 +4,12 @@ import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.embedding.space import Embedding
+from recollect.embedding.space import RELEVANT, Embedding
 from recollect.errors import Unavailable
 from recollect.models.recall import ROUTES, Route, RouteReport
 from recollect.recall import routes
@@ -30,18 +31,19 @@ class Matcher:
         self, runtime: Runtime, brain: Brain, search: Search, text: str, wanted: Collection[Route]
     ) -> None:
         self._runtime, self._brain, self.wanted = runtime, brain, set(wanted)
+        self._space = runtime.embedders.space(brain.space_id)
+        self._embed = partial(runtime.embedders.query, brain.id, brain.space_id, text)
         self._embedding: Future[Embedding] | None = None
         if "semantic" in self.wanted and not runtime.embedder_problem(brain):
-            self._embedding = _EMBEDDERS.submit(runtime.embedder.embed, text)
+            self._embedding = _EMBEDDERS.submit(self._embed)
         self.progress = progress.progress(search.connection, search.eligible.visible)
         self.query = read_query(text, search, Hasher(brain.secret), self.progress.passages)
         self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
         self._exact = routes.ExactHits()
         self._vector: NDArray[np.float32] | None = None
 
-    def hits(self, search: Search, limit: int, threshold: float | None = None) -> set[int]:
-        """`threshold` replaces the space's own."""
-        query, embedder = self.query, self._runtime.embedder
+    def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> set[int]:
+        query = self.query
         hits: dict[Route, set[int]] = {}
         if "exact" in self.wanted:
             with self.reporting("exact"):
@@ -54,9 +56,9 @@ class Matcher:
             with self.reporting("semantic"):
                 if problem := self._runtime.embedder_problem(self._brain):
                     raise Unavailable(problem)
-                self._embedding = self._embedding or _EMBEDDERS.submit(embedder.embed, query.text)
+                self._embedding = self._embedding or _EMBEDDERS.submit(self._embed)
                 self._vector = self._embedding.result().vector
-                space, least = self._brain.space_id, threshold or embedder.space.threshold
+                space, least = self._brain.space_id, self._space.cosine(threshold)
                 hits["semantic"] = routes.semantic(search, space, self._vector, least, limit)
         for route, ids in hits.items():
             self.reports[route].hits = len(ids)
@@ -65,13 +67,17 @@ class Matcher:
     def evidence(self, search: Search, ids: Collection[int]) -> dict[int, Evidence]:
         """For those of these passages that are eligible, whichever route found them."""
         found = search.candidates(ids, self._brain.space_id, self._vector) if ids else []
+        if self._space.intercept:
+            # A passage with no vector has the cosine 0, and must keep it.
+            scaled = self._space.similarity
+            found = [one._replace(cosine=one.cosine and scaled(one.cosine)) for one in found]
         return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {
             "exact": found.version in self._exact.named or found.id in self._exact.passages,
             "lexical": found.share > 0,
-            "semantic": found.cosine >= self._runtime.embedder.space.threshold,
+            "semantic": found.cosine >= RELEVANT,
         }
         return [route for route, hit in by_route.items() if hit]
 

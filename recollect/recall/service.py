@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from recollect.access import Access
+from recollect.embedding import extra
 from recollect.errors import InvalidInput
 from recollect.models.recall import (
     Diagnosis,
@@ -15,6 +16,7 @@ from recollect.models.recall import (
     Route,
     RouteReport,
 )
+from recollect.recall import deep
 from recollect.recall.context import assemble
 from recollect.recall.excerpts import Clues
 from recollect.recall.matching import Matcher
@@ -53,8 +55,16 @@ def find(runtime: Runtime, access: Access, request: RecallRequest) -> Found:
         )
         search = Search(connection, eligible)
         matcher = Matcher(runtime, access.brain, search, request.query, request.routes)
-        found = Retrieval(runtime.graph, search, matcher).run(request.limit, request.min_score)
-    return Found(found, matcher.query, diagnose(matcher, warnings, started))
+        limit = max(request.limit, deep.POOL) if request.effort == "deep" else request.limit
+        found = Retrieval(runtime.graph, search, matcher).run(limit, request.min_score)
+    report = None
+    if request.effort == "deep":
+        found, report = deep.reranked(runtime, request.query, found)
+        found = [item for item in found if item.score >= request.min_score][: request.limit]
+        warnings += [f"the reranker was {report.state}: {report.reason}"] if report.reason else []
+    diagnosis = diagnose(matcher, warnings, started)
+    diagnosis.rerank = report
+    return Found(found, matcher.query, diagnosis)
 
 
 def answer(
@@ -99,10 +109,8 @@ def _check(request: RecallRequest, settings: Settings) -> None:
         raise InvalidInput(
             f"limit: more than {settings.max_recall_limit} (RECOLLECT_MAX_RECALL_LIMIT)"
         )
-    if request.effort == "deep":
-        raise InvalidInput(
-            "effort: `deep` needs a reranker, and none is set up", code="no_reranker"
-        )
+    if request.effort == "deep" and not extra.is_installed():
+        raise InvalidInput(f"effort: `deep` {extra.NEEDS_EXTRA}", code="no_reranker")
 
 
 def clues_for(query: Query, item: Item, others: list[Item]) -> Clues:

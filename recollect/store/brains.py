@@ -1,15 +1,14 @@
-"""Brains, their scopes and their vector spaces."""
+"""Brains and their scopes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from recollect.embedding.space import Space
 from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
 from recollect.store.database import Connection, announce, page, rows, value
 
-_COLUMNS = "id, uid, name, secret, space_id"
+_COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling"
 
 
 @dataclass(frozen=True)
@@ -19,19 +18,12 @@ class Brain:
     name: str
     secret: bytes = field(repr=False)
     space_id: int
+    next_space_id: int | None
+    token_ceiling: int | None
 
 
 def installation_id(connection: Connection) -> str:
     return str(value(connection, "SELECT id FROM installation"))
-
-
-def register_space(connection: Connection, space: Space) -> int:
-    query = """
-        INSERT INTO spaces (fingerprint, width, model)
-        VALUES (%(fingerprint)s, %(width)s, %(model)s)
-        ON CONFLICT (fingerprint, width) DO UPDATE SET model = excluded.model RETURNING id
-    """
-    return int(value(connection, query, vars(space)))
 
 
 def create(connection: Connection, name: str, secret: bytes, space_id: int) -> Brain | None:

@@ -26,6 +26,7 @@ ERASURE = 0
 """Announced in place of a Brain's id."""
 _CHANNEL = "recollect"
 _LONGEST_WAIT_S = 60
+_ASIDE = 2
 # Every query goes by a key that starts with the Brain. Statistics lag behind a bulk load, and a
 # plan made for a table or a Brain that looked empty would scan it once for each row. So plans are
 # made without looking at the Brain's id, and every Brain is taken to be large (see migrate.py).
@@ -48,11 +49,12 @@ class Database:
         # Waiting for a turn is apart from waiting for Postgres, so an outage shows within seconds
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
+        self._turns_aside = threading.Semaphore(_ASIDE)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=self._options,
             min_size=2,
-            max_size=connections,
+            max_size=connections + _ASIDE,
             timeout=5,
             # The pool's back-off has no ceiling, so start afresh rather than wait it out.
             reconnect_timeout=3,
@@ -72,9 +74,14 @@ class Database:
         self._pool.drain()
 
     @contextmanager
-    def connection(self, reach: Reach) -> Iterator[Connection]:
-        """One that sees only this Brain's rows, and on which each statement commits by itself."""
-        if not self._turns.acquire(timeout=_LONGEST_WAIT_S):
+    def connection(self, reach: Reach, *, aside: bool = False) -> Iterator[Connection]:
+        """One that sees only this Brain's rows, and on which each statement commits by itself.
+
+        A few are kept `aside` for brief use by callers that may hold one already, and that would
+        otherwise all wait for each other.
+        """
+        turns = self._turns_aside if aside else self._turns
+        if not turns.acquire(timeout=_LONGEST_WAIT_S):
             raise Unavailable("every database connection is busy", code="database_busy")
         try:
             connection = self._working(reach)
@@ -88,7 +95,7 @@ class Database:
                 f"Postgres is not answering ({cause})", code="database_down"
             ) from None
         finally:
-            self._turns.release()
+            turns.release()
 
     def _working(self, reach: Reach) -> Connection:
         """After a restart of Postgres, idle connections are dead and nothing is lost with them."""

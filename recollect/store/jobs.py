@@ -21,6 +21,7 @@ class NewJob:
     cost: int
     part: int = 0
     passage_ids: list[int] = field(default_factory=list)
+    space_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Job:
     bulk: bool
     attempts: int
     lease: UUID
+    space_id: int | None
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,12 @@ class Turn:
 def enqueue(connection: Connection, brain: int, jobs: Sequence[NewJob]) -> None:
     connection.cursor().executemany(
         """
-        INSERT INTO jobs (brain_id, kind, version_id, scope_id, bulk, cost, part, passage_ids)
-        VALUES (%(brain)s, %(kind)s, %(version_id)s, %(scope_id)s, %(bulk)s, %(cost)s, %(part)s,
-                %(passage_ids)s)
+        INSERT INTO jobs (
+            brain_id, kind, version_id, scope_id, bulk, cost, part, passage_ids, space_id
+        ) VALUES (
+            %(brain)s, %(kind)s, %(version_id)s, %(scope_id)s, %(bulk)s, %(cost)s, %(part)s,
+            %(passage_ids)s, %(space_id)s
+        )
         """,
         [{**vars(job), "brain": brain} for job in jobs],
     )
@@ -84,7 +89,7 @@ def claim(
     first += " LIMIT 1 FOR UPDATE SKIP LOCKED"
     query = f"""
         WITH due AS MATERIALIZED (
-            SELECT brain_id, id, cost, lease IS NOT NULL AS abandoned FROM jobs
+            SELECT brain_id, id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
             WHERE {is_due}
                 AND brain_id = coalesce(({first.format("%(after)s")}), ({first.format(0)}))
             ORDER BY id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
@@ -92,7 +97,8 @@ def claim(
             SELECT * FROM due ORDER BY id LIMIT 1
         ), batch AS MATERIALIZED (
             SELECT d.id, sum(d.cost) OVER (ORDER BY d.id) - d.cost AS spent
-            FROM due d, head h WHERE d.id = h.id OR NOT (d.abandoned OR h.abandoned)
+            FROM due d, head h WHERE d.id = h.id
+                OR (d.space_id IS NOT DISTINCT FROM h.space_id AND NOT (d.abandoned OR h.abandoned))
         ), served AS (
             UPDATE lanes SET served_at = now() WHERE kind = %(kind)s
                 AND served_at < now() - interval '0.5 s' AND EXISTS (SELECT FROM head)
@@ -103,7 +109,8 @@ def claim(
             run_at = now() + make_interval(secs => %(lease_s)s)
         WHERE brain_id = (SELECT brain_id FROM head)
             AND id = ANY(ARRAY(SELECT id FROM batch WHERE spent < %(budget)s))
-        RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease
+        RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease,
+            space_id
     """
     params = {
         **vars(turn),
@@ -135,6 +142,22 @@ def fail(connection: Connection, job: Job, error: str | None, retry_in_s: float 
         WHERE brain_id = %s AND id = %s AND lease = %s
         """,
         (error, retry_in_s, job.brain_id, job.id, job.lease),
+    )
+
+
+def defer(connection: Connection, job: Job, reason: str, seconds: float) -> None:
+    """Put off a job's batch, and the Brain's other jobs for its space, which would fare no better.
+
+    They get all their attempts back, which is how they are told from jobs that failed.
+    """
+    connection.execute(
+        """
+        UPDATE jobs SET lease = NULL, attempts = 0, error = %(reason)s,
+            run_at = now() + make_interval(secs => %(seconds)s::float8)
+        WHERE brain_id = %(brain_id)s AND space_id = %(space_id)s
+            AND (lease = %(lease)s OR (lease IS NULL AND run_at <= now()))
+        """,
+        {**vars(job), "reason": reason, "seconds": seconds},
     )
 
 

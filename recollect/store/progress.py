@@ -8,6 +8,8 @@ from recollect.models.status import Counts, JobCounts, Usage
 from recollect.store.database import Connection, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
+_DEFERRED = "attempts = 0 AND error IS NOT NULL AND run_at > now()"
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -26,6 +28,11 @@ class Backlog:
     pending: int
     failed: int
     to_embed: int
+    """In the active space, and not deferred."""
+    deferred: int
+    deferred_for: str | None
+    switching: bool
+    """All that is left of a change of space is the switch."""
     to_read: int
     graph_seq: int
 
@@ -37,10 +44,10 @@ def progress(connection: Connection, visible: Visible) -> Progress:
             WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
         ) AS passages,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
-        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'embed') AS embedding,
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND space_id = b.space_id) AS embedding,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
         EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims
-        FROM brains WHERE id = %(brain)s
+        FROM brains b WHERE id = %(brain)s
     """
     if found := rows(connection, Progress, query, visible.params):
         return found[0]
@@ -51,7 +58,16 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
     """One statement, so that no work slips between a job and what the job leaves to do."""
     query = f"""
         SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
-            count(run_at) FILTER (WHERE kind = 'embed') AS to_embed,
+            count(run_at) FILTER (WHERE NOT ({_DEFERRED})
+                AND space_id = (SELECT space_id FROM brains WHERE id = %(brain)s)) AS to_embed,
+            count(run_at) FILTER (WHERE {_DEFERRED}) AS deferred,
+            min(error) FILTER (WHERE {_DEFERRED}) AS deferred_for,
+            EXISTS (
+                SELECT FROM brains b WHERE id = %(brain)s AND next_space_id IS NOT NULL
+                    AND NOT EXISTS (
+                        SELECT FROM jobs WHERE brain_id = b.id AND space_id = b.next_space_id
+                    )
+            ) AS switching,
             count(run_at) FILTER (WHERE kind = 'claims') AS to_read,
             coalesce((SELECT graph_seq FROM brains WHERE id = %(brain)s), 0) AS graph_seq
         FROM jobs j

@@ -30,8 +30,9 @@ class NewVector:
 
 
 def unembedded(
-    connection: Connection, brain: int, space: int, ids: list[int]
+    connection: Connection, brain: int, space: int, ids: list[int], *, keep_own: bool
 ) -> dict[int, Unembedded]:
+    """With `keep_own`, a passage that has a vector is left out, as when a new one costs money."""
     query = """
         SELECT p.id, p.scope_id, v.title, v.author, p.heading, p.text, (
             SELECT e.embedding FROM versions old
@@ -45,9 +46,13 @@ def unembedded(
         FROM passages p, LATERAL (
             SELECT * FROM versions WHERE brain_id = p.brain_id AND id = p.version_id OFFSET 0
         ) v
-        WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
+        WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s) AND NOT (%(keep_own)s AND EXISTS (
+            SELECT FROM vectors WHERE brain_id = p.brain_id AND passage_id = p.id
+                AND space_id = %(space)s OFFSET 0
+        ))
     """
-    found = rows(connection, Unembedded, query, {"brain": brain, "space": space, "ids": ids})
+    params = {"brain": brain, "space": space, "ids": ids, "keep_own": keep_own}
+    found = rows(connection, Unembedded, query, params)
     return {passage.id: passage for passage in found}
 
 

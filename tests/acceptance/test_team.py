@@ -76,7 +76,7 @@ def test_a_revocation_and_an_erasure_hold_on_the_other_process_at_once(running):
 @pytest.mark.parametrize(
     ("setting", "change", "reason"),
     [
-        ("RECOLLECT_NEO4J_URL", lambda url: "", "RECOLLECT_GRAPH=neo4j; all must agree"),
+        ("RECOLLECT_NEO4J_URL", lambda url: "", "has another RECOLLECT_GRAPH"),
         ("RECOLLECT_NEO4J_URL", lambda url: url.replace("@", "x@"), "user name or password"),
         ("RECOLLECT_JOURNAL_DIR", lambda folder: f"{folder}-apart", "RECOLLECT_JOURNAL_DIR"),
         ("RECOLLECT_DATABASE_URL", lambda url: url.replace("/recollect?", "/postgres?"), "migrate"),

@@ -6,8 +6,6 @@ import psycopg
 import pytest
 
 from recollect.access import Access
-from recollect.claims.loader import Language
-from recollect.embedding.minilm import MiniLM
 from recollect.erasure.journal import Journal
 from recollect.erasure.service import erase
 from recollect.errors import SetupError
@@ -33,27 +31,17 @@ from tests.support import new_database
 @pytest.fixture
 def runtime(server, tmp_path):
     database = Database(new_database(server))
-    with database.connection(EVERY_BRAIN) as connection:
-        space = brains.register_space(connection, MiniLM.space)
-    embedder = MiniLM()
-    language = Language(tagger, embedder)
-    yield Runtime(
-        Settings(job_attempts=2),
-        database,
-        NetworkXGraph(),
-        embedder,
-        language,
-        Journal(tmp_path, "i"),
-        space,
-        "key",
-    )
+    settings, journal = Settings(job_attempts=2), Journal(tmp_path, "i")
+    yield Runtime.assemble(settings, database, NetworkXGraph(), tagger, journal, "key")
     database.close()
 
 
 @pytest.fixture
 def access(runtime):
     with runtime.database.connection(EVERY_BRAIN) as connection:
-        access = Access("ana", brains.create(connection, "b", b"secret", runtime.space_id), None)
+        access = Access(
+            "ana", brains.create(connection, "b", b"secret", runtime.embedders.local_id), None
+        )
     write_sources(runtime, access, [SourceInput(text="One."), SourceInput(text="Two.")])
     return access
 

@@ -33,7 +33,7 @@ class Read:
 
 class ClaimsTask:
     kind: JobKind = "claims"
-    budget = 8_000
+    budget, lease_s = 8_000, 15.0
 
     def __init__(self, runtime: Runtime) -> None:
         self._language = runtime.language

@@ -1,46 +1,82 @@
-"""The embed job: from passages to vectors."""
+"""The embed and provider jobs: from passages to vectors."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
-from recollect.errors import SetupError
+from recollect.embedding.space import Deferred, Embedding
+from recollect.errors import Unavailable
 from recollect.models.status import JobKind
 from recollect.runtime import Runtime
-from recollect.store import vectors
+from recollect.store import brains, spaces, vectors
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job
 from recollect.store.vectors import NewVector, Unembedded
+from recollect.store.wall import EVERY_BRAIN
 from recollect.text.weights import indexed_text
+
+_MODEL_RETRY_S = 60
 
 
 class EmbedTask:
     kind: JobKind = "embed"
-    budget = 8_000
+    budget, lease_s = 8_000, 15.0
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self._embedders = runtime.embedders
 
     def get_ready(self) -> None:
-        self._runtime.embedder.load()
+        self._embedders.of(0, self._embedders.local_id).load()
 
     def load(
         self, connection: Connection, brain: Brain, batch: Sequence[Job]
     ) -> Callable[[Job], list[NewVector]]:
-        if problem := self._runtime.embedder_problem(brain):
-            raise SetupError(problem)
+        """A batch's jobs are all for one space, and go to its model together."""
+        space = batch[0].space_id or brain.space_id
         ids = [id_ for job in batch for id_ in job.passage_ids]
-        passages = vectors.unembedded(connection, brain.id, brain.space_id, ids)
+        paid = self._embedders.space(space).remote
+        passages = vectors.unembedded(connection, brain.id, space, ids, keep_own=paid)
+
+        @cache
+        def made() -> dict[int, Embedding]:
+            new = [one for one in passages.values() if one.earlier is None]
+            return dict(zip((one.id for one in new), self._embed(brain, space, new), strict=True))
+
         return lambda job: [
-            self._vector(passages[id_]) for id_ in job.passage_ids if id_ in passages
+            NewVector(passages[id_], made().get(id_)) for id_ in job.passage_ids if id_ in passages
         ]
 
     def publish(
         self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, list[NewVector]]]
     ) -> None:
-        vectors.add(connection, brain.id, brain.space_id, [v for _, made in done for v in made])
+        space = done[0][0].space_id or brain.space_id
+        vectors.add(connection, brain.id, space, [v for _, made in done for v in made])
 
-    def _vector(self, passage: Unembedded) -> NewVector:
-        if passage.earlier is not None:
-            return NewVector(passage, None)
-        text = indexed_text(passage.title, passage.author, passage.heading, passage.text)
-        return NewVector(passage, self._runtime.embedder.embed(text))
+    def _embed(self, brain: Brain, space: int, passages: list[Unembedded]) -> list[Embedding]:
+        try:
+            self._embedders.of(brain.id, space).load()
+        except Unavailable as error:
+            raise Deferred(str(error), _MODEL_RETRY_S, code=error.code) from None
+        texts = [indexed_text(one.title, one.author, one.heading, one.text) for one in passages]
+        return self._embedders.embed(brain.id, space, texts, "passage")
+
+
+class ProviderTask(EmbedTask):
+    """In lanes of its own, so that waiting for the provider holds up no local work."""
+
+    kind: JobKind = "provider"
+    budget, lease_s = 64_000, 150.0
+
+    def get_ready(self) -> None:
+        """Whether the provider can be used depends on the Brain."""
+
+
+def switch_spaces(runtime: Runtime) -> bool:
+    """Have each Brain whose next space is complete switch to it."""
+    with runtime.database.connection(EVERY_BRAIN) as connection:
+        changing = spaces.changing(connection)
+    for brain in changing:
+        with runtime.database.transaction(brain) as connection:
+            brains.lock(connection, brain)
+            spaces.advance(connection, brain)
+    return bool(changing)

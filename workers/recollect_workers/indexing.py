@@ -7,7 +7,7 @@ from uuid import UUID
 
 from recollect.models.sources import Kind, TurnRole
 from recollect.models.status import JobKind
-from recollect.store import graph_log, jobs, passages, reading
+from recollect.store import graph_log, jobs, passages, reading, spaces
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job, NewJob
@@ -34,7 +34,7 @@ class Indexed:
 
 class IndexTask:
     kind: JobKind = "index"
-    budget = 64_000
+    budget, lease_s = 64_000, 15.0
 
     def get_ready(self) -> None:
         """Indexing needs no model, so text can be recalled by words whatever else is down."""
@@ -62,12 +62,14 @@ class IndexTask:
         concerned = reading.probed(connection, brain.id, ids)
         versions = [job.version_id for job, _ in done]
         unseated = {row[0] for row in reading.replaced_winners(connection, brain.id, versions)}
-        numbers = iter(ids)
+        numbers, targets = iter(ids), spaces.targets(connection, brain.id)
         follow_ups: list[NewJob] = []
         for job, indexed in done:
             made = [(next(numbers), passage) for passage in indexed.passages]
             to_read = [(id_, p) for id_, p in made if _is_read(indexed, p, id_ in concerned)]
-            follow_ups += [*_jobs("embed", job, made), *_jobs("claims", job, to_read)]
+            for target in targets:
+                follow_ups += _jobs(target.kind, job, made, target.space_id)
+            follow_ups += _jobs("claims", job, to_read)
             if job.version_id in unseated and not to_read:
                 follow_ups.append(NewJob("claims", job.version_id, job.scope_id, job.bulk, cost=1))
         jobs.enqueue(connection, brain.id, follow_ups)
@@ -83,12 +85,14 @@ def _is_read(indexed: Indexed, passage: NewPassage, concerned: bool) -> bool:
     return indexed.role in (None, "user")
 
 
-def _jobs(kind: JobKind, cause: Job, made: Sequence[tuple[int, NewPassage]]) -> Iterator[NewJob]:
+def _jobs(
+    kind: JobKind, cause: Job, made: Sequence[tuple[int, NewPassage]], space: int | None = None
+) -> Iterator[NewJob]:
     for at in range(0, len(made), PASSAGES_PER_JOB):
         group = made[at : at + PASSAGES_PER_JOB]
         cost = sum(len(passage.text) for _, passage in group)
         ids = [id_ for id_, _ in group]
-        yield NewJob(kind, cause.version_id, cause.scope_id, cause.bulk, cost, passage_ids=ids)
+        yield NewJob(kind, cause.version_id, cause.scope_id, cause.bulk, cost, 0, ids, space)
 
 
 def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage]:

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
+from recollect.embedding.metered import CEILING_REACHED
+from recollect.embedding.space import Deferred
 from recollect.errors import Unavailable, safe_summary
 from recollect.models.status import JobKind
 from recollect.runtime import Runtime
@@ -16,9 +18,6 @@ from recollect.store.wall import EVERY_BRAIN
 log = logging.getLogger("recollect.worker")
 R = TypeVar("R")
 
-# A batch is about a second of work. A worker that overruns its lease can still publish, unless
-# another has taken the jobs meanwhile.
-LEASE_S = 15.0
 PASSAGES_PER_JOB = 8
 _FIRST_RETRY_S = 0.5
 _SMALL_PER_BULK = 16
@@ -27,7 +26,9 @@ _SMALL_PER_BULK = 16
 class Task(Protocol[R]):
     kind: JobKind
     budget: int
-    """How many characters make a batch."""
+    """How many characters make a batch, which is about a second of work."""
+    lease_s: float
+    """A worker that overruns it can still publish, unless another has taken the jobs meanwhile."""
 
     def get_ready(self) -> None:
         """Raises `Unavailable` while jobs would be sure to fail, so that they wait instead."""
@@ -58,7 +59,11 @@ class Lane(Generic[R]):
             if job.attempts > self._attempts:
                 self._give_back(job, error=None)
         if runnable := [job for job in batch if job.attempts <= self._attempts]:
-            self._run_apart_on_failure(runnable)
+            try:
+                self._run_apart_on_failure(runnable)
+            except Deferred as wait:
+                with self._database.connection(batch[0].brain_id) as connection:
+                    jobs.defer(connection, batch[0], str(wait), wait.seconds)
         return bool(batch)
 
     def _claim(self, connection: Connection) -> list[Job]:
@@ -66,7 +71,7 @@ class Lane(Generic[R]):
         task = self._task
         for bulk in (True, False) if self._small_in_a_row >= _SMALL_PER_BULK else (False, True):
             turn = jobs.Turn(bulk, after=self._served[bulk])
-            if batch := jobs.claim(connection, task.kind, task.budget, LEASE_S, turn):
+            if batch := jobs.claim(connection, task.kind, task.budget, task.lease_s, turn):
                 self._served[bulk] = batch[0].brain_id
                 self._small_in_a_row = 0 if bulk else self._small_in_a_row + 1
                 return batch
@@ -78,10 +83,14 @@ class Lane(Generic[R]):
         try:
             self._run(batch)
         except Exception as error:
+            # Under a token ceiling, some of the jobs may fit although their batch does not.
+            divisible = getattr(error, "code", None) == CEILING_REACHED
+            if isinstance(error, Deferred) and (len(batch) == 1 or not divisible):
+                raise
             if len(batch) == 1:
                 self._give_back(batch[0], safe_summary(error))
                 return
-            if isinstance(error, Unavailable):
+            if isinstance(error, Unavailable) and not divisible:
                 raise
             for job in batch:
                 self._run_apart_on_failure([job])

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -12,7 +13,7 @@ from recollect.errors import Unavailable, safe_summary
 from recollect.runtime import Runtime
 from recollect.store.database import ERASURE
 from recollect_workers.claims import ClaimsTask
-from recollect_workers.embedding import EmbedTask
+from recollect_workers.embedding import EmbedTask, ProviderTask, switch_spaces
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
 from recollect_workers.projection import Projector
@@ -44,6 +45,12 @@ class Worker:
             steps = [("index", Lane(runtime, IndexTask()).step)]
             steps += [("claims", Lane(runtime, ClaimsTask(runtime)).step)]
             steps += [("embed", Lane(runtime, EmbedTask(runtime)).step)] * _EMBED_THREADS
+            # One of the provider's calls is left for queries.
+            calls = (
+                runtime.settings.provider_concurrency - 1 if runtime.settings.provider_url else 0
+            )
+            steps += [("provider", Lane(runtime, ProviderTask(runtime)).step)] * max(calls, 1)
+            steps += [("space", partial(switch_spaces, runtime))]
         if jobs if runtime.graph.shared else serving:
             steps.append(("graph", self._projector.step))
         self._alarms = [threading.Event() for _ in steps]

@@ -86,6 +86,7 @@ def recall(
     history: Annotated[bool, typer.Option("--history", help="Include what is outdated.")] = False,
     as_of: Annotated[str | None, typer.Option(help="What was true at this time.")] = None,
     known_at: Annotated[str | None, typer.Option(help="What was recorded by this time.")] = None,
+    deep: Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the evidence for a query, with citations."""
@@ -103,6 +104,7 @@ def recall(
         mode="history" if history else None,
         valid_at=as_of,
         known_at=known_at,
+        effort="deep" if deep else None,
     )
     (output.show_json if as_json else output.show_recall)(Remote(brain).post("recall", request))
 
@@ -117,3 +119,21 @@ def status(brain: Brain = "default", as_json: AsJson = False) -> None:
 def retry(brain: Brain = "default") -> None:
     """Run a Brain's failed jobs again."""
     output.line(f"{Remote(brain).post('jobs/retry')['retried']} jobs will run again")
+
+
+@commands.command()
+def embedder(
+    provider: Annotated[
+        bool | None,
+        typer.Option("--provider/--local", help="Send text to the provider, or stop doing so."),
+    ] = None,
+    token_ceiling: Annotated[int | None, typer.Option(help="For each month.")] = None,
+    brain: Brain = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Show which model makes a Brain's vectors, or turn the provider on or off."""
+    remote = Remote(brain)
+    found = remote.get("embedder")
+    if choice := given(provider=provider, token_ceiling=token_ceiling):
+        found = remote.call("PUT", f"/v1/brains/{brain}/embedder", choice)
+    (output.show_json if as_json else output.show_embedder)(found)

@@ -97,3 +97,13 @@ def show_status(status: Json) -> None:
     for usage in status["usage"]:
         done = f"{usage['passages']:,} passages, {usage['tokens']:,} tokens"
         line(f"  model: {one_line(usage['model'])} ({usage['provider']}), {done}")
+
+
+def show_embedder(found: Json) -> None:
+    for name in ("active", "next"):
+        if space := found[name]:
+            where = "at the provider" if space["provider"] else "local"
+            done = f"{space['embedded']:,} of {found['passages']:,} passages"
+            line(f"{name}: {one_line(space['model'])} ({where}), {done}")
+    if found["token_ceiling"]:
+        line(f"tokens this month: {found['tokens_this_month']:,} of {found['token_ceiling']:,}")

@@ -11,6 +11,7 @@ from recollect_api.http import (
     admin_routes,
     brain_routes,
     claim_routes,
+    embedder_routes,
     erasure_routes,
     mcp_route,
     operation_routes,
@@ -27,6 +28,7 @@ ROUTERS = [
         admin_routes,
         brain_routes,
         claim_routes,
+        embedder_routes,
         erasure_routes,
         mcp_route,
     )

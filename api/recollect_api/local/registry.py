@@ -16,7 +16,12 @@ from recollect import __version__
 from recollect_api.local.home import Home, locked
 
 # A command that sets one of these must not be answered by a server that was started otherwise.
-_DECISIVE = ("RECOLLECT_GRAPH", "RECOLLECT_DATABASE_URL", "RECOLLECT_NEO4J_URL")
+_DECISIVE = (
+    "RECOLLECT_GRAPH",
+    "RECOLLECT_DATABASE_URL",
+    "RECOLLECT_NEO4J_URL",
+    "RECOLLECT_EMBEDDER",
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,11 @@ def _digest(value: str) -> str:
 
 @contextmanager
 def registered(home: Home, url: str | None, graph: str) -> Iterator[None]:
-    values = {name: os.environ.get(name, "") for name in _DECISIVE} | {"RECOLLECT_GRAPH": graph}
+    values = {name: os.environ.get(name, "") for name in _DECISIVE}
+    values |= {
+        "RECOLLECT_GRAPH": graph,
+        "RECOLLECT_EMBEDDER": values["RECOLLECT_EMBEDDER"] or "default",
+    }
     entry = Entry(os.getpid(), url, __version__, {k: _digest(v) for k, v in values.items()})
     path = home.folder("run") / f"{entry.pid}.json"
     with locked(home.lock("registry")):
