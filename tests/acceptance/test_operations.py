@@ -140,4 +140,5 @@ def test_a_limit_is_the_same_through_mcp(brain):
 def test_seeded_fuzzing_finds_no_server_error(server):
     done = refusals.fuzz(server, seed=1, examples=6, phases="fuzzing")
     assert done.returncode == 0, done.stdout
-    assert "Tested: 5" in done.stdout
+    paths = server.http.get("/openapi.json").json()["paths"]
+    assert f"Tested: {sum(map(len, paths.values()))}\n" in done.stdout
