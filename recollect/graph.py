@@ -12,7 +12,7 @@ be reached.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 
@@ -69,6 +69,8 @@ class Hood:
     entity: int
     about: list[int]
     mentions: list[int]
+    common: bool = field(default=False, compare=False)
+    """Whether `mentions` is empty because it would be too long."""
 
 
 @dataclass(frozen=True)

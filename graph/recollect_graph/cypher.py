@@ -42,7 +42,7 @@ def _unless_hub(relation: str, name: str) -> str:
             MATCH (e)<-[:{relation}]-(p) WHERE {_VISIBLE}
             WITH p.id AS id LIMIT $past_hub
             WITH collect(id) AS ids
-            RETURN CASE WHEN size(ids) < $past_hub THEN ids ELSE [] END AS {name}
+            RETURN CASE WHEN size(ids) < $past_hub THEN ids END AS {name}
         }}
     """
 
@@ -136,7 +136,7 @@ AROUND = f"""
         }}
         {_unless_hub("ABOUT", "about")}
         {_unless_hub("MENTIONS", "mentions")}
-        WITH * WHERE size(about) + size(mentions) > 0
+        WITH * WHERE size(about) > 0 OR size(mentions) > 0
         RETURN collect([e.id, about, mentions]) AS hoods
     }}
     OPTIONAL MATCH (m:Mark {{brain: $brain}})

@@ -81,7 +81,10 @@ class Neo4jGraph:
     ) -> Neighbourhood:
         params = self._around(view, passages, entities, hub)
         (record,) = self._read(cypher.AROUND, params)
-        hoods = [Hood(id_, sorted(about), sorted(rest)) for id_, about, rest in record["hoods"]]
+        hoods = [
+            Hood(id_, sorted(about or ()), sorted(mentions or ()), common=mentions is None)
+            for id_, about, mentions in record["hoods"]
+        ]
         return Neighbourhood(_mark([record]), sorted(hoods, key=lambda hood: hood.entity))
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:

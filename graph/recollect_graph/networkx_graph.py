@@ -2,10 +2,11 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Literal
+from itertools import filterfalse, islice
+from operator import itemgetter
+from typing import Any, Literal
 
 import networkx as nx
 
@@ -33,6 +34,9 @@ _Node = int | tuple[int] | str
 class _BrainGraph:
     mark: Mark = START
     graph: "nx.DiGraph[_Node]" = field(default_factory=nx.DiGraph)
+    # Kept beside the graph, since reading a node's attributes costs more than the rest of a hop.
+    scopes: dict[int, int] = field(default_factory=dict)
+    retired: set[int] = field(default_factory=set)
 
     def touched(self, passages: Iterable[_Node]) -> set[_Node]:
         present = (passage for passage in passages if passage in self.graph)
@@ -60,18 +64,31 @@ class _BrainGraph:
             if "contradicts" in edge:
                 yield other, "disputed_by"
 
-    def visible(self, view: View, nodes: Iterable[_Node]) -> Iterable[int]:
-        scopes = None if view.scopes is None else frozenset(view.scopes)
-        attributes = self.graph.nodes
-        for node in nodes:
-            if isinstance(node, tuple):
-                found = attributes[node]
-                if (view.history or found["live"]) and (scopes is None or found["scope"] in scopes):
-                    yield node[0]
+    def hides(self, view: View) -> Callable[[int], bool] | None:
+        """A test for the passages that a view may not see, or None if it sees them all."""
+        retired = () if view.history else self.retired
+        if view.scopes is None:
+            return retired.__contains__ if retired else None
+        scopes = frozenset(view.scopes)
+        return lambda id_: id_ in retired or self.scopes[id_] not in scopes
 
-    def unless_hub(self, view: View, nodes: Iterable[_Node], hub: int) -> list[int]:
-        found = sorted(islice(self.visible(view, nodes), hub + 1))
-        return found if len(found) <= hub else []
+    def visible(self, view: View, nodes: Iterable[_Node]) -> Iterable[int]:
+        ids = (node[0] for node in nodes if isinstance(node, tuple))
+        return filterfalse(hides, ids) if (hides := self.hides(view)) else ids
+
+    def hoods(self, view: View, entities: Iterable[int], hub: int) -> Iterator[Hood]:
+        hides = self.hides(view)
+
+        def unless_hub(passages: Iterator[Any]) -> list[int] | None:
+            ids = map(itemgetter(0), passages)
+            found = list(islice(filterfalse(hides, ids) if hides else ids, hub + 1))
+            return sorted(found) if len(found) <= hub else None
+
+        for entity in sorted(filter(self.graph.has_node, entities)):
+            about = unless_hub(self.graph.successors(entity))
+            mentions = unless_hub(self.graph.predecessors(entity))
+            if about or mentions:
+                yield Hood(entity, about or [], mentions or [], common=mentions is None)
 
 
 class NetworkXGraph:
@@ -102,9 +119,14 @@ class NetworkXGraph:
             old = [(id_,) for id_ in (*change.removed, *(node.id for node in change.passages))]
             loosened = held.touched(old)
             graph.remove_nodes_from(old)
+            for (id_,) in old:
+                held.scopes.pop(id_, None)
+                held.retired.discard(id_)
+            held.scopes.update((node.id, node.scope) for node in change.passages)
+            held.retired.update(node.id for node in change.passages if not node.live)
             for node in change.passages:
                 passage = (node.id,)
-                graph.add_node(passage, scope=node.scope, live=node.live)
+                graph.add_node(passage)
                 graph.add_edges_from((passage, entity) for entity in node.mentions)
                 graph.add_edges_from((entity, passage) for entity in node.about)
                 graph.add_edges_from((claim, passage) for claim in node.claims)
@@ -126,17 +148,9 @@ class NetworkXGraph:
             held = self._of(view.brain)
             graph = held.graph
             starts = held.visible(view, ((id_,) for id_ in passages if (id_,) in graph))
-            touched = held.touched((id_,) for id_ in starts).union(entities)
-            reached = (node for node in touched if isinstance(node, int) and node in graph)
-            hoods = (
-                Hood(
-                    entity,
-                    about=held.unless_hub(view, graph.successors(entity), hub),
-                    mentions=held.unless_hub(view, graph.predecessors(entity), hub),
-                )
-                for entity in sorted(reached)
-            )
-            return Neighbourhood(held.mark, [hood for hood in hoods if hood.about or hood.mentions])
+            touched = held.touched((id_,) for id_ in starts)
+            reached = {node for node in touched if isinstance(node, int)}.union(entities)
+            return Neighbourhood(held.mark, list(held.hoods(view, reached, hub)))
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
         with self._lock:

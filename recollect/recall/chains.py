@@ -15,6 +15,7 @@ from recollect.recall.weights import Features
 from recollect.text import sketches
 
 _SHARED = 1.5
+_LACKING = 0.25
 
 
 class Edge(NamedTuple):
@@ -43,6 +44,7 @@ class _Traits(NamedTuple):
     link_by_query_words: float = 0
     mentions: float = 0
     mentions_rare: float = 0
+    mentions_common: float = 0
     mentions_long: float = 0
     mentions_namesakes: float = 0
     mentions_asked: float = 0
@@ -68,6 +70,10 @@ def pairs(
     covered, titles = union @ query.shares, np.maximum(titled, titled[at, None]) @ query.shares
     title_shares = titled @ query.shares
     named_apart = titles - title_shares[at, None] > title_shares / 2
+    # A seed that holds all that can be found needs no second hop, and rivals that hold the same
+    # words are then as good as it is.
+    findable = query.shares * [one.live > 0 for one in query.postings]
+    needed = np.minimum((words[at, None] == 0) @ findable / _LACKING, 1)
 
     edges = _edges(found, seeds, bridges)
     linked = _linked(found, seeds, bridges, edges)
@@ -76,7 +82,9 @@ def pairs(
         "partner": own * other,
         "partner_cosine": np.array([one.cosine for one in found]) * other,
         "words": covered,
-        "overlap": common @ query.shares * other,
+        "overlap": common @ query.shares * other * needed,
+        "link_needed": linked["link"] * needed,
+        "link_from_turn": linked["link"] * [[found[seed].row.traits is not None] for seed in seeds],
         "names": union @ query.name_shares,
         "titles": titles,
         "both_named": named * named[at, None] * named_apart,
@@ -141,6 +149,7 @@ def _traits(bridge: Bridge, query_words_beside: float) -> _Traits:
         link_by_query_words=query_words_beside,
         mentions=1,
         mentions_rare=bridge.rarity,
+        mentions_common=math.log(1 + bridge.mentions),
         mentions_long=1 - 1 / max(length, 1),
         mentions_namesakes=math.log(len(bridge.partners)),
     )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from recollect.recall.evidence import Evidence
 from recollect.recall.query import Floats, Query
 from recollect.recall.weights import Features
-from recollect.text import names, sketches
+from recollect.text import names, sketches, turns
 
 REACH = 2
 # A turn of fewer terms is more likely a greeting or a nod than a statement.
@@ -23,14 +23,20 @@ def features(
         "in_period": np.array([one.in_period for one in found], np.float64),
         "after_period": np.array([one.after_period for one in found], np.float64),
     }
-    if not any(one.row.is_turn for one in found):
+    is_turn = [one.row.traits is not None for one in found]
+    if not any(is_turn):
         return timed
     sizes = np.array([len(one.row.sketch) for one in found]) / sketches.TERM.itemsize
-    brevity = np.maximum(np.log(_FULL_TURN / (1 + sizes)), 0)
-    asks = np.array([one.row.asks for one in found], np.float64)
+    traits = np.array([one.row.traits or 0 for one in found])
+    asks, of_self, a_time = (
+        np.sign(traits & bit, dtype=np.float64)
+        for bit in (turns.ASKS, turns.TELLS_OF_SELF, turns.TELLS_A_TIME)
+    )
     return timed | {
-        "short": brevity * [one.row.is_turn for one in found],
+        "short": np.maximum(np.log(_FULL_TURN / (1 + sizes)), 0) * is_turn,
         "asks": asks,
+        "tells_of_self": of_self,
+        "tells_a_time": a_time,
         "other_speaker": _other_speaker(found, query),
         "thread": _below_best_of_thread(found, match),
         **_from_neighbours(found, match, asks, following, query),

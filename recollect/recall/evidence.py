@@ -81,7 +81,7 @@ def measure(
             sentence=sentence[at],
             phrases=phrases[at],
             cosine=max(one.cosine, 0),
-            named=naming.capitalised,
+            named=naming.as_name,
             named_share=naming.share,
             namesakes=math.log(naming.namesakes),
             literal=exact.literal.get(one.id, 0),

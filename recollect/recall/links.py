@@ -34,7 +34,9 @@ class Bridge(NamedTuple):
     relation: Relation
     name: str
     rarity: float
-    """1 for a name that only one passage holds, and 0 for a hub."""
+    """1 for a name that only one passage holds. 0 for a hub, and for words that are no name."""
+    mentions: int
+    """How many passages hold the name, up to a hub's number."""
     asked: bool
     """Whether the query holds the name, so that both ends would be found by it anyway."""
     part: int
@@ -76,7 +78,9 @@ def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator
 
     def bridge(span: NameSpan, partners: list[int], relation: Relation, rarity: float) -> Bridge:
         name = seed.text[span.start : span.end] or seed.title or ""
-        return Bridge(seed.id, partners, relation, name, rarity, span.entity in asked, span.part)
+        hood, is_asked = hoods[span.entity], span.entity in asked
+        mentions = _HUB if hood.common else len(hood.mentions)
+        return Bridge(seed.id, partners, relation, name, rarity, mentions, is_asked, span.part)
 
     for span in names.longest([span for span in in_text if hoods[span.entity].about]):
         hood = hoods[span.entity]

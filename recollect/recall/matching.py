@@ -62,10 +62,19 @@ class Matcher:
             self.reports[route].hits = len(ids)
         return set().union(*hits.values())
 
-    def evidence(self, search: Search, ids: Collection[int]) -> dict[int, Evidence]:
-        """For those of these passages that are eligible, whichever route found them."""
-        found = search.candidates(ids, self._brain.space_id, self._vector) if ids else []
-        return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
+    def evidence(
+        self, search: Search, ids: Collection[int], leads: Collection[int] = ()
+    ) -> dict[int, Evidence]:
+        """For those of these passages that are eligible, whichever route found them.
+
+        Each of the `leads` adds the later passages of its source that match the query best.
+        """
+        by_words = "lexical" in self.wanted
+        leads, idf = (leads, self.query.term_ids) if by_words and leads else ((), {})
+        if not ids and not leads:
+            return {}
+        found = search.candidates(ids, self._brain.space_id, self._vector, leads, idf)
+        return measure(found, self.query, self._exact, by_words=by_words)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {

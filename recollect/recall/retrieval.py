@@ -1,5 +1,6 @@
 """One recall's retrieval: direct hits, the turns around them, graph hops, and fusion."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,7 +16,6 @@ from recollect.recall.routes import pool_size
 from recollect.status import route_state
 from recollect.store.search import Search, Seed
 
-_SIBLINGS = 2
 _ANCHORS = 10
 _SHAKEN = 8
 
@@ -81,9 +81,9 @@ class Retrieval:
             fallen = self._wide is not self._search and one.status in STALE
             (self._fallen if fallen else self._found)[id_] = one
 
-    def _fetch(self, ids: set[int]) -> None:
+    def _fetch(self, ids: set[int], leads: Collection[int] = ()) -> None:
         known = self._found.keys() | self._fallen.keys()
-        self._found |= self._matcher.evidence(self._search, ids - known)
+        self._found = self._matcher.evidence(self._search, ids - known, leads) | self._found
 
     def _surrounding_turns(self) -> None:
         """A turn that is not eligible breaks the thread there, and lends nothing."""
@@ -139,9 +139,7 @@ class Retrieval:
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
         partners = {id_ for one in bridges for id_ in one.partners}
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
-        if titled and "lexical" in self._matcher.wanted:
-            partners.update(self._search.best_siblings([*titled], self._query.term_ids, _SIBLINGS))
-        self._fetch(partners)
+        self._fetch(partners, titled)
         return bridges
 
     def _item(self, one: Ranked, item: Item) -> Item:

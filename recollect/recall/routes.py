@@ -25,7 +25,8 @@ _SHORT_PERIOD = 1000
 class Naming(NamedTuple):
     share: float
     """Of the query's weight."""
-    capitalised: bool
+    as_name: bool
+    """Whether it is the title itself, and not all in lower case."""
     namesakes: int
     """How many sources have this title."""
 
@@ -34,7 +35,7 @@ class Naming(NamedTuple):
 class ExactHits:
     passages: set[int] = field(default_factory=set)
     named: dict[int, Naming] = field(default_factory=dict)
-    """By version, if the query contains its title."""
+    """By version, if the query contains its title or an alias."""
     literal: dict[int, float] = field(default_factory=dict)
     """By passage, the share of the query that it holds to the letter."""
 
@@ -54,6 +55,7 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
         namings[entity] = Naming(share, not spelling.islower(), holders[entity])
     for row in titled:
         if naming := namings.get(row.entity):
+            naming = naming._replace(as_name=False) if row.alias else naming
             hits.passages.add(row.id)
             hits.named[row.version_id] = max(naming, hits.named.get(row.version_id, naming))
 
@@ -61,8 +63,9 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
     for literal in query.literals:
         rarest_first = sorted(literal.terms, key=lambda term: -query.idf.get(term, 0))
         needed = [query.hasher.term(term) for term in rarest_first]
-        whole = literal.text == query.text.strip() or not literal.terms
-        share = 1.0 if whole else query.share(literal.terms)
+        share = len(literal.text) / len(query.text.strip())
+        if literal.terms and share < 1:
+            share = query.share(literal.terms)
         for id_ in _from_many_sources(partial(search.by_literal, needed, literal.pattern), limit):
             hits.passages.add(id_)
             shares[id_] = min(shares.get(id_, 0) + share, 2)

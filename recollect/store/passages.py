@@ -49,6 +49,7 @@ class NewPassage:
     weights: list[int]
     sketch: bytes
     spans: bytes
+    traits: int | None
     mentions: list[Mention]
 
 
@@ -82,16 +83,19 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         """
         INSERT INTO passages (
             brain_id, id, version_id, scope_id, start_at, lead, live, digest, heading, text,
-            terms, weights, line, page, sketch, spans
+            terms, weights, line, page, sketch, spans, traits
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
             %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[],
-            %(line)s, %(page)s, %(sketch)b, %(spans)b
+            %(line)s, %(page)s, %(sketch)b, %(spans)b, %(traits)s
         ) ON CONFLICT (brain_id, id)
-        DO UPDATE SET (lead, live, digest, heading, text, terms, weights, line, page, sketch, spans)
-            = (excluded.lead, true, excluded.digest, excluded.heading, excluded.text,
-               excluded.terms, excluded.weights, excluded.line, excluded.page, excluded.sketch,
-               excluded.spans)
+        DO UPDATE SET (
+            lead, live, digest, heading, text, terms, weights, line, page, sketch, spans, traits
+        ) = (
+            excluded.lead, true, excluded.digest, excluded.heading, excluded.text, excluded.terms,
+            excluded.weights, excluded.line, excluded.page, excluded.sketch, excluded.spans,
+            excluded.traits
+        )
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],
     )

@@ -21,8 +21,18 @@ _HIT = "p.id, v.source_id, p.digest"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
 IDF_SUM = """(
     SELECT sum(q.idf * p.weights[array_position(p.terms, q.term)])
-    FROM unnest(%(terms)b::bigint[], %(idf)b::bigint[]) q (term, idf)
+    FROM unnest(%(terms)s::bigint[], %(idf)s::bigint[]) q (term, idf)
 )"""
+_BEST_SIBLINGS = f"""
+    SELECT best.id FROM passages first, LATERAL (
+        SELECT * FROM (
+            SELECT p.id, p.digest, {IDF_SUM} AS score FROM passages p
+            WHERE p.brain_id = first.brain_id AND p.version_id = first.version_id
+                AND p.start_at > first.start_at OFFSET 0
+        ) scored WHERE score > 0 ORDER BY score DESC, digest LIMIT 2
+    ) best
+    WHERE first.brain_id = %(brain)s AND first.id = ANY(%(leads)s::bigint[])
+"""
 
 
 class Postings(NamedTuple):
@@ -43,6 +53,7 @@ class Titled(NamedTuple):
     id: int
     version_id: int
     entity: int
+    alias: bool
 
 
 class Candidate(NamedTuple):
@@ -56,12 +67,11 @@ class Candidate(NamedTuple):
     """In seconds since 1970."""
     cosine: float
     sketch: bytes
-    is_turn: bool
+    traits: int | None
+    """This and the rest are None unless it is a turn."""
     thread: str | None
-    """Of a turn, together with its scope."""
+    """Together with its scope."""
     speaker: str | None
-    asks: bool
-    """Whether it is a turn that holds a question."""
 
 
 class Seed(NamedTuple):
@@ -178,15 +188,14 @@ class Search:
         return self._rows(Hit, query, **params, limit=limit, skip=skip)
 
     def by_title(self, entities: Iterable[int], limit: int) -> list[Titled]:
-        """The first passage of each source that has one of these titles; `limit` for each title."""
+        """The first passage of each source that goes by one of these names; `limit` for each."""
         query = f"""
-            SELECT id, version_id, entity FROM (
-                SELECT e.id, e.version_id, m.entity,
-                    row_number() OVER (PARTITION BY m.entity ORDER BY e.digest) AS place
+            SELECT id, version_id, entity, alias FROM (
+                SELECT e.id, e.version_id, m.entity, m.alias,
+                    row_number() OVER (PARTITION BY m.entity ORDER BY m.alias, e.digest) AS place
                 FROM mentions m,
                     {self.eligible.passage("m.passage_id", "p.id, p.version_id, p.digest")} e
-                WHERE {in_scope("m")} AND m.about AND NOT m.alias
-                    AND m.entity = ANY(%(entities)s::bigint[])
+                WHERE {in_scope("m")} AND m.about AND m.entity = ANY(%(entities)s::bigint[])
             ) found WHERE place <= %(limit)s
         """
         return self._rows(Titled, query, entities=_array(entities), limit=limit)
@@ -215,26 +224,18 @@ class Search:
         """
         return self._rows(Neighbour, query, ids=_array(anchors), reach=reach)
 
-    def best_siblings(self, leads: Sequence[int], idf: Mapping[int, int], each: int) -> list[int]:
-        """The passages that match the query best among those that follow each first passage."""
-        query = f"""
-            SELECT best.id FROM passages first, LATERAL (
-                SELECT * FROM (
-                    SELECT p.id, p.digest, {IDF_SUM} AS score FROM passages p
-                    WHERE p.brain_id = first.brain_id AND p.version_id = first.version_id
-                        AND p.start_at > first.start_at OFFSET 0
-                ) scored WHERE score > 0 ORDER BY score DESC, digest LIMIT %(each)s
-            ) best
-            WHERE first.brain_id = %(brain)s AND first.id = ANY(%(ids)s::bigint[])
-        """
-        params = {"ids": _array(leads), "terms": [*idf], "idf": [*idf.values()]}
-        found = self._tuples(query, **params, each=each)
-        return [id_ for (id_,) in found]
-
     def candidates(
-        self, ids: Iterable[int], space: int, vector: NDArray[np.float32] | None
+        self,
+        ids: Iterable[int],
+        space: int,
+        vector: NDArray[np.float32] | None,
+        leads: Iterable[int],
+        idf: Mapping[int, int],
     ) -> list[Candidate]:
-        """The eligible ones among these passages, with what ranking needs to know of each."""
+        """The eligible ones among these passages, with what ranking needs to know of each.
+
+        Each of the `leads` adds the later passages of its source that match these terms best.
+        """
         columns = f"""
             p.id, p.version_id, uuid_send(v.source_id),
             p.digest || convert_to(coalesce(s.key, ''), 'UTF8'), {self.eligible.status},
@@ -243,14 +244,18 @@ class Search:
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
             ), 0),
-            p.sketch, v.kind = 'turn',
+            p.sketch, p.traits,
             CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
-            CASE WHEN v.kind = 'turn' THEN v.author END,
-            v.kind = 'turn' AND p.text ~ '[?？]'
+            CASE WHEN v.kind = 'turn' THEN v.author END
         """
+        query = f"""
+            SELECT e.* FROM (
+                SELECT unnest(%(ids)s::bigint[]) UNION ALL {_BEST_SIBLINGS}
+            ) wanted (id), {self.eligible.passage("wanted.id", columns)} e
+        """
+        params = {"leads": _array(leads), "terms": _array(idf), "idf": _array(idf.values())}
         half = None if vector is None else HalfVector(vector)
-        query = self._each(columns)
-        return self._rows(Candidate, query, ids=_array(ids), space=space, vector=half)
+        return self._rows(Candidate, query, **params, ids=_array(ids), space=space, vector=half)
 
     def seeds(self, ids: Sequence[int]) -> dict[int, Seed]:
         """What a hop starts from, and is described by."""

@@ -12,7 +12,7 @@ from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import Job, NewJob
 from recollect.store.passages import Mention, NewPassage, Version
-from recollect.text import names, sketches
+from recollect.text import names, sketches, turns
 from recollect.text.hashing import Hasher, content_digest
 from recollect.text.sentences import sentences
 from recollect.text.splitting import layout_of, split
@@ -120,6 +120,7 @@ def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage
             weights=list(sketch.weights.values()),
             sketch=sketch.packed,
             spans=sketches.pack_spans(own, named, parts, hasher),
+            traits=turns.traits(text) if version.kind == "turn" else None,
             mentions=_mentions(text, proper, about.title, own if lead else {}, hasher),
         )
 
