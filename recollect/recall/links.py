@@ -13,6 +13,7 @@ from recollect.text.sketches import NameSpan
 
 _HUB = 50
 _COMMON_NAME = 20
+_FEW, _FADING = 3, 2.0
 
 
 class Link(NamedTuple):
@@ -69,6 +70,20 @@ def from_seeds(
     hoods = {hood.entity: hood for hood in found.hoods}
     asked = set(query.names.values())
     return [one for seed in seeds for one in _bridges(seed, hoods, asked)], found.mark
+
+
+def worth_following(bridges: Sequence[Bridge], behind: Mapping[int, float]) -> set[int]:
+    """The partners to fetch. `behind` is how far each seed trails the best one, in log odds.
+
+    One of many partners of a weak seed cannot reach the top, unless the seed names its title.
+    """
+    most = {seed: max(_FEW, _HUB * math.exp(-gap / _FADING)) for seed, gap in behind.items()}
+    return {
+        partner
+        for one in bridges
+        if one.relation == "mentions" or len(one.partners) <= most[one.seed]
+        for partner in one.partners
+    }
 
 
 def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:

@@ -16,7 +16,7 @@ from recollect.recall.links import Bridge, Link
 from recollect.recall.query import Floats, Query
 from recollect.recall.weights import FITTED, Features, Weights, weigh
 
-SEEDS = 6
+SEEDS = 8
 
 # No question set has enough literals or graph-only queries to fit these.
 _LITERAL, _ENTRY = 8.0, 8.0
@@ -96,13 +96,14 @@ def rank(pool: Pool, weights: Weights = FITTED) -> list[Ranked]:
     return _in_order(pool.found, total, _GOOD_CHAIN, _best_links(pool, paired.edges, scores))
 
 
-def seeds(ranked: Sequence[Ranked], count: int = SEEDS) -> list[int]:
+def seeds(ranked: Sequence[Ranked], count: int = SEEDS) -> dict[int, float]:
+    """The best passages, each with how far it trails the first in log odds."""
     taken: Counter[bytes] = Counter()
-    chosen: list[int] = []
+    chosen = {}
     for one in ranked:
         taken[one.evidence.source] += 1
         if taken[one.evidence.source] <= _SEEDS_PER_SOURCE:
-            chosen.append(one.evidence.id)
+            chosen[one.evidence.id] = (ranked[0].score - one.score) * _GOOD_PASSAGE
         if len(chosen) == count:
             break
     return chosen

@@ -17,7 +17,6 @@ from recollect.status import route_state
 from recollect.store.search import Search, Seed
 
 _ANCHORS = 10
-_SHAKEN = 8
 
 
 class Retrieval:
@@ -107,7 +106,7 @@ class Retrieval:
         seeds = ranking.seeds(ranking.rank(self._pool(successions)))
         bridges = self._hops(seeds)
         self._ways_in = ways_in | {link.partner: link for link in successions}
-        return replace(self._pool(successions), seeds=seeds, bridges=bridges)
+        return replace(self._pool(successions), seeds=[*seeds], bridges=bridges)
 
     def _entries(self) -> dict[int, Link]:
         found = links.from_query(self._graph, self._view, self._query)
@@ -123,7 +122,7 @@ class Retrieval:
         shaken = [one for one in (self._found | self._fallen).values() if one.status != "current"]
         if not shaken:
             return []
-        ids = ranking.seeds(ranking.alone(shaken), _SHAKEN)
+        ids = [*ranking.seeds(ranking.alone(shaken))]
         items = self._wide.items(ids)
         self._origins |= items
         found = successors.successions(self._graph, self._view, self._query, items)
@@ -131,15 +130,14 @@ class Retrieval:
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
-    def _hops(self, ids: list[int]) -> list[Bridge]:
-        seeds = self._search.seeds(ids)
+    def _hops(self, behind: dict[int, float]) -> list[Bridge]:
+        seeds = self._search.seeds([*behind])
         self._origins |= seeds
         bridges, mark = links.from_seeds(self._graph, self._view, self._query, [*seeds.values()])
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
-        partners = {id_ for one in bridges for id_ in one.partners}
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
-        self._fetch(partners, titled)
+        self._fetch(links.worth_following(bridges, behind), titled)
         return bridges
 
     def _item(self, one: Ranked, item: Item) -> Item:

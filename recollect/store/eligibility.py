@@ -16,6 +16,14 @@ from recollect.models.filters import Condition, Filter, TimeRange
 
 _SPAN = "p.brain_id, p.version_id, p.start_at, p.end_at"
 CLAIMS_OF_PASSAGE = f"claims_in({_SPAN}, %(known_at)s)"
+# Whether anything could make a claim `r` of a version in force other than current, as of now.
+# Asking `claim_status` costs ten times as much, and most claims have never been touched.
+_TOUCHED = """(
+    r.state <> 'accepted' OR r.corrected OR r.origin = 'stated'
+    OR (r.expires AND r.valid_to IS NOT NULL)
+    OR EXISTS (SELECT FROM decisions WHERE brain_id = r.brain_id AND loser = r.id OFFSET 0)
+    OR EXISTS (SELECT FROM decisions WHERE brain_id = r.brain_id AND winner = r.id OFFSET 0)
+)"""
 _COMPARISONS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 
 
@@ -81,9 +89,11 @@ class Eligibility:
             conditions += [f"NOT ({replaced})", f"{self.lifecycle} = 'active'"]
         if where:
             conditions += self._filter(where)
+        doubtful = "true" if valid_at or known_at else _TOUCHED
         self.status = f"""CASE
             WHEN {replaced} THEN 'superseded'
-            WHEN NOT EXISTS (SELECT FROM {CLAIMS_OF_PASSAGE} OFFSET 0) THEN 'current'
+            WHEN NOT EXISTS (SELECT FROM {CLAIMS_OF_PASSAGE} r WHERE {doubtful} OFFSET 0)
+                THEN 'current'
             ELSE span_status({_SPAN}, %(valid_at)s, %(known_at)s)
         END"""
         self._short_of_claims = " AND ".join(conditions)
