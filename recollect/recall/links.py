@@ -13,6 +13,7 @@ from recollect.text.sketches import NameSpan
 
 _HUB = 50
 _COMMON_NAME = 20
+_FEW, _FADING = 3, 2.0
 
 
 class Link(NamedTuple):
@@ -34,7 +35,9 @@ class Bridge(NamedTuple):
     relation: Relation
     name: str
     rarity: float
-    """1 for a name that only one passage holds, and 0 for a hub."""
+    """1 for a name that only one passage holds. 0 for a hub, and for words that are no name."""
+    mentions: int
+    """How many passages hold the name, up to a hub's number."""
     asked: bool
     """Whether the query holds the name, so that both ends would be found by it anyway."""
     part: int
@@ -69,6 +72,20 @@ def from_seeds(
     return [one for seed in seeds for one in _bridges(seed, hoods, asked)], found.mark
 
 
+def worth_following(bridges: Sequence[Bridge], behind: Mapping[int, float]) -> set[int]:
+    """The partners to fetch. `behind` is how far each seed trails the best one, in log odds.
+
+    One of many partners of a weak seed cannot reach the top, unless the seed names its title.
+    """
+    most = {seed: max(_FEW, _HUB * math.exp(-gap / _FADING)) for seed, gap in behind.items()}
+    return {
+        partner
+        for one in bridges
+        if one.relation == "mentions" or len(one.partners) <= most[one.seed]
+        for partner in one.partners
+    }
+
+
 def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:
     spans = sketches.spans_of(seed.spans, hoods)
     own = {span.entity for span in spans if span.part == sketches.TITLE}
@@ -76,7 +93,9 @@ def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator
 
     def bridge(span: NameSpan, partners: list[int], relation: Relation, rarity: float) -> Bridge:
         name = seed.text[span.start : span.end] or seed.title or ""
-        return Bridge(seed.id, partners, relation, name, rarity, span.entity in asked, span.part)
+        hood, is_asked = hoods[span.entity], span.entity in asked
+        mentions = _HUB if hood.common else len(hood.mentions)
+        return Bridge(seed.id, partners, relation, name, rarity, mentions, is_asked, span.part)
 
     for span in names.longest([span for span in in_text if hoods[span.entity].about]):
         hood = hoods[span.entity]
