@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from recollect.text.sentences import Span, sentences, trimmed
@@ -41,7 +41,16 @@ def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
 
     if fits(0, len(text)):
         return 0, len(text)
-    marks = sorted(mark for mark in _marks(text, clues) if fits(mark.start, mark.end))
+    whole = list(sentences(text))
+    # A clue stands for its whole sentence where that fits, since the fact lies beside it.
+    marks = []
+    for mark in _marks(text, clues):
+        first_unit, last_unit = _covering(whole, mark.start, mark.end)
+        for left, right in ((whole[first_unit][0], whole[last_unit][1]), (mark.start, mark.end)):
+            if fits(left, right):
+                marks.append(replace(mark, start=left, end=right))
+                break
+    marks = sorted(set(marks))
     start = end = best = 0
     for index, first in enumerate(marks):
         within: dict[str, int] = {}
@@ -50,14 +59,13 @@ def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
             if not fits(first.start, last.end):
                 break
             within[last.clue], reach = last.weight, max(reach, last.end)
-            # Of equal spans the tightest wins, which leaves room to finish its sentences.
+            # Of equal spans the tightest wins, which leaves room on both sides.
             if (sum(within.values()), first.start - reach) > (best, start - end):
                 start, end, best = first.start, reach, sum(within.values())
 
     # Grow by whole sentences, or by words if not even the evidence's own sentence fits.
-    for units in (list(sentences(text)), [m.span() for m in re.finditer(r"\S{1,30}", text)]):
-        first_unit = max(bisect_right(units, start, key=lambda unit: unit[0]) - 1, 0)
-        last_unit = max(bisect_left(units, end, key=lambda unit: unit[1]), first_unit)
+    for units in (whole, [m.span() for m in re.finditer(r"\S{1,30}", text)]):
+        first_unit, last_unit = _covering(units, start, end)
         if not fits(units[first_unit][0], units[last_unit][1]):
             continue
         while True:
@@ -69,6 +77,13 @@ def excerpt(text: str, clues: Clues, costs: Sequence[int], budget: int) -> Span:
             if before == (first_unit, last_unit):
                 return units[first_unit][0], units[last_unit][1]
     return trimmed(text, start, bisect_right(spent, spent[start] + budget) - 1)
+
+
+def _covering(units: Sequence[Span], start: int, end: int) -> tuple[int, int]:
+    """The first and last of the units that a span reaches into."""
+    first = max(bisect_right(units, start, key=lambda unit: unit[0]) - 1, 0)
+    last = min(bisect_left(units, end, key=lambda unit: unit[1]), len(units) - 1)
+    return first, max(first, last)
 
 
 def _marks(text: str, clues: Clues) -> Iterator[_Mark]:

@@ -87,4 +87,5 @@ def test_a_far_repeat_of_a_common_word_does_not_push_the_fact_out():
     )
     for size in range(200, 350, 5):
         (cut,), _ = fit([item(text)], size, terms=["kettl", "crate"])
-        assert "4417 crowns." in cut.text
+        assert cut.text.endswith("The kettle in the crate is worth 4417 crowns.")
+        assert cut.text.startswith(("A crate", "Nothing here", "The kettle"))
