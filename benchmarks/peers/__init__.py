@@ -1,0 +1,1 @@
+"""Other memory products on the same corpus, with the same embedding model and no language model."""

@@ -1,0 +1,179 @@
+"""Ingest and recall at several sizes of Brain, with the same questions at each."""
+
+import argparse
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from os import cpu_count
+from pathlib import Path
+
+import psutil
+import psycopg
+
+from benchmarks import sets
+from benchmarks.corpus import Corpus, Question
+from benchmarks.metrics import percentile
+from benchmarks.recipe import recipe_over
+from benchmarks.reporting import print_table, write_report
+from benchmarks.server import Server, scratch_server
+from recollect.embedding.minilm import MiniLM
+from recollect.models.recall import ROUTES
+from recollect.text.sentences import sentences
+from recollect.text.splitting import split
+from recollect_api.local import registry
+from recollect_api.local.postgres import LocalPostgres
+from recollect_api.proof.client import Brain, Json
+
+_QUESTIONS, _NOTES = 100, 15
+
+
+def paragraphs(corpus: Corpus, questions: Sequence[Question]) -> Iterator[Json]:
+    """The questions' own evidence, the other real paragraphs, then seeded mixtures without end.
+
+    A mixture has the length of a real paragraph, and sentences from several. It is one passage.
+    """
+    gold, chance = {name for one in questions for name in one.gold}, random.Random(0)
+    named = list(zip(corpus.names, corpus.sources, strict=True))
+    yield from (source for name, source in named if name in gold)
+    others = [source for name, source in named if name not in gold and _is_one_passage(source)]
+    yield from others
+    parts = [[one["text"][a:b] for a, b in sentences(one["text"])] for one in others]
+    words = sorted({word for one in others for word in one["title"].split() if word.istitle()})
+    while True:
+        opening = chance.choice(parts)
+        rest = [chance.choice(chance.choice(parts)) for _ in opening[1:]]
+        title, text = " ".join(chance.sample(words, 3)), " ".join([opening[0], *rest])
+        if _is_one_passage(source := {"title": title, "text": text}):
+            yield source
+
+
+def _is_one_passage(source: Json) -> bool:
+    return len(split(source["text"], title=source["title"])) == 1
+
+
+def bare_rate(sources: Sequence[Json]) -> float:
+    """Passages a second of the embedder alone, on as many threads as a worker gives it."""
+    model = MiniLM()
+    model.load()
+    started = time.perf_counter()
+    with ThreadPoolExecutor(min(cpu_count() or 1, 4)) as pool:
+        list(pool.map(lambda one: model.embed(f"{one['title']}: {one['text']}"), sources))
+    return round(len(sources) / (time.perf_counter() - started), 1)
+
+
+def _stored_bytes(server: Server) -> int:
+    with psycopg.connect(LocalPostgres(server.home).url()) as connection:
+        ((size,),) = connection.execute("SELECT pg_database_size(current_database())")
+    return int(size)
+
+
+def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
+    brain, before, started = server.brain(), _stored_bytes(server), time.perf_counter()
+    brain.write(sources)
+    while (state := brain.post("settle", timeout_s=600))["pending"] > state["stalled"]:
+        print(f"{state['pending']:,} jobs to go", file=sys.stderr)
+    brain.settle()
+    seconds, passages = time.perf_counter() - started, brain.get("status")["counts"]["passages"]
+    return brain, {
+        "passages": passages,
+        "ingest_per_s": round(passages / seconds, 1),
+        "bytes_per_passage": (_stored_bytes(server) - before) // passages,
+    }
+
+
+def _latencies(brains: dict[int, Brain], questions: Sequence[Question]) -> dict[int, Json]:
+    """The sizes take turns, so that a slow moment of the machine falls on all of them."""
+    times: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in brains}
+    for warm, question in [(False, q) for q in questions[:20]] + [(True, q) for q in questions]:
+        for size, brain in brains.items():
+            started = time.perf_counter()
+            routes = brain.recall(question.text)["diagnosis"]["routes"]
+            spent = {"recall": (time.perf_counter() - started) * 1000}
+            for name, ms in (spent | {r: routes[r]["ms"] for r in ROUTES}).items() if warm else ():
+                times[size][name].append(ms)
+    return {size: {name: _spread(ms) for name, ms in own.items()} for size, own in times.items()}
+
+
+def _spread(times: Sequence[float]) -> Json:
+    return {f"p{p}_ms": round(percentile(times, p), 1) for p in (50, 95, 99)}
+
+
+def _lag(brain: Brain) -> float:
+    """From sending a note until recall's every route has it."""
+    times = []
+    for number in range(_NOTES):
+        started = time.perf_counter()
+        (note,) = brain.write([{"kind": "note", "text": f"Crate {number} went out by the gate."}])
+        brain.post("settle", source_ids=[note["id"]])
+        times.append((time.perf_counter() - started) * 1000)
+    return round(percentile(times, 50), 1)
+
+
+def _statements(server: Server, brain: Brain, questions: Sequence[Question]) -> float:
+    """The median for a recall, from Postgres's log. The least of three leaves out any poll."""
+
+    def logged(question: Question) -> int:
+        start = log.stat().st_size
+        brain.recall(question.text)
+        return log.read_bytes()[start:].count(b"LOG:  ")
+
+    log = server.home.log("postgres")
+    with psycopg.connect(LocalPostgres(server.home).url(), autocommit=True) as connection:
+        connection.execute("ALTER SYSTEM SET log_statement = 'all'")
+        connection.execute("SELECT pg_reload_conf(), pg_sleep(0.5)")
+        counts = [min(logged(question) for _ in range(3)) for question in questions[:15]]
+        connection.execute("ALTER SYSTEM RESET log_statement")
+        connection.execute("SELECT pg_reload_conf()")
+    return percentile(counts, 50)
+
+
+def measure(server: Server, corpus: Corpus, sizes: Sequence[int]) -> Json:
+    questions = corpus.questions[:_QUESTIONS]
+    process = psutil.Process(registry.running(server.home)[0].pid)
+    brains, rows = {}, {}
+    for size in sizes:
+        brains[size], rows[size] = _ingest(server, [*islice(paragraphs(corpus, questions), size)])
+    latencies = _latencies(brains, questions)
+    memory = round(process.memory_info().rss / 2**20)
+    for size, brain in brains.items():
+        with recipe_over(server, brain.name) as recipe:
+            times = []
+            for question in questions:
+                started = time.perf_counter()
+                recipe.search(question.text)
+                times.append((time.perf_counter() - started) * 1000)
+        latencies[size]["Postgres recipe"] = _spread(times)
+        rows[size] |= {"statements": _statements(server, brain, questions), "lag_ms": _lag(brain)}
+    return {"sizes": rows, "latency": latencies, "server_mib_with_all_sizes": memory}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="HotpotQA dev, or its folder")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
+    parser.add_argument("--graph", nargs="+", default=["networkx", "neo4j"])
+    parser.add_argument("--out", type=Path, default=Path("reports/scale"))
+    arguments = parser.parse_args()
+    try:
+        (corpus,) = sets.load("hotpotqa-dev", arguments.data)
+    except sets.DataError as error:
+        sys.exit(f"error: {error}")
+    report: Json = {"bare_embedder_per_s": bare_rate([*islice(paragraphs(corpus, []), 1000)])}
+    print(f"The embedder alone: {report['bare_embedder_per_s']} passages a second")
+    for graph in arguments.graph:
+        with scratch_server(graph) as server:
+            result = report[graph] = measure(server, corpus, arguments.sizes)
+        rows = {f"{size:,}": row for size, row in result["sizes"].items()}
+        print_table(graph, rows, [*next(iter(rows.values()))])
+        for size, latency in result["latency"].items():
+            print_table(f"{size:,}", latency, [*latency["recall"]])
+        print(f"Server memory: {result['server_mib_with_all_sizes']} MiB")
+        write_report(arguments.out, report)
+
+
+if __name__ == "__main__":
+    main()
