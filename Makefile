@@ -25,7 +25,7 @@ demo: $(READY)
 	@$(BIN)/python -m demo
 
 test: $(READY)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 test-extras: .venv-extras/.ready
 	.venv-extras/bin/python -m pytest tests/extras $(ARGS)

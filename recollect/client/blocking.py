@@ -1,5 +1,6 @@
 """The client: one method for each thing that a program does with a Brain."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,7 +22,7 @@ from recollect.client.options import (
     SourceFields,
 )
 from recollect.client.transport import Transport, start_local
-from recollect.errors import Conflict, NotFound, RecollectError
+from recollect.errors import Conflict, NotFound, RecollectError, Unavailable
 from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
@@ -33,7 +34,7 @@ from recollect.models.status import BrainStatus, Settled
 M = TypeVar("M", bound=BaseModel)
 # Waiting for more sources than this by id costs more than waiting for the whole Brain.
 _MOST_AWAITED = 1000
-_POLL_S = 1.0
+_POLL_S, _PATIENCE_S = 1.0, 25.0
 
 
 class Client:
@@ -194,7 +195,15 @@ class Client:
     def _wait_for(self, ids: Sequence[Id] | None) -> None:
         """A route that is down catches up by itself later."""
         state = self.settle(_POLL_S, source_ids=ids)
+        check_at, backlog = time.monotonic() + _PATIENCE_S, None
         while state.pending > state.stalled:
+            if time.monotonic() > check_at:
+                if backlog == (backlog := self.settle(0).pending):
+                    message = (
+                        "the text is stored, but nothing is being indexed; is a worker running?"
+                    )
+                    raise Unavailable(message, code="indexing_stalled")
+                check_at = time.monotonic() + _PATIENCE_S
             state = self.settle(_POLL_S, source_ids=ids)
         if state.failed:
             message = f"the text is stored, but {state.failed} indexing jobs failed"

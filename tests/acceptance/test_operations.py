@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import psutil
 import psycopg
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks import refusals
+from recollect import Client, Unavailable
 from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
-from tests.support import as_member, call_tool, eventually, put, refusal, sql, texts
+from tests.support import as_member, call_tool, eventually, key_of, put, refusal, sql, texts
 
 
 def samples(http, **headers):
@@ -23,7 +25,7 @@ def samples(http, **headers):
     }
 
 
-def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server):
+def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server, monkeypatch):
     server = new_server(
         RECOLLECT_STUCK_AFTER_S="1",
         RECOLLECT_METRICS_KEY="watcher",
@@ -37,7 +39,10 @@ def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server
         )
         assert stranger.get("/readyz?strict=true").json()["status"] == "ready"
         assert server.command("doctor").returncode == 0
-        brain.write([{"text": "The kettle is red."}])
+        monkeypatch.setattr("recollect.client.blocking._PATIENCE_S", 0)
+        client = Client(str(server.http.base_url), key_of(brain), brain=brain.name)
+        with pytest.raises(Unavailable, match="is a worker running"):
+            client.add(["The kettle is red."])
         brain.recall("kettle")
         eventually(lambda: stranger.get("/readyz?strict=true").status_code == 503)
         assert stranger.get("/readyz").json()["status"] == "degraded"

@@ -16,7 +16,7 @@ from recollect_api.mcp import wording
 Scopes = Annotated[list[str] | None, Field(description="Look only in these scopes.")]
 Scope = Annotated[str, Field(description="A label such as `project:atlas` or `user:ana`.")]
 _TIME = "ISO 8601, such as 2026-03-01."
-_PREVIEWED = 10
+_MOST_SHOWN = 10
 
 
 class Tool(Request):
@@ -98,7 +98,8 @@ class Remember(Tool):
         result = client.remember(**self.arguments())
         if result.id is None:
             raise InvalidInput("nothing was saved: this text has been erased", code="fenced")
-        histories = [client.history(claim.id)[0] for claim in client.claims(source_id=result.id)]
+        claims = client.claims(source_id=result.id)[:_MOST_SHOWN]
+        histories = [client.history(claim.id)[0] for claim in claims]
         return wording.saved(result, histories)
 
 
@@ -150,7 +151,7 @@ class Forget(Tool):
         shown = encode([client.brain, target, preview.erased, preview.rewritten])
         code = hashlib.sha256(shown).hexdigest()[:12]
         if self.confirm is None:
-            ids = [*preview.erased, *preview.rewritten][:_PREVIEWED]
+            ids = [*preview.erased, *preview.rewritten][:_MOST_SHOWN]
             return wording.preview(preview, [client.source(id_) for id_ in ids], code)
         if not hmac.compare_digest(self.confirm.encode(errors="replace"), code.encode()):
             raise Conflict(
