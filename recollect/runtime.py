@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from recollect.claims.loader import Language
+from recollect.embedding.mirror import Mirror
 from recollect.embedding.space import Embedder
 from recollect.erasure.journal import Journal
 from recollect.graph import Graph
@@ -22,6 +23,12 @@ class Runtime:
     space_id: int
     """The id of the embedder's space."""
     owner_key: str = field(repr=False)
+    vectors: Mirror = field(default_factory=Mirror)
+
+    def forget(self) -> None:
+        """Empty every cache that erased text may have left a trace in."""
+        self.language.forget()
+        self.vectors.forget()
 
     def embedder_problem(self, brain: Brain) -> str | None:
         """Why this process cannot make vectors for that Brain just now."""

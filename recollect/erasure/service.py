@@ -65,7 +65,7 @@ def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
         announce_erasure(connection)
     if request.dry_run:
         return preview.model_copy(update={"warnings": warnings})
-    runtime.language.forget()
+    runtime.forget()
     return _once_confirmed(runtime, access, entry.id).model_copy(update={"warnings": warnings})
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from recollect.recall.evidence import Evidence, measure
 from recollect.recall.query import read_query
 from recollect.runtime import Runtime
 from recollect.status import route_state
-from recollect.store import progress
+from recollect.store import progress, vectors
 from recollect.store.brains import Brain
 from recollect.store.search import Search
 from recollect.text.hashing import Hasher
@@ -41,7 +42,7 @@ class Matcher:
 
     def hits(self, search: Search, limit: int, threshold: float | None = None) -> set[int]:
         """`threshold` replaces the space's own."""
-        query, embedder = self.query, self._runtime.embedder
+        query = self.query
         hits: dict[Route, set[int]] = {}
         if "exact" in self.wanted:
             with self.reporting("exact"):
@@ -52,15 +53,21 @@ class Matcher:
                 hits["lexical"] = routes.lexical(search, query, limit)
         if "semantic" in self.wanted:
             with self.reporting("semantic"):
-                if problem := self._runtime.embedder_problem(self._brain):
-                    raise Unavailable(problem)
-                self._embedding = self._embedding or _EMBEDDERS.submit(embedder.embed, query.text)
-                self._vector = self._embedding.result().vector
-                space, least = self._brain.space_id, threshold or embedder.space.threshold
-                hits["semantic"] = routes.semantic(search, space, self._vector, least, limit)
+                hits["semantic"] = self._nearest(search, limit, threshold)
         for route, ids in hits.items():
             self.reports[route].hits = len(ids)
         return set().union(*hits.values())
+
+    def _nearest(self, search: Search, limit: int, threshold: float | None) -> set[int]:
+        brain, embedder = self._brain, self._runtime.embedder
+        if problem := self._runtime.embedder_problem(brain):
+            raise Unavailable(problem)
+        self._embedding = self._embedding or _EMBEDDERS.submit(embedder.embed, self.query.text)
+        read = partial(vectors.since, search.connection, brain.id, brain.space_id)
+        copy = self._runtime.vectors.fresh((brain.uid, brain.space_id), embedder.space.width, read)
+        self._vector = self._embedding.result().vector
+        least = threshold or embedder.space.threshold
+        return routes.semantic(search, copy, brain.space_id, self._vector, least, limit)
 
     def evidence(
         self, search: Search, ids: Collection[int], leads: Collection[int] = ()

@@ -11,6 +11,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from recollect.embedding.mirror import Copy
 from recollect.recall.query import TOLD_WITHIN, Query
 from recollect.store.search import Hit, Search
 from recollect.text import names
@@ -18,6 +19,8 @@ from recollect.text.words import terms
 
 _ROUNDS = 4
 _LEAST_POOL = 24
+# How many are offered for each that is needed, since some will not be eligible.
+_SPARE = 2
 # Up to this many, it is quicker to list a period's passages than to check each hit's time.
 _SHORT_PERIOD = 1000
 
@@ -104,7 +107,7 @@ def _best(
     skip: list[UUID],
 ) -> list[Hit]:
     """Offer ever more of the top scores, ties included, until enough of them are eligible."""
-    offered = 2 * limit
+    offered = _SPARE * limit
     while len(ids):
         top = scores >= (np.partition(scores, -offered)[-offered] if offered < len(ids) else 0)
         hits = search.best_of(ids[top].tolist(), scores[top].tolist(), said, limit, skip)
@@ -115,9 +118,18 @@ def _best(
 
 
 def semantic(
-    search: Search, space: int, vector: NDArray[np.float32], threshold: float, limit: int
+    search: Search, copy: Copy, space: int, vector: NDArray[np.float32], least: float, limit: int
 ) -> set[int]:
-    return _from_many_sources(partial(search.by_vector, space, vector, threshold), limit)
+    def nearest(count: int, skip: list[UUID]) -> list[Hit]:
+        """Postgres scans every vector only if too few of the copy's nearest are eligible."""
+        scan = partial(search.by_vector, space, vector, least)
+        if nominees := copy.nearest(vector, least, _SPARE * count, search.eligible.visible.scopes):
+            hits = scan(nominees.passages, count, skip)
+            if len(hits) == count or nominees.complete:
+                return hits
+        return scan(None, count, skip)
+
+    return _from_many_sources(nearest, limit)
 
 
 def _from_many_sources(fetch: Callable[[int, list[UUID]], list[Hit]], limit: int) -> set[int]:

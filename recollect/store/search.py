@@ -152,20 +152,27 @@ class Search:
         return None if len(found) > most else [id_ for (id_,) in found]
 
     def by_vector(
-        self, space: int, vector: NDArray[np.float32], least: float, limit: int, skip: list[UUID]
+        self,
+        space: int,
+        vector: NDArray[np.float32],
+        least: float,
+        among: Iterable[int] | None,
+        limit: int,
+        skip: list[UUID],
     ) -> list[Hit]:
-        """An exact scan of the Brain's vectors in one space."""
+        """An exact scan in one space, of these passages' vectors or else of all."""
+        chosen = "true" if among is None else "passage_id = ANY(%(ids)s::bigint[])"
         query = f"""
             SELECT e.id, e.source_id FROM (
                 SELECT * FROM (
                     SELECT passage_id, embedding <#> %(vector)b AS distance FROM vectors x
-                    WHERE {in_scope("x")} AND space_id = %(space)s OFFSET 0
+                    WHERE {in_scope("x")} AND space_id = %(space)s AND {chosen} OFFSET 0
                 ) scanned WHERE distance <= %(most)s ORDER BY distance
             ) hit, {self.eligible.passage("hit.passage_id", _HIT, _NOT_SKIPPED)} e
             ORDER BY hit.distance, e.digest LIMIT %(limit)s
         """
         params = {"space": space, "vector": HalfVector(vector), "most": -least}
-        return self._rows(Hit, query, **params, limit=limit, skip=skip)
+        return self._rows(Hit, query, **params, ids=_array(among or ()), limit=limit, skip=skip)
 
     def by_literal(
         self, terms: Sequence[int], pattern: str, limit: int, skip: list[UUID]

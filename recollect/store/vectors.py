@@ -1,13 +1,18 @@
-"""Writing vectors, and counting what the model did."""
+"""Writing and copying vectors, and counting what the model did."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from pgvector import HalfVector
 
+from recollect.embedding.mirror import Rows
 from recollect.embedding.space import Embedding
 from recollect.store.database import Connection, rows
+
+_PAGE = 10_000
+_HEADER_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVec
         "INSERT INTO vectors (brain_id, space_id, passage_id, scope_id, embedding)"
         " VALUES (%s, %s, %s, %s, %b)"
         " ON CONFLICT (brain_id, passage_id, space_id)"
-        " DO UPDATE SET embedding = excluded.embedding",
+        " DO UPDATE SET embedding = excluded.embedding, serial = DEFAULT",
         values,
     )
     cursor.executemany(
@@ -78,3 +83,16 @@ def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVec
         """,
         [(brain, space, scope, count, tokens[scope]) for scope, count in passages.items()],
     )
+
+
+def since(connection: Connection, brain: int, space: int, serial: int) -> Rows:
+    query = f"""
+        SELECT serial, passage_id, scope_id, halfvec_send(embedding) FROM vectors
+        WHERE brain_id = %s AND serial >= %s AND space_id = %s ORDER BY serial LIMIT {_PAGE}
+    """
+    found = connection.execute(query, (brain, serial, space), binary=True).fetchall()
+    if not found:
+        return Rows((), (), (), np.empty(0, np.float16))
+    serials, passages, scopes, packed = zip(*found, strict=True)
+    halves = np.frombuffer(b"".join(one[_HEADER_BYTES:] for one in packed), ">f2")
+    return Rows(serials, passages, scopes, halves.reshape(len(found), -1))

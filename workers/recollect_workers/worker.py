@@ -34,7 +34,7 @@ class Worker:
     def __init__(self, runtime: Runtime, *, jobs: bool, serving: bool) -> None:
         """A `serving` process needs the models and its own graph even if it runs no `jobs`."""
         self._database, self._graph, self._serving = runtime.database, runtime.graph, serving
-        self._language = runtime.language
+        self._forget = runtime.forget
         self._stopping = threading.Event()
         self._projector = Projector(runtime)
         steps: list[tuple[str, Callable[[], bool]]] = [
@@ -99,7 +99,7 @@ class Worker:
                     if self._stopping.is_set():
                         return
                     if brain == ERASURE:
-                        self._language.forget()
+                        self._forget()
                     elif brain is not None:
                         self._projector.notice(brain)
                         self._wake()

@@ -9,3 +9,7 @@ ALTER TABLE mentions ADD alias boolean NOT NULL DEFAULT false;
 
 CREATE INDEX turns_in_order ON versions (brain_id, thread, said_at, id)
     WHERE kind = 'turn' AND thread IS NOT NULL;
+
+-- Taken under the Brain's lock, so it ascends in commit order and a process's copy can follow it.
+ALTER TABLE vectors ADD serial bigint GENERATED ALWAYS AS IDENTITY;
+CREATE INDEX vectors_in_order ON vectors (brain_id, serial);

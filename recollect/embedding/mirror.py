@@ -1,0 +1,130 @@
+"""A copy of Brains' vectors in this process, which is several times as fast to scan as Postgres.
+
+It only nominates passages. Postgres scores them again and decides which are eligible, so a copy
+that holds too much can do no harm.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_MOST_BYTES = 512 << 20
+# More than this process and Postgres can differ by, summing the same products in another order.
+_SLACK = 1e-4
+_GROWTH = 1.25
+
+
+class Rows(NamedTuple):
+    """Vectors in the order in which they were stored."""
+
+    serials: Sequence[int]
+    passages: Sequence[int]
+    scopes: Sequence[int]
+    vectors: NDArray[np.float16]
+
+
+Read = Callable[[int], Rows]
+"""The next page of rows, from a serial number on and including it."""
+
+
+class Nominees(NamedTuple):
+    passages: list[int]
+    complete: bool
+    """Whether no other passage reaches the least cosine."""
+
+
+class Copy:
+    """Of one Brain's vectors in one space."""
+
+    def __init__(self, width: int) -> None:
+        self._lock = threading.Lock()
+        self._width = width
+        self._too_large = False
+        self._empty()
+
+    @property
+    def size(self) -> int:
+        return self._vectors.nbytes
+
+    def catch_up(self, read: Read) -> None:
+        """The newest row held is read again. If it is gone, the database has changed beneath it."""
+        with self._lock:
+            while not self._too_large:
+                rows = read(self._newest[0] if self._newest else 0)
+                places = list(zip(rows.serials, rows.passages, strict=True))
+                if self._newest and places[:1] != [self._newest]:
+                    self._empty()
+                elif places[-1:] in ([], [self._newest]):
+                    return
+                else:
+                    self._store(rows)
+
+    def nearest(
+        self, vector: NDArray[np.float32], least: float, count: int, scopes: list[int] | None
+    ) -> Nominees | None:
+        """The `count` nearest and all that tie with them. None if the Brain is too large."""
+        with self._lock:
+            if self._too_large:
+                return None
+            held = len(self._rows)
+            labels, vectors = self._labels[:held], self._vectors[:held]
+        cosines = np.vecdot(vectors, vector.astype(np.float16).astype(np.float32))
+        near = np.flatnonzero(cosines >= least - _SLACK)
+        if scopes is not None:
+            near = near[np.isin(labels[near, 1], scopes)]
+        best = near
+        if len(near) > count:
+            best = near[cosines[near] >= np.partition(cosines[near], -count)[-count] - _SLACK]
+        return Nominees(labels[best, 0].tolist(), len(best) == len(near))
+
+    def _empty(self) -> None:
+        self._newest: tuple[int, int] | None = None
+        self._rows: dict[int, int] = {}
+        self._labels = np.empty((0, 2), np.int64)
+        self._vectors = np.empty((0, self._width), np.float32)
+
+    def _store(self, rows: Rows) -> None:
+        at = [self._rows.setdefault(passage, len(self._rows)) for passage in rows.passages]
+        if len(self._rows) > len(self._vectors):
+            room = int(len(self._rows) * _GROWTH)
+            if room * self._width * self._vectors.itemsize > _MOST_BYTES:
+                self._too_large = True
+                self._empty()
+                return
+            more = ((0, room - len(self._vectors)), (0, 0))
+            self._labels, self._vectors = np.pad(self._labels, more), np.pad(self._vectors, more)
+        self._labels[at] = np.column_stack([rows.passages, rows.scopes])
+        self._vectors[at] = rows.vectors
+        self._newest = rows.serials[-1], rows.passages[-1]
+
+
+class Mirror:
+    """The copies of the Brains that were recalled from most recently."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._copies: OrderedDict[Hashable, Copy] = OrderedDict()
+
+    def fresh(self, key: Hashable, width: int, read: Read) -> Copy:
+        with self._lock:
+            copy = self._copies[key] = self._copies.get(key) or Copy(width)
+            self._copies.move_to_end(key)
+        before = copy.size
+        copy.catch_up(read)
+        if copy.size > before:
+            self._make_room()
+        return copy
+
+    def forget(self) -> None:
+        with self._lock:
+            self._copies.clear()
+
+    def _make_room(self) -> None:
+        with self._lock:
+            total = sum(copy.size for copy in self._copies.values())
+            while total > _MOST_BYTES and self._copies:
+                total -= self._copies.popitem(last=False)[1].size
