@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 from uuid import UUID
@@ -17,6 +17,7 @@ from recollect.store.search import Hit, Search
 from recollect.text import names
 from recollect.text.words import terms
 
+_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _ROUNDS = 4
 _LEAST_POOL = 24
 # How many are offered for each that is needed, since some will not be eligible.
@@ -82,7 +83,7 @@ def lexical(search: Search, query: Query, limit: int) -> set[int]:
     ids, scores = _bm25(query)
     found = _from_many_sources(partial(_best, search, ids, scores, None), limit)
     if query.period:
-        said = query.period.start, query.period.end + TOLD_WITHIN
+        said = query.period.start, min(query.period.end, _END_OF_TIME - TOLD_WITHIN) + TOLD_WITHIN
         if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
             inside = np.isin(ids, listed)
             ids, scores = ids[inside], scores[inside]

@@ -11,14 +11,14 @@ _MONTH = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_DAY = r"(?P<day>0?[1-9]|[1-3]\d)(?:st|nd|rd|th)?"
 _NAMED = rf"(?P<month>{_MONTH})\b\.?"
 _IN = r"(?:in|during|of|since|early|late|mid)[ -]"
 # The most precise form comes first.
 _FORMS = [
     re.compile(rf"\b{form}\b", re.IGNORECASE)
     for form in (
-        rf"{_YEAR}-(?P<month>[01]\d)-(?P<day>[0-3]\d)",
+        rf"{_YEAR}-(?P<month>(?!00)\d\d)-(?P<day>(?!00)\d\d)",
         rf"{_DAY} (?:of )?{_NAMED}(?:,? ?{_YEAR})?",
         rf"{_NAMED} (?:the )?{_DAY}\b(?:,? ?{_YEAR})?",
         rf"{_NAMED},? (?:of )?{_YEAR}",
@@ -39,14 +39,14 @@ class Period(NamedTuple):
 
 def period(query: str, now: datetime) -> Period | None:
     """In UTC. A date without a year is the latest such date that has begun by `now`."""
-    for form in _FORMS:
-        if match := form.search(query):
-            try:
-                return _written(match.groupdict(), now)
-            except ValueError:
-                return None
-    match = _RELATIVE.search(query)
-    return _relative(match, now.astimezone(UTC)) if match else None
+    written = next(filter(None, (form.search(query) for form in _FORMS)), None)
+    try:
+        if written:
+            return _written(written.groupdict(), now)
+        relative = _RELATIVE.search(query)
+        return _relative(relative, now.astimezone(UTC)) if relative else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _written(parts: dict[str, str | None], now: datetime) -> Period:

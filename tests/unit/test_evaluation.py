@@ -4,9 +4,12 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
 
 from benchmarks import sets
+from benchmarks.corpus import Corpus
+from benchmarks.fitting import Example, fit
 from benchmarks.hotpotqa import shortfalls
 from benchmarks.metrics import Answer, score
 
@@ -61,3 +64,18 @@ def test_a_download_is_kept_only_if_it_is_the_frozen_file(tmp_path, monkeypatch)
         monkeypatch.setattr(sets, "FROZEN_SHA256", of_abc)
         assert sets.download(url, path).read_text() == "abc"
         host.shutdown()
+
+
+def test_a_reversed_corpus_keeps_each_thread_in_order():
+    sources = [{"thread": "a"}, {"thread": "a"}, {}, {"thread": "b"}, {}]
+    assert Corpus(sources, list("12345"), []).reversed().names == list("54312")
+
+
+def test_the_fit_rewards_what_marks_gold_and_ignores_the_rest():
+    def example(gold):
+        own = {"marks": np.array(gold, float), "misleads": 1 - np.array(gold, float)}
+        members = np.array([[0, 1], [-1, -1]])
+        return Example(np.array(gold), 1, own | {"idle": np.ones(2)}, np.zeros(2), {}, members)
+
+    weights = fit([example([True, False]), example([False, True])], ["marks", "misleads", "idle"])
+    assert weights["marks"] > 1 > weights["idle"] == 0 > weights["misleads"]

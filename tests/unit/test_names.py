@@ -1,6 +1,7 @@
 import pytest
 
 from recollect.text.names import longest, mentions, possible_titles, title_keys
+from recollect.text.subjects import subject
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,20 @@ def test_the_longest_title_wins():
     known = {"new york", "new york city", "york", "东 京"}
     found = [name for name in possible_titles("In New York City and 去东京了") if name.key in known]
     assert [name.key for name in longest(found)] == ["new york city", "东 京"]
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "aliases"),
+    [
+        ("Release checklist\nTag the commit.", "Release checklist", []),
+        ("The deploy failed again.\nWe rolled back.", "", []),
+        ("A line that was wrapped in the\nmiddle of its sentence.", "", []),
+        ("ERROR: connection refused", "", []),
+        ("It is a nice day.", "", []),
+        ("Heron (team). Heron owns billing.", "Heron (team)", []),
+        ("Site Reliability (SRE) keeps the pager.", "Site Reliability", ["sre"]),
+        ("Ada Mary King (born 1815) wrote notes.", "Ada Mary King", ["ada king"]),
+    ],
+)
+def test_the_subject_of_a_document_without_a_title(text, title, aliases):
+    assert subject("", text) == (title, aliases)
