@@ -20,6 +20,8 @@ from recollect.text.words import terms
 _END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _ROUNDS = 4
 _LEAST_POOL = 24
+# In a query without capitals, one word is taken for a name if it carries this share of the weight.
+_TELLING = 0.2
 # How many are offered for each that is needed, since some will not be eligible.
 _SPARE = 2
 # Up to this many, it is quicker to list a period's passages than to check each hit's time.
@@ -30,7 +32,7 @@ class Naming(NamedTuple):
     share: float
     """Of the query's weight."""
     as_name: bool
-    """Whether it is the title itself, and not all in lower case."""
+    """Whether it is the title itself, and written as a name."""
     namesakes: int
     """How many sources have this title."""
 
@@ -52,11 +54,12 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
     """Adds to `hits`."""
     titled = search.by_title(set(query.names.values()), pool_size(limit))
     holders = Counter(row.entity for row in titled)
-    namings = {}
+    namings, careless = {}, query.text[1:].islower()
     for span in names.longest([span for span, entity in query.names.items() if entity in holders]):
         entity, spelling = query.names[span], query.text[span.start : span.end]
         share = query.share({*terms(spelling)})
-        namings[entity] = Naming(share, not spelling.islower(), holders[entity])
+        as_name = not spelling.islower() or (careless and (" " in spelling or share >= _TELLING))
+        namings[entity] = Naming(share, as_name, holders[entity])
     for row in titled:
         if naming := namings.get(row.entity):
             naming = naming._replace(as_name=False) if row.alias else naming
