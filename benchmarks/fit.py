@@ -109,7 +109,8 @@ def scores(ranked_by: Sequence[tuple[Case, Weights]]) -> Mapping[str, Mapping[st
         best = ranking.diverse(ranking.rank(case.gathered.whole, weights))[: pools.LIMIT]
         returned = [case.gathered.names[one.evidence.source] for one in best]
         answers[case.set].append(Answer(case.gathered.gold, returned, 0, 0))
-    return {name: {key: score(one)[key] for key in _COLUMNS} for name, one in answers.items()}
+    scored = {name: score(some) for name, some in answers.items()}
+    return {name: {key: one[key] for key in _COLUMNS} for name, one in scored.items()}
 
 
 def report(cases: Sequence[Case], out: Path) -> Weights:

@@ -62,7 +62,7 @@ class View:
     history: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Hood:
     """The visible passages around one entity, in ascending order of id."""
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
-from operator import itemgetter
 from typing import Any, Literal
 
 import networkx as nx
@@ -77,18 +76,21 @@ class _BrainGraph:
         return filterfalse(hides, ids) if (hides := self.hides(view)) else ids
 
     def hoods(self, view: View, entities: Iterable[int], hub: int) -> Iterator[Hood]:
-        hides = self.hides(view)
+        graph, hides = self.graph, self.hides(view)
 
         def unless_hub(passages: Iterator[Any]) -> list[int] | None:
-            ids = map(itemgetter(0), passages)
-            found = list(islice(filterfalse(hides, ids) if hides else ids, hub + 1))
-            return sorted(found) if len(found) <= hub else None
+            if hides:
+                passages = (passage for passage in passages if not hides(passage[0]))
+            found = [id_ for (id_,) in islice(passages, hub + 1)]
+            found.sort()
+            return found if len(found) <= hub else None
 
-        for entity in sorted(filter(self.graph.has_node, entities)):
-            about = unless_hub(self.graph.successors(entity))
-            mentions = unless_hub(self.graph.predecessors(entity))
+        present: Iterator[Any] = graph.nbunch_iter(entities)
+        for entity in sorted(present):
+            about = unless_hub(graph.successors(entity))
+            mentions = unless_hub(graph.predecessors(entity))
             if about or mentions:
-                yield Hood(entity, about or [], mentions or [], common=mentions is None)
+                yield Hood(entity, about or [], mentions or [], mentions is None)
 
 
 class NetworkXGraph:

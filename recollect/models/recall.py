@@ -49,7 +49,7 @@ class Hop(BaseModel):
     source_id: UUID | None
     title: str | None
     relation: Relation
-    entity: str = Field(description="Empty for a step between claims or between turns.")
+    entity: str = Field(description="Empty between claims or turns, and for an implied title.")
 
 
 class ItemClaim(BaseModel):

@@ -93,8 +93,8 @@ def pairs(
         "link_from_weaker": linked["link"] * (own[at, None] - own[at].max()),
         "mentions_from_named": linked["mentions"] * named[at, None],
     }
-    apart = [[one.source != found[seed].source for one in found] for seed in seeds]
-    return Pairs(features, np.array(apart) | ~other, edges)
+    sources = np.array([one.source for one in found])
+    return Pairs(features, (sources != sources[at, None]) | ~other, edges)
 
 
 def _edges(
@@ -157,11 +157,8 @@ def _traits(bridge: Bridge, query_words_beside: float) -> _Traits:
 
 def _title_words(found: Sequence[Evidence], seeds: Sequence[int], query: Query) -> Floats:
     """How much of a title the seed holds, in any order, apart from the query's own terms."""
-    table = np.zeros((len(seeds), len(found)))
-    held = [sketches.all_terms(found[row].row.sketch) for row in seeds]
-    anywhere = set().union(*held)
-    for row, one in enumerate(found):
-        title = sketches.title_terms(one.row.sketch).difference(query.term_ids)
-        if not title.isdisjoint(anywhere):
-            table[:, row] = [(len(title & terms) / len(title)) ** 2 for terms in held]
-    return table
+    titles = [sketches.title_terms(one.row.sketch).difference(query.term_ids) for one in found]
+    wanted = set().union(*titles)
+    held = [wanted.intersection(sketches.all_terms(found[row].row.sketch)) for row in seeds]
+    shared = np.array([[len(title & terms) for title in titles] for terms in held], np.float64)
+    return np.square(shared / [len(title) or 1 for title in titles], dtype=np.float64)

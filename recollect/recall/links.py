@@ -65,9 +65,10 @@ def from_seeds(
     That way a mention links whichever of the two sources came first, in any case and with no
     need for it to look like a name.
     """
-    entities = {entity for seed in seeds for entity in sketches.entities(seed.spans)}
-    found = graph.around(view, [], list(entities), _HUB)
-    hoods = {hood.entity: hood for hood in found.hoods}
+    entities = sketches.entities(b"".join(seed.spans for seed in seeds))
+    found = graph.around(view, [], list(set(entities)), _HUB)
+    # A name that one passage alone holds, and that is no title, leads nowhere.
+    hoods = {hood.entity: hood for hood in found.hoods if hood.about or len(hood.mentions) > 1}
     asked = set(query.names.values())
     return [one for seed in seeds for one in _bridges(seed, hoods, asked)], found.mark
 

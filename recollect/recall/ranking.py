@@ -6,6 +6,7 @@ Passages are put in order of content before any sum is taken, so that no roundin
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from recollect.recall.weights import FITTED, Features, Weights, weigh
 
 SEEDS = 8
 
+_MATCH = ("share", "cosine", "phrases", "sentence", "named", "named_share", "namesakes")
 # No question set has enough literals or graph-only queries to fit these.
 _LITERAL, _ENTRY = 8.0, 8.0
 _REPEATED_SOURCE = 0.8
@@ -50,8 +52,8 @@ def by_content(found: Iterable[Evidence]) -> list[Evidence]:
 
 
 def match_features(found: Sequence[Evidence]) -> Features:
-    names = ("share", "cosine", "phrases", "sentence", "named", "named_share", "namesakes")
-    return {name: np.array([getattr(one, name) for one in found], np.float64) for name in names}
+    table = np.array([*map(attrgetter(*_MATCH), found)], np.float64).reshape(-1, len(_MATCH))
+    return dict(zip(_MATCH, table.T, strict=True))
 
 
 def match_scores(found: Sequence[Evidence], weights: Weights) -> Floats:

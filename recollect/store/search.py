@@ -17,7 +17,9 @@ from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope
 
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 
-_HIT = "p.id, v.source_id, p.digest"
+_HIT = "p.id, v.source_id, p.digest, v.occurred_at, v.thread"
+# The same words may be said many times.
+_BY_CONTENT = "e.digest, e.occurred_at DESC, e.thread"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
 IDF_SUM = """(
     SELECT sum(q.idf * p.weights[array_position(p.terms, q.term)])
@@ -133,7 +135,7 @@ class Search:
                 SELECT * FROM unnest(%(ids)s::bigint[], %(scores)s::bigint[]) u (id, score)
                 ORDER BY score DESC OFFSET 0
             ) hit, {self.eligible.passage("hit.id", _HIT, also)} e
-            ORDER BY hit.score DESC, e.digest LIMIT %(limit)s
+            ORDER BY hit.score DESC, {_BY_CONTENT} LIMIT %(limit)s
         """
         start, end = said or (None, None)
         params = {"ids": _array(ids), "scores": _array(scores), "a": start, "b": end}
@@ -169,7 +171,7 @@ class Search:
                     WHERE {in_scope("x")} AND space_id = %(space)s AND {chosen} OFFSET 0
                 ) scanned WHERE distance <= %(most)s ORDER BY distance
             ) hit, {self.eligible.passage("hit.passage_id", _HIT, _NOT_SKIPPED)} e
-            ORDER BY hit.distance, e.digest LIMIT %(limit)s
+            ORDER BY hit.distance, {_BY_CONTENT} LIMIT %(limit)s
         """
         params = {"space": space, "vector": HalfVector(vector), "most": -least}
         return self._rows(Hit, query, **params, ids=_array(among or ()), limit=limit, skip=skip)
@@ -189,7 +191,7 @@ class Search:
         query = f"""
             SELECT e.id, e.source_id
             FROM ({among}) hit, {self.eligible.passage("hit.passage_id", _HIT, matches)} e
-            ORDER BY e.digest LIMIT %(limit)s
+            ORDER BY {_BY_CONTENT} LIMIT %(limit)s
         """
         params = {"terms": list(terms), "rarest": terms[0] if terms else None, "pattern": pattern}
         return self._rows(Hit, query, **params, limit=limit, skip=skip)
@@ -245,7 +247,8 @@ class Search:
         """
         columns = f"""
             p.id, p.version_id, uuid_send(v.source_id),
-            p.digest || convert_to(coalesce(s.key, ''), 'UTF8'), {self.eligible.status},
+            p.digest || convert_to(concat(s.key, v.occurred_at, v.thread), 'UTF8'),
+            {self.eligible.status},
             date_part('epoch', v.said_at),
             coalesce((
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors

@@ -79,8 +79,9 @@ def spans_of(spans: bytes, wanted: Container[int]) -> list[NameSpan]:
     return [NameSpan(*record) for record in records[kept].tolist()]
 
 
-def all_terms(packed: bytes) -> set[int]:
-    return set(np.frombuffer(packed, TERM)["term"].tolist())
+def all_terms(packed: bytes) -> list[int]:
+    found: list[int] = np.frombuffer(packed, TERM)["term"].tolist()
+    return found
 
 
 def title_terms(packed: bytes) -> set[int]:

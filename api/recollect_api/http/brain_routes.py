@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from recollect import admin, sources, status
 from recollect.gate.write import write_sources
@@ -107,11 +107,12 @@ def read_page(
     return open_page(runtime, access, Place.parse(page_id), query.max_tokens)
 
 
-@router.post("/recall")
-def recall(runtime: Core, access: Reader, meters: Meters, request: RecallRequest) -> RecallResponse:
+@router.post("/recall", response_model=RecallResponse)
+def recall(runtime: Core, access: Reader, meters: Meters, request: RecallRequest) -> Response:
     found = run_recall(runtime, access, request)
     meters.recall(found.diagnosis)
-    return found
+    # Returning the model would have it validated again, on another thread.
+    return Response(found.model_dump_json(), media_type="application/json")
 
 
 @router.post("/settle")
