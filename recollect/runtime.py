@@ -9,6 +9,7 @@ from typing import Self
 from recollect.claims.loader import Language
 from recollect.embedding.embedders import Embedders
 from recollect.embedding.minilm import MiniLM
+from recollect.embedding.mirror import Mirror
 from recollect.embedding.reranker import Reranker
 from recollect.erasure.journal import Journal
 from recollect.errors import Unavailable
@@ -30,6 +31,12 @@ class Runtime:
     language: Language
     journal: Journal
     owner_key: str = field(repr=False)
+    vectors: Mirror = field(default_factory=Mirror)
+
+    def forget(self) -> None:
+        """Empty every cache that erased text may have left a trace in."""
+        self.language.forget()
+        self.vectors.forget()
 
     @classmethod
     def assemble(

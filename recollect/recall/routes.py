@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 from uuid import UUID
@@ -11,13 +11,19 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from recollect.embedding.mirror import Copy
 from recollect.recall.query import TOLD_WITHIN, Query
 from recollect.store.search import Hit, Search
 from recollect.text import names
 from recollect.text.words import terms
 
+_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _ROUNDS = 4
 _LEAST_POOL = 24
+# In a query without capitals, one word is taken for a name if it carries this share of the weight.
+_TELLING = 0.2
+# How many are offered for each that is needed, since some will not be eligible.
+_SPARE = 2
 # Up to this many, it is quicker to list a period's passages than to check each hit's time.
 _SHORT_PERIOD = 1000
 
@@ -26,7 +32,7 @@ class Naming(NamedTuple):
     share: float
     """Of the query's weight."""
     as_name: bool
-    """Whether it is the title itself, and not all in lower case."""
+    """Whether it is the title itself, and written as a name."""
     namesakes: int
     """How many sources have this title."""
 
@@ -48,11 +54,12 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
     """Adds to `hits`."""
     titled = search.by_title(set(query.names.values()), pool_size(limit))
     holders = Counter(row.entity for row in titled)
-    namings = {}
+    namings, careless = {}, query.text[1:].islower()
     for span in names.longest([span for span, entity in query.names.items() if entity in holders]):
         entity, spelling = query.names[span], query.text[span.start : span.end]
         share = query.share({*terms(spelling)})
-        namings[entity] = Naming(share, not spelling.islower(), holders[entity])
+        as_name = not spelling.islower() or (careless and (" " in spelling or share >= _TELLING))
+        namings[entity] = Naming(share, as_name, holders[entity])
     for row in titled:
         if naming := namings.get(row.entity):
             naming = naming._replace(as_name=False) if row.alias else naming
@@ -79,7 +86,7 @@ def lexical(search: Search, query: Query, limit: int) -> set[int]:
     ids, scores = _bm25(query)
     found = _from_many_sources(partial(_best, search, ids, scores, None), limit)
     if query.period:
-        said = query.period.start, query.period.end + TOLD_WITHIN
+        said = query.period.start, min(query.period.end, _END_OF_TIME - TOLD_WITHIN) + TOLD_WITHIN
         if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
             inside = np.isin(ids, listed)
             ids, scores = ids[inside], scores[inside]
@@ -104,7 +111,7 @@ def _best(
     skip: list[UUID],
 ) -> list[Hit]:
     """Offer ever more of the top scores, ties included, until enough of them are eligible."""
-    offered = 2 * limit
+    offered = _SPARE * limit
     while len(ids):
         top = scores >= (np.partition(scores, -offered)[-offered] if offered < len(ids) else 0)
         hits = search.best_of(ids[top].tolist(), scores[top].tolist(), said, limit, skip)
@@ -115,9 +122,18 @@ def _best(
 
 
 def semantic(
-    search: Search, space: int, vector: NDArray[np.float32], threshold: float, limit: int
+    search: Search, copy: Copy, space: int, vector: NDArray[np.float32], least: float, limit: int
 ) -> set[int]:
-    return _from_many_sources(partial(search.by_vector, space, vector, threshold), limit)
+    def nearest(count: int, skip: list[UUID]) -> list[Hit]:
+        """Postgres scans every vector only if too few of the copy's nearest are eligible."""
+        scan = partial(search.by_vector, space, vector, least)
+        if nominees := copy.nearest(vector, least, _SPARE * count, search.eligible.visible.scopes):
+            hits = scan(nominees.passages, count, skip)
+            if len(hits) == count or nominees.complete:
+                return hits
+        return scan(None, count, skip)
+
+    return _from_many_sources(nearest, limit)
 
 
 def _from_many_sources(fetch: Callable[[int, list[UUID]], list[Hit]], limit: int) -> set[int]:
