@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from recollect.models.context import ContextPage, Place, Reason
 from recollect.models.recall import Item, Route
@@ -41,6 +42,11 @@ def by_coverage(candidates: Sequence[Candidate], idf: Mapping[str, int]) -> list
 
 def page_id(item: Item) -> str:
     return str(Place(item.source_id, item.version, item.start))
+
+
+def _dearest_id(item: Item) -> Place:
+    """What room is kept for, so that a window does not depend on the digits of random ids."""
+    return Place(UUID(int=0), item.version, item.end)
 
 
 class Window:
@@ -104,10 +110,8 @@ class Window:
             return most or self._page_budget, False
         left = self._budget - self._used - quarters(GAP) - marks
         left -= quarters(blocks.PREAMBLE + GAP) if self._preamble else 0
-        # The id is longest for an excerpt from the item's end.
-        last = Place(item.source_id, item.version, item.end)
         number = len(self.pages) + 1
-        label = blocks.label_size(blocks.label(number, item, last), item, quarters)
+        label = blocks.label_size(blocks.label(number, item, _dearest_id(item)), item, quarters)
         if brief := 2 * label > self._budget:
             label = blocks.label_size(blocks.short_label(number, item), item, quarters)
         return min(left - label, most or self._page_budget), brief
@@ -134,6 +138,8 @@ class Window:
         label = blocks.short_label(number, item) if brief else blocks.label(number, item, id_)
         text = blocks.shown(item, blocks.stale_in(item, cut=True))
         self._append(block := f"{label}\n{quoted(text)}")
+        if not brief:
+            self._used += quarters(str(_dearest_id(item))) - quarters(id_)
         fields = dict(item) | {"text": text, "tokens": count_tokens(block)}
         self.pages.append(ContextPage(**fields, id=id_, reason=reason))
 

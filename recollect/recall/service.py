@@ -110,7 +110,9 @@ def _check(request: RecallRequest, settings: Settings) -> None:
             f"limit: more than {settings.max_recall_limit} (RECOLLECT_MAX_RECALL_LIMIT)"
         )
     if request.effort == "deep" and not extra.is_installed():
-        raise InvalidInput(f"effort: `deep` {extra.NEEDS_EXTRA}", code="no_reranker")
+        raise InvalidInput(
+            f"effort: the reranker of `deep` {extra.NEEDS_EXTRA}", code="no_reranker"
+        )
 
 
 def clues_for(query: Query, item: Item, others: list[Item]) -> Clues:

@@ -41,7 +41,7 @@ def recent(search: Search, limit: int) -> list[UUID]:
     query = f"""
         SELECT source_id FROM (
             SELECT id, source_id, said_at FROM versions
-            WHERE brain_id = %(brain)s ORDER BY said_at DESC, id DESC OFFSET 0
+            WHERE brain_id = %(brain)s AND version > 0 ORDER BY said_at DESC, id DESC OFFSET 0
         ) newest
         WHERE EXISTS (
             SELECT FROM passages q, {search.eligible.passage("q.id", "1")} e

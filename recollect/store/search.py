@@ -148,6 +148,7 @@ class Search:
                 SELECT id FROM passages WHERE brain_id = v.brain_id AND version_id = v.id OFFSET 0
             ) p
             WHERE v.brain_id = %(brain)s AND v.said_at >= %(start)s AND v.said_at < %(end)s
+                AND v.version > 0
             ORDER BY v.said_at LIMIT %(most)s + 1
         """
         found = self._tuples(query, start=start, end=end, most=most)

@@ -62,18 +62,19 @@ def heads(
     columns = f"{_HEAD}, v.id AS arrival"
     query = f"""
         SELECT id, version, pinned, key, key_digest, content_digest, details_digest, deleted FROM (
-            SELECT found.* FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
-                SELECT {columns} FROM {_JOINED}
-                WHERE s.brain_id = %(brain)s AND s.key_digest = wanted AND v.replaced_at IS NULL
-                OFFSET 0
-            ) found
+            SELECT {columns} FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
+                SELECT * FROM sources WHERE brain_id = %(brain)s AND key_digest = wanted OFFSET 0
+            ) s, LATERAL (
+                SELECT * FROM versions WHERE brain_id = s.brain_id AND source_id = s.id
+                ORDER BY version DESC LIMIT 1
+            ) v
             UNION
-            SELECT found.* FROM unnest(%(contents)s::bytea[]) wanted, LATERAL (
-                SELECT {columns} FROM {_JOINED}
-                WHERE v.brain_id = %(brain)s AND v.content_digest = wanted
-                    AND v.replaced_at IS NULL AND s.lifecycle = 'active'
-                OFFSET 0
-            ) found
+            SELECT {columns} FROM unnest(%(contents)s::bytea[]) wanted, LATERAL (
+                SELECT * FROM versions WHERE brain_id = %(brain)s AND content_digest = wanted
+                    AND replaced_at IS NULL OFFSET 0
+            ) v, LATERAL (
+                SELECT * FROM sources WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0
+            ) s WHERE s.lifecycle = 'active'
         ) heads ORDER BY arrival
     """
     return rows(connection, Head, query, {"brain": brain, "keys": keys, "contents": contents})

@@ -1,6 +1,7 @@
 """Backup, restore, the erasure journal and compaction."""
 
 import shutil
+from contextlib import suppress
 
 from tests.support import notes, put, refusal, statuses, texts
 
@@ -16,7 +17,12 @@ def run(server, *words):
 def files_holding(server, word):
     roots = {server.home.path, (server.home.path / "postgres").resolve()}
     files = {path for root in roots for path in root.rglob("*") if path.is_file()}
-    return [path for path in files if word.lower().encode() in path.read_bytes().lower()]
+    found = []
+    for path in files:
+        # A running server removes files of its own meanwhile.
+        with suppress(FileNotFoundError):
+            found += [path] * (word.lower().encode() in path.read_bytes().lower())
+    return found
 
 
 def test_an_old_backup_cannot_bring_a_value_back(new_server, tmp_path):

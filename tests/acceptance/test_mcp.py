@@ -51,7 +51,7 @@ def test_every_tool(server, brain, transport, mode):
         story = await call("history", fact="where I live")
         assert re.search("superseded.*> I live in Berlin.*Why: .*current.*Lisbon", story, re.S)
 
-        window = await call("context", query="when does the vault open", max_tokens=120)
+        window = await call("context", query="when does the vault open", max_tokens=170)
         assert "The vault opens at nine." in window
         page = await call("open", id=re.search(r"source (\S+)", window)[1])
         assert "The source ends here." in page

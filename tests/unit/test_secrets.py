@@ -24,7 +24,7 @@ KEY_BLOCK = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}"
     ],
 )
 def test_a_credential_is_removed_and_its_surroundings_stay(before, secret, after, kind):
-    redacted = f"{before}[REDACTED:{kind}]{after}"
+    redacted = f"{before}[REDACTED:{kind}]" + "\n" * secret.count("\n") + after
     assert redact(before + secret + after) == (redacted, [kind])
     assert redact(redacted) == (redacted, [])
 

@@ -24,4 +24,6 @@ LANGUAGE sql STABLE RETURN (
 
 CREATE INDEX sources_ever_pinned ON sources (brain_id)
     WHERE pinned OR past_states @> '[{"pinned": true}]';
-CREATE INDEX versions_by_time ON versions (brain_id, said_at, id);
+-- The condition always holds. It keeps a planner that takes the table for small from using this index
+-- to look up an id.
+CREATE INDEX versions_by_time ON versions (brain_id, said_at, id) WHERE version > 0;
