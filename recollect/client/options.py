@@ -54,6 +54,7 @@ class ContextOptions(_Reading, total=False):
     policy: Policy
     page_tokens: int
     recent: int
+    label_ids: bool
 
 
 class DraftOptions(TypedDict, total=False):

@@ -54,6 +54,7 @@ class ContextRequest(Request):
     policy: Policy = "rule"
     page_tokens: int = Field(default=400, ge=16, le=32_000, description="Of one page's excerpt.")
     recent: int = Field(default=20, ge=0, le=MOST_PAGES, description="How many to consider.")
+    label_ids: bool = Field(default=False, description="Whether each label holds its page's id.")
     filter: Filter | None = None
     known_at: Time | None = Field(default=None, description="The window as it would have been.")
 

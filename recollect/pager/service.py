@@ -83,7 +83,7 @@ class _Pager:
         if request.policy == "hybrid" and self._query.text:
             others = by_coverage(others, self._query.idf)
 
-        window = Window(request.max_tokens, request.page_tokens, routes_down(self._matcher.reports))
+        window = Window(request, routes_down(self._matcher.reports))
         left_out = [
             one.reason
             for one in (*standing, *others)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from recollect.models.context import ContextPage, Place, Reason
+from recollect.models.context import ContextPage, ContextRequest, Place, Reason
 from recollect.models.recall import Item, Route
 from recollect.recall import blocks
 from recollect.recall.blocks import GAP, quoted
@@ -50,11 +50,12 @@ def _dearest_id(item: Item) -> Place:
 
 
 class Window:
-    def __init__(self, max_tokens: int, page_tokens: int, down: Sequence[Route]) -> None:
-        self._budget, self._page_budget = max_tokens * QUARTERS, page_tokens * QUARTERS
+    def __init__(self, request: ContextRequest, down: Sequence[Route]) -> None:
+        self._budget = request.max_tokens * QUARTERS
+        self._page_budget, self._ids = request.page_tokens * QUARTERS, request.label_ids
         self._parts: list[str] = []
         self._used = -quarters(GAP)
-        self._preamble = max_tokens >= _ROOM_FOR_PREAMBLE
+        self._preamble = request.max_tokens >= _ROOM_FOR_PREAMBLE
         self.pages: list[ContextPage] = []
         if down and quarters(notice := blocks.outage_notice(down)) <= self._budget:
             self._append(notice)
@@ -111,7 +112,8 @@ class Window:
         left = self._budget - self._used - quarters(GAP) - marks
         left -= quarters(blocks.PREAMBLE + GAP) if self._preamble else 0
         number = len(self.pages) + 1
-        label = blocks.label_size(blocks.label(number, item, _dearest_id(item)), item, quarters)
+        longest = blocks.label(number, item, _dearest_id(item) if self._ids else None)
+        label = blocks.label_size(longest, item, quarters)
         if brief := 2 * label > self._budget:
             label = blocks.label_size(blocks.short_label(number, item), item, quarters)
         return min(left - label, most or self._page_budget), brief
@@ -135,10 +137,11 @@ class Window:
             self._append(blocks.PREAMBLE)
             self._preamble = False
         number, id_ = len(self.pages) + 1, page_id(item)
-        label = blocks.short_label(number, item) if brief else blocks.label(number, item, id_)
+        cited = id_ if self._ids else None
+        label = blocks.short_label(number, item) if brief else blocks.label(number, item, cited)
         text = blocks.shown(item, blocks.stale_in(item, cut=True))
         self._append(block := f"{label}\n{quoted(text)}")
-        if not brief:
+        if cited and not brief:
             self._used += quarters(str(_dearest_id(item))) - quarters(id_)
         fields = dict(item) | {"text": text, "tokens": count_tokens(block)}
         self.pages.append(ContextPage(**fields, id=id_, reason=reason))

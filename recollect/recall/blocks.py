@@ -36,7 +36,7 @@ def label(number: int, item: Item, reference: object) -> str:
         (item.occurred_at or item.recorded_at).date().isoformat(),
         *_standing(item),
         f"Brain {item.brain}" if item.brain else None,
-        f"source {reference}",
+        f"source {reference}" if reference else None,
     ]
     return f"[{number}] " + " | ".join(filter(None, parts))
 

@@ -133,7 +133,9 @@ def test_only_a_forced_page_exceeds_the_budget(brain):
     ]
     ids = [result["id"] for result in put(brain, *sources)]
     for size in (1, 9, 30, 70, 130, 200, 450, 1000, 3000):
-        found = window(brain, chance.choice(["kettle", "汉字", None]), size, open=ids[:2])
+        query = chance.choice(["kettle", "汉字", None])
+        assert not window(brain, query, size, open=ids[:2], label_ids=True)["over_budget"]
+        found = window(brain, query, size, open=ids[:2])
         assert not found["over_budget"]
         assert found["pages"] or size < 30
         for page in found["pages"]:

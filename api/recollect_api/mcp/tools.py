@@ -63,7 +63,7 @@ class Context(Tool):
     known_at: str | None = Field(default=None, description=f"Replay an earlier window. {_TIME}")
 
     def run(self, client: Client) -> str:
-        window = client.context(**self.arguments())
+        window = client.context(**self.arguments(), label_ids=True)
         return wording.evidence(window.context, window.diagnosis)
 
 
