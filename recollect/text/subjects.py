@@ -12,6 +12,11 @@ _OPENING = 400
 _MARKUP = regex.compile(r"^\s*(?:#{1,6}[ \t]+|(?i:title):[ \t]*)?")
 _SENTENCE_END = regex.compile(r"(?<!\b\p{Lu}\p{Ll}?)\.\s+(?=\S)")
 _LABEL_END = regex.compile(rf"{_SENTENCE_END.pattern}|:\s+|\s[-–—|]\s")
+# A page that was flattened to one line: "Blue Harbour (project) Blue Harbour ships in spring."
+_ECHOED = regex.compile(
+    r"(?P<title>(?P<bare>[^\p{Ll}\s]\S* .{1,100}?)(?: \([^()]+\))?|(?P<bare>\S+) \([^()]+\))"
+    r" (?=(?:The )?(?P=bare)\b)"
+)
 _WORD = r"\p{Lu}[\p{L}\p{M}\d'’.&\-]*+"
 _PARTICLE = r"(?:of|the|and|de|del|della|der|den|di|da|do|dos|du|la|le|van|von|al|el|bin|y)"
 _NICKNAME = r"[\"“] ?(?P<nickname>\p{Lu}[\p{L}\-]+) ?[\"”]"
@@ -36,6 +41,8 @@ class Subject(NamedTuple):
 def subject(title: str, text: str) -> Subject:
     """From a definition such as "Ada King (born 1815), known as Ada Lovelace, was a ..."."""
     headline, body = _headline(_MARKUP.sub("", text[:_OPENING]))
+    if not (title or headline) and (echoed := _ECHOED.match(body)):
+        headline, body = echoed["title"], body[echoed.end() :]
     defined = _DEFINED.match(body)
     if defined and not terms(defined["name"]):
         defined = None

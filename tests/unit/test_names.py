@@ -40,6 +40,8 @@ def test_the_longest_title_wins():
         ("ERROR: connection refused", "", []),
         ("It is a nice day.", "", []),
         ("Heron (team). Heron owns billing.", "Heron (team)", []),
+        ("Blue Harbour Blue Harbour ships in spring.", "Blue Harbour", []),
+        ("Bora Bora is an island.", "Bora Bora", []),
         ("Site Reliability (SRE) keeps the pager.", "Site Reliability", ["sre"]),
         ("Ada Mary King (born 1815) wrote notes.", "Ada Mary King", ["ada king"]),
     ],
