@@ -1,3 +1,4 @@
+import os
 from contextlib import contextmanager
 
 import pytest
@@ -10,6 +11,8 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=150, deadline=None, database=None
 )
 settings.load_profile("seeded")
+# A Neo4j that lives for minutes spends more on optimising its code than it gets back.
+os.environ["JDK_JAVA_OPTIONS"] = f"{os.environ.get('JDK_JAVA_OPTIONS', '')} -XX:TieredStopAtLevel=1"
 
 
 @contextmanager

@@ -118,9 +118,9 @@ def unless_neo4j_fails(starting):
         yield started
 
 
-def eventually(condition, timeout_s=90):
+def eventually(condition, timeout_s=90, pause_s=0.1):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.1)
+        time.sleep(pause_s)
     return result

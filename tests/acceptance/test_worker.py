@@ -3,7 +3,7 @@
 import psutil
 
 from recollect_api.local import registry
-from tests.support import eventually, failing_inserts, put, texts
+from tests.support import eventually, failing_inserts, put, sql, texts, trigger
 
 
 def test_failed_jobs_are_visible_and_a_retry_completes_them(server, brain):
@@ -50,7 +50,15 @@ def test_a_huge_source_neither_delays_a_note_nor_swells_the_server(new_server):
     assert texts(brain, "what car do I drive", routes=["semantic"]) == ["My vehicle is a Volvo."]
     assert texts(brain, "quokka", routes=["lexical"]) == []
 
-    eventually(lambda: texts(brain, "quokka", routes=["lexical"]), 300)
+    # Embedding the rest would take every core for minutes, so those jobs are put off.
+    later = "now() + interval '1 day'"
+    with trigger(
+        server, "INSERT ON jobs", f"NEW.run_at := {later}; RETURN NEW;", "NEW.kind = 'embed'"
+    ):
+        sql(server, f"UPDATE jobs SET run_at = {later} WHERE kind = 'embed'")
+        waiting = "SELECT 1 FROM jobs WHERE kind = 'index' LIMIT 1"
+        eventually(lambda: not sql(server, waiting), 300, pause_s=1)
+    assert texts(brain, "quokka", routes=["lexical"])
     assert brain.recall("quokka")["diagnosis"]["routes"]["semantic"]["state"] == "partial"
     assert process.memory_info().rss - before < 400 * 2**20
 

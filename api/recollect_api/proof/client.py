@@ -15,7 +15,11 @@ _BATCH = 500
 
 def connect(url: str, key: str, *, local: bool = True) -> httpx.Client:
     headers = {"Authorization": f"Bearer {key}"}
-    return httpx.Client(base_url=url, headers=headers, trust_env=not local, timeout=3600)
+    # Loading the certificates takes longer than most requests.
+    verify = not (local and url.startswith("http://"))
+    return httpx.Client(
+        base_url=url, headers=headers, trust_env=not local, timeout=3600, verify=verify
+    )
 
 
 def answer(response: httpx.Response) -> Json:
