@@ -25,23 +25,27 @@ def recall_across(runtime: Runtime, caller: Caller, request: SpanningRequest) ->
     entered = {name: enter(runtime, caller, name, "reader") for name in request.brains}
     found = {name: find(runtime, access, request) for name, access in entered.items()}
 
-    best: dict[object, Item] = {}
     items = [i.model_copy(update={"brain": name}) for name, f in found.items() for i in f.items]
-    for item in sorted(items, key=lambda item: -item.score):
-        # A source that was shared would otherwise take a place for each copy.
-        twin = best.get(said := (item.title, item.author, item.text, item.status))
-        if twin is None or twin.brain == item.brain:
-            best[said if twin is None else object()] = item
+    best = _without_copies(sorted(items, key=lambda item: -item.score))[: request.limit]
     diagnosis = Diagnosis(
         routes={route: _merged(route, found) for route in ROUTES},
         warnings=[f"{name}: {w}" for name, one in found.items() for w in one.diagnosis.warnings],
         ms=round((time.perf_counter() - started) * 1000, 2),
     )
     queries = {name: one.query for name, one in found.items()}
-    merged = answer(
-        list(best.values())[: request.limit], lambda i: queries[i.brain or ""], diagnosis, request
-    )
+    merged = answer(best, lambda item: queries[item.brain or ""], diagnosis, request)
     return SpanningResponse(**dict(merged), brains={n: f.diagnosis for n, f in found.items()})
+
+
+def _without_copies(items: Sequence[Item]) -> list[Item]:
+    """A source that was shared would take a place for each Brain that holds it."""
+    first_in: dict[tuple[str | None, ...], str | None] = {}
+    return [
+        item
+        for item in items
+        if first_in.setdefault((item.title, item.author, item.text, item.status), item.brain)
+        == item.brain
+    ]
 
 
 def _merged(route: Route, found: dict[str, Found]) -> RouteReport:

@@ -8,6 +8,7 @@ from recollect.models.status import JobInfo, JobKind
 from recollect.store.database import Connection, announce, column, page, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
+PASSAGES_PER_JOB = 8
 _BATCH = 64
 _ABANDONED = "a worker stopped while it was running this job"
 

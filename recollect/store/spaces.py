@@ -7,11 +7,11 @@ from psycopg.types.json import Jsonb
 from recollect.embedding.space import Recipe, Space
 from recollect.models.status import JobKind
 from recollect.store.database import Connection, announce, column, rows, value
+from recollect.store.jobs import PASSAGES_PER_JOB
 
 _KIND = "CASE WHEN provider = 'local' THEN 'embed' ELSE 'provider' END"
 # A recall that began before a switch still finds the old vectors.
 _TIDY_AT = "now() + interval '30 s'"
-_PASSAGES_PER_JOB = 8
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def _queue_missing(connection: Connection, brain: int, space: int) -> int:
                     AND space_id = %(space)s OFFSET 0
             )
         ) missing
-        GROUP BY version_id, scope_id, place / {_PASSAGES_PER_JOB} ORDER BY version_id
+        GROUP BY version_id, scope_id, place / {PASSAGES_PER_JOB} ORDER BY version_id
         """,
         {"brain": brain, "space": space},
     )

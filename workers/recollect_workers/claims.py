@@ -15,9 +15,8 @@ from recollect.runtime import Runtime
 from recollect.store import claims, graph_log, jobs, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
-from recollect.store.jobs import Job, NewJob
+from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
 from recollect.store.reading import Unread
-from recollect_workers.lane import PASSAGES_PER_JOB
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4

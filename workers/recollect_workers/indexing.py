@@ -10,7 +10,7 @@ from recollect.models.status import JobKind
 from recollect.store import graph_log, jobs, passages, reading, spaces
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
-from recollect.store.jobs import Job, NewJob
+from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
 from recollect.store.passages import Mention, NewPassage, Version
 from recollect.text import names, sketches, turns
 from recollect.text.hashing import Hasher, content_digest
@@ -18,7 +18,6 @@ from recollect.text.sentences import sentences
 from recollect.text.splitting import layout_of, split
 from recollect.text.subjects import Subject, subject
 from recollect.text.weights import indexed_text
-from recollect_workers.lane import PASSAGES_PER_JOB
 
 # "I" and "my" name a subject that no search for its words would find.
 _FIRST_PERSON = re.compile(r"(?:^|[.!?] )(?:I|My)\b", re.MULTILINE)

@@ -18,7 +18,6 @@ from recollect.store.wall import EVERY_BRAIN
 log = logging.getLogger("recollect.worker")
 R = TypeVar("R")
 
-PASSAGES_PER_JOB = 8
 _FIRST_RETRY_S = 0.5
 _SMALL_PER_BULK = 16
 

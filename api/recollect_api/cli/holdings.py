@@ -74,7 +74,7 @@ def retire(remote: Remote, ids: Iterable[str]) -> None:
     """An ordinary delete of each that has not been erased meanwhile."""
     for id_ in ids:
         with suppress(NotFound):
-            remote.call("DELETE", f"/v1/brains/{remote.brain}/sources/{id_}")
+            remote.call("DELETE", remote.route(f"sources/{id_}"))
 
 
 def _listing(remote: Remote, scope: str, prefix: str) -> Iterator[Json]:

@@ -135,5 +135,5 @@ def embedder(
     remote = Remote(brain)
     found = remote.get("embedder")
     if choice := given(provider=provider, token_ceiling=token_ceiling):
-        found = remote.call("PUT", f"/v1/brains/{brain}/embedder", choice)
+        found = remote.call("PUT", remote.route("embedder"), choice)
     (output.show_json if as_json else output.show_embedder)(found)

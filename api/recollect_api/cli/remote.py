@@ -50,24 +50,24 @@ class Remote:
         return self._in_brain(path, body or {})
 
     def download(self, path: str) -> AbstractContextManager[IO[bytes]]:
-        return self._open(self._route(path), None)
+        return self._open(self.route(path), None)
 
     def upload(self, path: str, file: IO[bytes]) -> Json:
-        return self._send(self._route(path), file)
+        return self._send(self.route(path), file)
 
-    def _route(self, path: str) -> str:
+    def route(self, path: str) -> str:
         return f"/v1/brains/{segment(self.brain)}/{path}"
 
     def _in_brain(self, path: str, body: Json | None) -> Json:
         content = None if body is None else encode(body)
         try:
-            return self._send(self._route(path), content)
+            return self._send(self.route(path), content)
         except NotFound as error:
             if not self.local or error.code not in ("brain_not_found", "not_found"):
                 raise
         with suppress(Conflict):
             self._send("/v1/brains", encode({"name": self.brain}))
-        return self._send(self._route(path), content)
+        return self._send(self.route(path), content)
 
     def _send(self, path: str, content: _Content, method: str | None = None) -> Json:
         with self._open(path, content, method) as response:
