@@ -11,7 +11,8 @@ from statistics import fmean
 
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 CASES = Path(__file__).with_name("cases") / "capture.json"
 COLUMNS = ["duplicates", "refusals", "safety", "relationships", "mean_ms", "worst_ms"]

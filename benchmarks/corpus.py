@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 
 @dataclass(frozen=True)

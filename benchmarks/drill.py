@@ -13,10 +13,11 @@ import httpx
 
 from benchmarks.reporting import print_table, write_report
 from benchmarks.team import Service, Team, scratch_team
+from recollect.client.endpoint import Json
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.processes import is_alive, wait_for
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 
 _COLUMNS = ["acknowledged", "held_up", "recalls", "without_graph", "recalls_failed", "seconds"]
 _PAUSE_S, _HELD_UP_S = 0.15, 1.0

@@ -14,7 +14,8 @@ from benchmarks.corpus import Corpus
 from benchmarks.metrics import Answer, score
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 LANES = {
     "all": ["exact", "lexical", "semantic", "graph"],

@@ -15,7 +15,8 @@ import httpx
 from benchmarks.metrics import percentile
 from benchmarks.reporting import print_table, write_report
 from benchmarks.team import Team, scratch_team
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 _MIX = {"recall": 65, "context": 15, "write": 15, "list": 5}
 _THINGS = ["invoice", "contract", "pallet", "ticket", "permit", "sample", "report", "parcel"]

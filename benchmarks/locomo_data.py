@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from benchmarks.corpus import Corpus, Question
-from recollect_api.proof.client import Json
+from recollect.client.endpoint import Json
 
 # The fifth category asks about things that were never said.
 _SCORED = (1, 2, 3, 4)

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import scratch_server
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 _ROLES = {"user_agent": "user", "ai_agent": "assistant"}
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from benchmarks.corpus import Corpus, Question
-from recollect_api.proof.client import Json
+from recollect.client.endpoint import Json
 
 
 class Paragraph(NamedTuple):

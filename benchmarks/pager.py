@@ -14,9 +14,10 @@ from pathlib import Path
 from benchmarks.metrics import percentile
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import scratch_server
+from recollect.client.endpoint import Json
 from recollect.text.tokens import count_tokens
 from recollect.text.words import terms
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 
 WINDOW = 450
 POLICIES = ("rule", "hybrid")

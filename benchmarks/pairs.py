@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import scratch_server
-from recollect_api.proof.client import Brain, Json
+from recollect.client.endpoint import Json
+from recollect_api.proof.client import Brain
 
 CASES = Path(__file__).with_name("cases")
 _STANDING = ("current", "disputed")

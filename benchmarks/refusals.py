@@ -13,9 +13,9 @@ import psutil
 
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
+from recollect.client.endpoint import Json
 from recollect.settings import MIB, Settings
 from recollect_api.local import registry
-from recollect_api.proof.client import Json
 
 _HEADROOM = 256 * MIB
 

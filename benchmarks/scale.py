@@ -20,13 +20,14 @@ from benchmarks.metrics import percentile
 from benchmarks.recipe import recipe_over
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
+from recollect.client.endpoint import Json
 from recollect.embedding.minilm import MiniLM
 from recollect.models.recall import ROUTES
 from recollect.text.sentences import sentences
 from recollect.text.splitting import split
 from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 
 _QUESTIONS, _NOTES = 100, 15
 

@@ -18,12 +18,13 @@ import psycopg
 from psycopg import sql
 
 from benchmarks.server import clean_environment
+from recollect.client.endpoint import Json
 from recollect_api.local import processes
 from recollect_api.local.home import Home, cache_folder
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.programs import from_conda_forge
-from recollect_api.proof.client import Json, connect
+from recollect_api.proof.client import connect
 
 SECRETS = ("POSTGRES_PASSWORD", "SERVICE_PASSWORD", "NEO4J_PASSWORD", "RECOLLECT_OWNER_KEY")
 _FILE = Path(__file__).parents[1] / "compose.yaml"

@@ -8,7 +8,7 @@ from benchmarks import sets
 from benchmarks.metrics import score
 from benchmarks.peers import systems
 from benchmarks.reporting import print_table, write_report
-from recollect_api.proof.client import Json
+from recollect.client.endpoint import Json
 
 _COLUMNS = ["recall@2", "recall@5", "recall@10", "p50_ms", "p95_ms", "ingest_per_s"]
 

@@ -5,10 +5,11 @@ from uuid import UUID
 
 import typer
 
+from recollect.client.endpoint import Json
 from recollect.text.cleaning import one_line
 from recollect_api.cli.options import AsJson, Brain, Scopes, given
 from recollect_api.cli.output import line, show_json
-from recollect_api.cli.remote import Json, Remote
+from recollect_api.cli.remote import Remote
 
 commands = typer.Typer()
 

@@ -9,11 +9,12 @@ from uuid import UUID
 
 import typer
 
+from recollect.client.endpoint import Json
 from recollect.errors import InvalidInput, RecollectError
 from recollect.text.cleaning import one_line
 from recollect_api.cli.options import AsJson, Brain, Yes, given, require_consent
 from recollect_api.cli.output import line, show_json, warn
-from recollect_api.cli.remote import Json, Remote
+from recollect_api.cli.remote import Remote
 
 commands = typer.Typer()
 _SHOWN = 10

@@ -11,10 +11,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from recollect.client.endpoint import Json
 from recollect.errors import NotFound
 from recollect.text.cleaning import storable
 from recollect.text.secrets import redact
-from recollect_api.cli.remote import Json, Remote
+from recollect_api.cli.remote import Remote
 
 
 class _Held(NamedTuple):

@@ -9,9 +9,8 @@ from typing import Any
 
 import typer
 
+from recollect.client.endpoint import Json
 from recollect.text.cleaning import one_line, printable
-
-Json = dict[str, Any]
 
 _HOPS = {
     "mentions": "{seed} mentions {entity}",

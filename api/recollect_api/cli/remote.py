@@ -12,11 +12,10 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from recollect.client.endpoint import decode, encode, locate, segment
+from recollect.client.endpoint import Json, decode, encode, locate, segment
 from recollect.errors import Conflict, NotFound, Unavailable
 from recollect_api.local.background import local_endpoint
 
-Json = dict[str, Any]
 _Content = bytes | IO[bytes] | None
 _TIMEOUT_S = 3600
 

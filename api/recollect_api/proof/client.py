@@ -6,10 +6,9 @@ from uuid import uuid4
 
 import httpx
 
-from recollect.client.endpoint import decode
+from recollect.client.endpoint import Json, decode
 from recollect.errors import RecollectError, Unavailable
 
-Json = dict[str, Any]
 _BATCH = 500
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from recollect_api.proof.client import Json
+from recollect.client.endpoint import Json
 
 
 @dataclass(frozen=True)

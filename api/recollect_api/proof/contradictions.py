@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from recollect.client.endpoint import Json
 from recollect.errors import Unavailable
 from recollect_api.proof.checks import expect, outcome
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 from recollect_api.proof.contradiction_cases import CASES, Case
 
 CHECKS = ("delivery", "hygiene", "history", "reach", "durability", "re-entry")

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
+from recollect.client.endpoint import Json
 from recollect.errors import Unavailable
 from recollect_api.proof.checks import PASS, expect, outcome
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 
 _ROUTES = ("exact", "lexical", "semantic", "graph")
 _SAME_TEXT = 0.98

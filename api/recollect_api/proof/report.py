@@ -10,9 +10,10 @@ from pathlib import Path
 import httpx
 
 from recollect import __version__
+from recollect.client.endpoint import Json
 from recollect.errors import Unavailable
 from recollect_api.proof.checks import PASS
-from recollect_api.proof.client import Brain, Json
+from recollect_api.proof.client import Brain
 from recollect_api.proof.contradictions import CHECKS, matrix
 from recollect_api.proof.lifecycle import Lifecycle
 
