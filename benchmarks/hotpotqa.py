@@ -26,6 +26,7 @@ LANES = {
     "exact+lexical": ["exact", "lexical"],
     "semantic": ["semantic"],
 }
+DEEP = "all, deep"
 _COLUMNS = [
     *("recall@1", "recall@2", "recall@5", "recall@10", "complete@10", "precision"),
     *("empty", "largest_context", "p50_ms", "p95_ms"),
@@ -46,7 +47,10 @@ def evaluate(server: Server, corpora: Sequence[Corpus], lanes: Sequence[str], or
         brain, corpus = server.brain(), corpus.reversed() if order == "reversed" else corpus
         written.append(Written(brain, corpus, corpus.write(brain)))
     ingest_s = time.perf_counter() - started
-    results = {name: lane(written, LANES[name]) for name in lanes}
+    results = {
+        name: lane(written, LANES["all"], "deep") if name == DEEP else lane(written, LANES[name])
+        for name in lanes
+    }
     statuses = [one.brain.get("status") for one in written]
     counts = Counter(documents=sum(len(corpus.sources) for corpus in corpora))
     for status in statuses:
@@ -62,23 +66,26 @@ def evaluate(server: Server, corpora: Sequence[Corpus], lanes: Sequence[str], or
     }
 
 
-def lane(written: Sequence[Written], routes: list[str]) -> Json:
+def lane(written: Sequence[Written], routes: list[str], effort: str = "fast") -> Json:
     answers, ranking = [], hashlib.sha256()
     for brain, corpus, names in written:
         for question in corpus.questions:
             started = time.perf_counter()
-            found = brain.recall(question.text, routes=routes, limit=10, max_bytes=16384)
+            found = brain.recall(
+                question.text, routes=routes, effort=effort, limit=10, max_bytes=16384
+            )
             ms = (time.perf_counter() - started) * 1000
-            _check_routes(found["diagnosis"]["routes"], routes)
+            _check_routes(found["diagnosis"], routes)
             returned = [names[item["source_id"]] for item in found["items"]]
             ranking.update(repr([(one["text"], one["score"]) for one in found["items"]]).encode())
             answers.append(Answer(question.gold, returned, len(found["context"].encode()), ms))
     return {"routes": routes, **score(answers), "ranking_sha256": ranking.hexdigest()}
 
 
-def _check_routes(reports: Json, routes: list[str]) -> None:
-    for route in routes:
-        if (report := reports[route])["state"] != "ok":
+def _check_routes(diagnosis: Json, routes: list[str]) -> None:
+    reports = {route: diagnosis["routes"][route] for route in routes}
+    for route, report in (reports | {"rerank": diagnosis["rerank"]}).items():
+        if report and report["state"] != "ok":
             raise RuntimeError(f"the {route} route was {report['state']}: {report['reason']}")
 
 
@@ -109,6 +116,10 @@ def _arguments() -> argparse.Namespace:
     add("--data", type=Path, help="the set's file or folder; the frozen rows download without it")
     add("--set", default="frozen", choices=sets.SETS)
     add("--lanes", nargs="+", default=[*LANES], choices=LANES, help="all of them by default")
+    add(
+        "--deep", action="store_true", help="add a lane with `effort: deep`; needs the models extra"
+    )
+    add("--embedder", default="default", help="a sentence-transformers model; needs that extra too")
     add("--graph", nargs="+", default=["neo4j"], choices=["neo4j", "networkx"])
     add("--reverse-too", action="store_true", help="also ingest in reverse, on each graph store")
     add("--out", type=Path, help="the folder for report.json; by default under reports/")
@@ -123,11 +134,14 @@ def main() -> None:
         sys.exit(f"error: {error}")
     frozen, questions = arguments.set == "frozen", sum(len(one.questions) for one in corpora)
     out = arguments.out or Path("reports", "hotpotqa" if frozen else arguments.set)
+    lanes = [*arguments.lanes, *([DEEP] if arguments.deep else [])]
+    # A missed deadline would make the scores depend on the machine.
+    settings = {"RECOLLECT_EMBEDDER": arguments.embedder, "RECOLLECT_RERANK_SECONDS": "600"}
     runs: list[Json] = []
     for graph in arguments.graph:
-        with scratch_server(graph) as server:
+        with scratch_server(graph, **settings) as server:
             for order in ("given", "reversed") if arguments.reverse_too else ("given",):
-                runs.append(run := evaluate(server, corpora, arguments.lanes, order))
+                runs.append(run := evaluate(server, corpora, lanes, order))
                 print(
                     f"\n{arguments.set} on {graph}, {order} order: "
                     f"{questions} questions, {run['corpus']['documents']} documents, "
@@ -135,7 +149,12 @@ def main() -> None:
                 )
                 print_table("lane", run["lanes"], _COLUMNS)
             problems = shortfalls(runs, frozen=frozen)
-            report = {"set": arguments.set, "questions": questions, "runs": runs}
+            report = {
+                "set": arguments.set,
+                "embedder": arguments.embedder,
+                "questions": questions,
+                "runs": runs,
+            }
             write_report(out, report | {"shortfalls": problems})
             if problems:
                 sys.exit("error: " + "; ".join(problems))

@@ -79,9 +79,11 @@ class Server:
 
 
 @contextmanager
-def scratch_server(graph: str) -> Iterator[Server]:
+def scratch_server(graph: str, **settings: str) -> Iterator[Server]:
     """A server whose data is removed after a success, and kept to look at after a failure."""
-    server = Server(Path(tempfile.mkdtemp(prefix="recollect-")), {"RECOLLECT_GRAPH": graph})
+    server = Server(
+        Path(tempfile.mkdtemp(prefix="recollect-")), {"RECOLLECT_GRAPH": graph, **settings}
+    )
     try:
         server.start()
         yield server
