@@ -89,14 +89,17 @@ def key_digest(key: str) -> bytes:
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
+def is_owner(runtime: Runtime, key: str) -> bool:
+    return hmac.compare_digest(key_digest(key), key_digest(runtime.owner_key))
+
+
 def identify(runtime: Runtime, key: str | None) -> Caller:
     if not key:
         raise Unauthorized("send a key as `Authorization: Bearer KEY`")
-    digest = key_digest(key)
-    if hmac.compare_digest(digest, key_digest(runtime.owner_key)):
+    if is_owner(runtime, key):
         return Caller(OWNER, None)
     with runtime.database.connection(EVERY_BRAIN) as connection:
-        found = keys.active(connection, digest)
+        found = keys.active(connection, key_digest(key))
     if found is None:
         raise Unauthorized("the key is unknown, revoked or expired")
     grants = {grant.brain: grant for grant in found.grants}

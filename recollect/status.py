@@ -76,7 +76,9 @@ async def settle(
         waited = time.monotonic() - started
         if not state.pending or waited >= request.timeout_s or give_up():
             return state
-        await asyncio.sleep(min(0.003 + waited / 10, 0.25, request.timeout_s - waited))
+        # Counting a long queue takes time from the work, so it is done less often.
+        longest = min(0.1 + state.pending / 2000, 2)
+        await asyncio.sleep(min(0.003 + waited / 10, longest, request.timeout_s - waited))
 
 
 def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -> Settled:

@@ -143,7 +143,7 @@ def _shortlist(
     routes: list[Route] = ["lexical", "semantic"] if said.english else ["lexical"]
     text = draft.text if said.english else " ".join(said.terms.values())
     matcher = Matcher(runtime, access.brain, search, text, routes)
-    found = matcher.evidence(search, matcher.hits(search, _EVALUATED // 4, RELATED_COSINE))
+    found = matcher.hits(search, _EVALUATED // 4, RELATED_COSINE)
     best: dict[bytes, Evidence] = {}
     for one in ranking.alone([*found.values()]):
         best.setdefault(one.evidence.source, one.evidence)

@@ -1,9 +1,10 @@
-"""A copy of Brains' vectors in this process, which is several times as fast to scan as Postgres.
+"""A copy of Brains' vectors in this process, which is far quicker to search than Postgres.
 
 It only nominates passages. Postgres scores them again and decides which are eligible, so a copy
 that holds too much can do no harm.
 """
 
+from recollect.embedding.nearest import SHORTLIST, Packed
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -13,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 _MOST_BYTES = 512 << 20
-# More than this process and Postgres can differ by, summing the same products in another order.
-_SLACK = 1e-4
 _GROWTH = 1.25
+# A passage and a scope, and an entry in a dict.
+_LABEL_BYTES = 128
 
 
 class Rows(NamedTuple):
@@ -34,7 +35,7 @@ Read = Callable[[int], Rows]
 class Nominees(NamedTuple):
     passages: list[int]
     complete: bool
-    """Whether no other passage reaches the least cosine."""
+    """Whether no other passage on the shortlist reaches the least cosine."""
 
 
 class Copy:
@@ -48,7 +49,7 @@ class Copy:
 
     @property
     def size(self) -> int:
-        return self._vectors.nbytes
+        return self._packed.size + len(self._labels) * _LABEL_BYTES
 
     def catch_up(self, read: Read) -> None:
         """The newest row held is read again. If it is gone, the database has changed beneath it."""
@@ -66,39 +67,38 @@ class Copy:
     def nearest(
         self, vector: NDArray[np.float32], least: float, count: int, scopes: list[int] | None
     ) -> Nominees | None:
-        """The `count` nearest and all that tie with them. None if the Brain is too large."""
+        """The `count` nearest and all that may tie with them. None if the Brain is too large."""
         with self._lock:
             if self._too_large:
                 return None
-            held = len(self._rows)
-            labels, vectors = self._labels[:held], self._vectors[:held]
-        cosines = np.vecdot(vectors, vector.astype(np.float16).astype(np.float32))
-        near = np.flatnonzero(cosines >= least - _SLACK)
-        if scopes is not None:
-            near = near[np.isin(labels[near, 1], scopes)]
-        best = near
-        if len(near) > count:
-            best = near[cosines[near] >= np.partition(cosines[near], -count)[-count] - _SLACK]
-        return Nominees(labels[best, 0].tolist(), len(best) == len(near))
+            held, labels, packed = len(self._rows), self._labels, self._packed
+        among = None if scopes is None else np.flatnonzero(np.isin(labels[:held, 1], scopes))
+        places = packed.shortlist(vector, held, among, max(SHORTLIST, 4 * count))
+        lowest, highest = packed.cosines(vector, places)
+        bar = max(least, np.partition(lowest, -count)[-count]) if len(places) > count else least
+        best = places[highest >= bar]
+        return Nominees(labels[best, 0].tolist(), len(best) == np.count_nonzero(highest >= least))
 
     def _empty(self) -> None:
         self._newest: tuple[int, int] | None = None
         self._rows: dict[int, int] = {}
         self._labels = np.empty((0, 2), np.int64)
-        self._vectors = np.empty((0, self._width), np.float32)
+        self._packed = Packed.empty(self._width)
 
     def _store(self, rows: Rows) -> None:
         at = [self._rows.setdefault(passage, len(self._rows)) for passage in rows.passages]
-        if len(self._rows) > len(self._vectors):
+        if grown := len(self._rows) > len(self._labels):
             room = int(len(self._rows) * _GROWTH)
-            if room * self._width * self._vectors.itemsize > _MOST_BYTES:
+            if room * (self._width * 9 // 8 + _LABEL_BYTES) > _MOST_BYTES:
                 self._too_large = True
                 self._empty()
                 return
-            more = ((0, room - len(self._vectors)), (0, 0))
-            self._labels, self._vectors = np.pad(self._labels, more), np.pad(self._vectors, more)
+            self._labels = np.pad(self._labels, ((0, room - len(self._labels)), (0, 0)))
+            self._packed = self._packed.with_room(room)
         self._labels[at] = np.column_stack([rows.passages, rows.scopes])
-        self._vectors[at] = rows.vectors
+        self._packed.put(at, np.asarray(rows.vectors, np.float32))
+        if grown:
+            self._packed = self._packed.recentred(len(self._rows))
         self._newest = rows.serials[-1], rows.passages[-1]
 
 

@@ -72,7 +72,7 @@ def pairs(
     named_apart = titles - title_shares[at, None] > title_shares / 2
     # A seed that holds all that can be found needs no second hop, and rivals that hold the same
     # words are then as good as it is.
-    findable = query.shares * [one.live > 0 for one in query.postings]
+    findable = query.shares * [count > 0 for count in query.holders]
     needed = np.minimum((words[at, None] == 0) @ findable / _LACKING, 1)
 
     edges = _edges(found, seeds, bridges)

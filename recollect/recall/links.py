@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recollect.graph import Graph, Hood, Mark, View
 from recollect.models.recall import Relation
 from recollect.recall.query import Query
-from recollect.store.search import Seed
+from recollect.store.search import Candidate
 from recollect.text import names, sketches
 from recollect.text.sketches import NameSpan
 
@@ -58,7 +58,7 @@ def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
 
 
 def from_seeds(
-    graph: Graph, view: View, query: Query, seeds: Sequence[Seed]
+    graph: Graph, view: View, query: Query, seeds: Sequence[Candidate]
 ) -> tuple[list[Bridge], Mark]:
     """A seed's spans are matched against titles now, not when it arrived.
 
@@ -87,7 +87,7 @@ def worth_following(bridges: Sequence[Bridge], behind: Mapping[int, float]) -> s
     }
 
 
-def _bridges(seed: Seed, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:
+def _bridges(seed: Candidate, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:
     spans = sketches.spans_of(seed.spans, hoods)
     own = {span.entity for span in spans if span.part == sketches.TITLE}
     in_text = [span for span in spans if span.part != sketches.TITLE]

@@ -19,7 +19,7 @@ from recollect.runtime import Runtime
 from recollect.status import route_state
 from recollect.store import progress, vectors
 from recollect.store.brains import Brain
-from recollect.store.search import Search
+from recollect.store.search import Candidate, Search
 from recollect.text.hashing import Hasher
 
 # The model lets go of the interpreter's lock, so a query is embedded while its words are looked up.
@@ -42,24 +42,35 @@ class Matcher:
         self._exact = routes.ExactHits()
         self._vector: NDArray[np.float32] | None = None
 
-    def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> set[int]:
+    def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> dict[int, Evidence]:
+        """The eligible passages that the direct routes find."""
         query = self.query
         hits: dict[Route, set[int]] = {}
+        offers: dict[Route, routes.Offer] = {}
         if "exact" in self.wanted:
             with self.reporting("exact"):
                 routes.exact(search, query, limit, self._exact)
                 hits["exact"] = self._exact.passages
         if "lexical" in self.wanted:
             with self.reporting("lexical"):
-                hits["lexical"] = routes.lexical(search, query, limit)
+                hits["lexical"] = routes.of_period(search, query, limit)
+                offers["lexical"] = routes.lexical(search, query, limit)
         if "semantic" in self.wanted:
             with self.reporting("semantic"):
-                hits["semantic"] = self._nearest(search, limit, threshold)
+                offers["semantic"] = self._nearest(search, limit, threshold)
+
+        tried = set().union(*hits.values(), *(one.worth_trying(limit) for one in offers.values()))
+        eligible = self._candidates(search, tried)
+        for route, offer in offers.items():
+            with self.reporting(route):
+                hits[route] = hits.get(route, set()) | offer.hits(eligible, limit)
         for route, ids in hits.items():
             self.reports[route].hits = len(ids)
-        return set().union(*hits.values())
+        found = set().union(*hits.values())
+        eligible |= self._candidates(search, found - tried)
+        return self._measured([eligible[id_] for id_ in found & eligible.keys()])
 
-    def _nearest(self, search: Search, limit: int, threshold: float) -> set[int]:
+    def _nearest(self, search: Search, limit: int, threshold: float) -> routes.Offer:
         brain = self._brain
         if problem := self._runtime.embedder_problem(brain):
             raise Unavailable(problem)
@@ -77,16 +88,25 @@ class Matcher:
 
         Each of the `leads` adds the later passages of its source that match the query best.
         """
-        by_words = "lexical" in self.wanted
-        leads, idf = (leads, self.query.term_ids) if by_words and leads else ((), {})
+        return self._measured([*self._candidates(search, ids, leads).values()])
+
+    def _candidates(
+        self, search: Search, ids: Collection[int], leads: Collection[int] = ()
+    ) -> dict[int, Candidate]:
+        leads, idf = (leads, self.query.term_ids) if leads and "lexical" in self.wanted else ((), {})
         if not ids and not leads:
             return {}
         found = search.candidates(ids, self._brain.space_id, self._vector, leads, idf)
+        return {one.id: one for one in found}
+
+    def _measured(self, found: list[Candidate]) -> dict[int, Evidence]:
+        if not found:
+            return {}
         if self._space.intercept:
             # A passage with no vector has the cosine 0, and must keep it.
             scaled = self._space.similarity
             found = [one._replace(cosine=one.cosine and scaled(one.cosine)) for one in found]
-        return measure(found, self.query, self._exact, by_words=by_words)
+        return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {

@@ -15,6 +15,7 @@ from recollect.text.literals import Literal, literals
 from recollect.text.words import terms, word_terms, words
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 
 TOLD_WITHIN = timedelta(days=8)
 """What happened in a period is often told a little later: "last Friday I ..."."""
@@ -29,7 +30,10 @@ class Query:
     """Of each term, rarest first. Whatever else is given by term keeps this order."""
     term_ids: dict[int, int]
     """The same by hashed term."""
-    postings: list[Postings]
+    holders: list[int]
+    """How many live passages hold each term."""
+    matches: tuple[Ints, Ints]
+    """Every passage that holds a term, and its score by BM25."""
     shares: Floats
     """Each term's part of the query's weight."""
     name_shares: Floats
@@ -60,7 +64,8 @@ def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Quer
         text=text,
         idf=idf,
         term_ids={ids[term]: weight for term, weight in idf.items()},
-        postings=[postings[ids[term]] for term in idf],
+        holders=[postings[ids[term]].live for term in idf],
+        matches=_bm25([(postings[ids[term]], weight) for term, weight in idf.items()]),
         shares=_as_shares([*idf.values()]),
         name_shares=_as_shares([weight * (term in marked) for term, weight in idf.items()]),
         phrases=sorted(
@@ -71,6 +76,17 @@ def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Quer
         period=dates.period(text, search.eligible.params["valid_at"] or datetime.now(UTC)),
         hasher=hasher,
     )
+
+
+def _bm25(weighted: list[tuple[Postings, int]]) -> tuple[Ints, Ints]:
+    none = [np.empty(0, np.int64)]
+    passages = np.concatenate([one.passages for one, _ in weighted] or none)
+    parts = np.concatenate([one.weights * idf for one, idf in weighted] or none)
+    # Each term's passages ascend already, and this sort merges such runs.
+    order = np.argsort(passages, kind="stable")
+    passages = passages[order]
+    firsts = np.flatnonzero(np.diff(passages, prepend=-1))
+    return passages[firsts], np.add.reduceat(parts[order], firsts)
 
 
 def _as_shares(amounts: list[int]) -> Floats:

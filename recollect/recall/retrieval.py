@@ -1,5 +1,6 @@
 """One recall's retrieval: direct hits, the turns around them, graph hops, and fusion."""
 
+from uuid import UUID
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
@@ -14,7 +15,7 @@ from recollect.recall.matching import Matcher
 from recollect.recall.ranking import Pool, Ranked
 from recollect.recall.routes import pool_size
 from recollect.status import route_state
-from recollect.store.search import Search, Seed
+from recollect.store.search import Search
 
 _ANCHORS = 10
 
@@ -31,7 +32,6 @@ class Retrieval:
         self._fallen: dict[int, Evidence] = {}
         """Hits that are no longer true. They are never returned, but lead to their successors."""
         self._following: dict[int, int] = {}
-        self._origins: dict[int, Seed | Item] = {}
         self._ways_in: dict[int, Link] = {}
         self._beside: dict[int, Link] = {}
 
@@ -40,15 +40,13 @@ class Retrieval:
         ranked = ranking.diverse(self.reached(ranking.rank(self.gather(limit))))
         best = [one for one in ranked if one.score >= min_score][:limit]
         items = self._search.items([one.evidence.id for one in best])
-        unread = {one.link.seed for one in best if one.link} - self._origins.keys()
-        self._origins |= self._search.seeds([id_ for id_ in unread if id_ is not None])
         return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
 
     def gather(self, limit: int) -> Pool:
         matcher = self._matcher
-        self._admit(matcher.evidence(self._wide, matcher.hits(self._wide, limit)))
+        self._admit(matcher.hits(self._wide, limit))
         if self._fallen and len(self._found) + len(self._fallen) >= pool_size(limit):
-            self._fetch(matcher.hits(self._search, limit))
+            self._found = matcher.hits(self._search, limit) | self._found
         self._surrounding_turns()
         if "graph" in matcher.wanted:
             with matcher.reporting("graph"):
@@ -124,16 +122,14 @@ class Retrieval:
             return []
         ids = [*ranking.seeds(ranking.alone(shaken))]
         items = self._wide.items(ids)
-        self._origins |= items
         found = successors.successions(self._graph, self._view, self._query, items)
         self._fetch({link.partner for link in found})
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
     def _hops(self, behind: dict[int, float]) -> list[Bridge]:
-        seeds = self._search.seeds([*behind])
-        self._origins |= seeds
-        bridges, mark = links.from_seeds(self._graph, self._view, self._query, [*seeds.values()])
+        seeds = [self._found[id_].row for id_ in behind]
+        bridges, mark = links.from_seeds(self._graph, self._view, self._query, seeds)
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
@@ -144,8 +140,8 @@ class Retrieval:
         item.score = round(one.score, 6)
         item.routes = self._matcher.routes_of(self._found[one.evidence.id])
         if link := one.link:
-            seed = None if link.seed is None else self._origins.get(link.seed)
-            source_id, title = (seed.source_id, seed.title) if seed else (None, None)
+            seed = link.seed and (self._found.get(link.seed) or self._fallen.get(link.seed))
+            source_id, title = (UUID(bytes=seed.source), seed.row.title) if seed else (None, None)
             item.routes.append("graph")
             item.path.append(
                 Hop(source_id=source_id, title=title, relation=link.relation, entity=link.entity)

@@ -1,7 +1,7 @@
 """The three routes that go straight from a query to passages."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from recollect.embedding.mirror import Copy
 from recollect.recall.query import TOLD_WITHIN, Query
-from recollect.store.search import Hit, Search
+from recollect.store.search import Candidate, Hit, Search
 from recollect.text import names
 from recollect.text.words import terms
 
@@ -23,7 +23,8 @@ _LEAST_POOL = 24
 # In a query without capitals, one word is taken for a name if it carries this share of the weight.
 _TELLING = 0.2
 # How many are offered for each that is needed, since some will not be eligible.
-_SPARE = 2
+_SPARE, _MORE = 2, 32
+_FEW_SPARE, _MOST_OFFERED = 3, 3
 # Up to this many, it is quicker to list a period's passages than to check each hit's time.
 _SHORT_PERIOD = 1000
 
@@ -44,6 +45,34 @@ class ExactHits:
     """By version, if the query contains its title or an alias."""
     literal: dict[int, float] = field(default_factory=dict)
     """By passage, the share of the query that it holds to the letter."""
+
+
+class Offer(NamedTuple):
+    """A route's best passages, before anything has said which of them are eligible.
+
+    Usually enough are, and the route then needs no statement of its own.
+    """
+
+    ids: list[int]
+    complete: bool
+    """Whether the route matches nothing else."""
+    score: Callable[[Candidate], float | None]
+    careful: Callable[[], set[int]]
+    """Finds the same hits however few are eligible, and however many tie."""
+
+    def worth_trying(self, limit: int) -> list[int]:
+        return self.ids if len(self.ids) <= _MOST_OFFERED * pool_size(limit) else []
+
+    def hits(self, eligible: Mapping[int, Candidate], limit: int) -> set[int]:
+        """`eligible` has those of `worth_trying` that are."""
+        if len(self.worth_trying(limit)) < len(self.ids):
+            return self.careful()
+        found = [eligible[id_] for id_ in self.ids if id_ in eligible]
+        scored = [(-s, one.order, one) for one in found if (s := self.score(one)) is not None]
+        best = [one for _, _, one in sorted(scored)[: pool_size(limit)]]
+        full = len(best) == pool_size(limit)
+        enough = len({one.source for one in best}) >= limit if full else self.complete
+        return {one.id for one in best} if enough else self.careful()
 
 
 def pool_size(limit: int) -> int:
@@ -79,27 +108,31 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
     hits.literal |= shares
 
 
-def lexical(search: Search, query: Query, limit: int) -> set[int]:
-    """The best matches by BM25, and the best ones of the period that the query names."""
-    if not query.postings:
+def lexical(search: Search, query: Query, limit: int) -> Offer:
+    """The best matches by BM25."""
+    ids, scores = query.matches
+    careful = partial(_from_many_sources, partial(_best, search, ids, scores, None), limit)
+    top = _top(scores, pool_size(limit) + _FEW_SPARE)
+    by_id = dict(zip(ids[top].tolist(), scores[top].tolist(), strict=True))
+    return Offer([*by_id], len(top) == len(ids), lambda one: by_id[one.id], careful)
+
+
+def of_period(search: Search, query: Query, limit: int) -> set[int]:
+    """The best matches by BM25 from the period that the query names."""
+    ids, scores = query.matches
+    if not query.period or not len(ids):
         return set()
-    ids, scores = _bm25(query)
-    found = _from_many_sources(partial(_best, search, ids, scores, None), limit)
-    if query.period:
-        said = query.period.start, min(query.period.end, _END_OF_TIME - TOLD_WITHIN) + TOLD_WITHIN
-        if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
-            inside = np.isin(ids, listed)
-            ids, scores = ids[inside], scores[inside]
-        found.update(hit.id for hit in _best(search, ids, scores, said, limit, []))
-    return found
+    said = query.period.start, min(query.period.end, _END_OF_TIME - TOLD_WITHIN) + TOLD_WITHIN
+    if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
+        inside = np.isin(ids, listed)
+        ids, scores = ids[inside], scores[inside]
+    return {hit.id for hit in _best(search, ids, scores, said, limit, [])}
 
 
-def _bm25(query: Query) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Every passage that holds a term, and its score."""
-    passages = np.concatenate([one.passages for one in query.postings])
-    parts = [one.weights * idf for one, idf in zip(query.postings, query.idf.values(), strict=True)]
-    ids, places = np.unique(passages, return_inverse=True)
-    return ids, np.bincount(places, np.concatenate(parts)).astype(np.int64)
+def _top(scores: NDArray[np.int64], count: int) -> NDArray[np.intp]:
+    """The places of the highest scores, and of all that tie with them."""
+    bar = np.partition(scores, -count)[-count] if count < len(scores) else 0
+    return np.flatnonzero(scores >= bar)
 
 
 def _best(
@@ -113,27 +146,34 @@ def _best(
     """Offer ever more of the top scores, ties included, until enough of them are eligible."""
     offered = _SPARE * limit
     while len(ids):
-        top = scores >= (np.partition(scores, -offered)[-offered] if offered < len(ids) else 0)
+        top = _top(scores, offered)
         hits = search.best_of(ids[top].tolist(), scores[top].tolist(), said, limit, skip)
-        if len(hits) == limit or top.all():
+        if len(hits) == limit or len(top) == len(ids):
             return hits
-        offered *= 32
+        offered *= _MORE
     return []
 
 
 def semantic(
     search: Search, copy: Copy, space: int, vector: NDArray[np.float32], least: float, limit: int
-) -> set[int]:
+) -> Offer:
+    nominate = partial(copy.nearest, vector, least, scopes=search.eligible.visible.scopes)
+    scan = partial(search.by_vector, space, vector, least)
+
     def nearest(count: int, skip: list[UUID]) -> list[Hit]:
         """Postgres scans every vector only if too few of the copy's nearest are eligible."""
-        scan = partial(search.by_vector, space, vector, least)
-        if nominees := copy.nearest(vector, least, _SPARE * count, search.eligible.visible.scopes):
-            hits = scan(nominees.passages, count, skip)
-            if len(hits) == count or nominees.complete:
-                return hits
+        for offered in (_SPARE * count, _SPARE * count * _MORE):
+            if nominees := nominate(offered):
+                hits = scan(nominees.passages, count, skip)
+                if len(hits) == count or nominees.complete:
+                    return hits
         return scan(None, count, skip)
 
-    return _from_many_sources(nearest, limit)
+    def score(one: Candidate) -> float | None:
+        return one.cosine if one.cosine >= least else None
+
+    ids, complete = nominate(pool_size(limit) + _FEW_SPARE) or ([], False)
+    return Offer(ids, complete, score, partial(_from_many_sources, nearest, limit))
 
 
 def _from_many_sources(fetch: Callable[[int, list[UUID]], list[Hit]], limit: int) -> set[int]:

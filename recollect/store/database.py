@@ -1,5 +1,7 @@
 """The connection pool, and the one place where the driver's errors become ours."""
 
+from recollect.store.warm import Warm
+from psycopg.pq import TransactionStatus
 import logging
 import threading
 from collections.abc import Iterator, Mapping
@@ -50,6 +52,7 @@ class Database:
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
         self._turns_aside = threading.Semaphore(_ASIDE)
+        self._warm = Warm()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=self._options,
@@ -67,11 +70,14 @@ class Database:
         if self._role:
             connection.execute("SELECT set_config('role', %s, false)", (self._role,))
         register_vector(connection)
+        # Planning a statement of recall takes several times as long as running it.
+        connection.prepare_threshold = 0
 
     def go_by(self, name: str) -> None:
         """Name every connection from now on."""
         self._options["application_name"] = name
         self._pool.drain()
+        self._close_warm()
 
     @contextmanager
     def connection(self, reach: Reach, *, aside: bool = False) -> Iterator[Connection]:
@@ -88,7 +94,7 @@ class Database:
             try:
                 yield connection
             finally:
-                self._pool.putconn(connection)
+                self._give_back(connection, reach)
         except psycopg.OperationalError as error:
             cause = type(error).__name__
             raise Unavailable(
@@ -100,7 +106,10 @@ class Database:
     def _working(self, reach: Reach) -> Connection:
         """After a restart of Postgres, idle connections are dead and nothing is lost with them."""
         while True:
-            connection = self._pool.getconn()
+            idle = self._warm.take(reach)
+            if idle and idle.is_ready_for(reach):
+                return idle.connection
+            connection = idle.connection if idle else self._pool.getconn()
             try:
                 set_reach(connection, reach)
             except BaseException:
@@ -110,6 +119,17 @@ class Database:
                     raise
             else:
                 return connection
+
+    def _give_back(self, connection: Connection, reach: Reach) -> None:
+        sound = connection.pgconn.transaction_status == TransactionStatus.IDLE
+        kept = sound and not self._pool.get_stats()["requests_waiting"]
+        if spare := self._warm.keep(connection, reach) if kept else connection:
+            self._pool.putconn(spare)
+
+    def _close_warm(self) -> None:
+        """The pool closes what it gets back from before it was drained or closed."""
+        for connection in self._warm.empty():
+            self._pool.putconn(connection)
 
     @contextmanager
     def transaction(self, reach: Reach) -> Iterator[Connection]:
@@ -130,6 +150,7 @@ class Database:
 
     def close(self) -> None:
         self._pool.close()
+        self._close_warm()
 
 
 def without_password(url: str) -> tuple[str, str | None]:

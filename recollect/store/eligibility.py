@@ -51,7 +51,7 @@ def in_scope(table: str) -> str:
 
 
 class Eligibility:
-    """SQL over a passage `p`, its version `v` and its source `s`, with the values to bind."""
+    """SQL over a passage `p`, its version `v`, its source `s` and its `c.status`, with its values."""
 
     def __init__(
         self,
@@ -90,7 +90,7 @@ class Eligibility:
         if where:
             conditions += self._filter(where)
         doubtful = "true" if valid_at or known_at else _TOUCHED
-        self.status = f"""CASE
+        self._status = f"""CASE
             WHEN {replaced} THEN 'superseded'
             WHEN NOT EXISTS (SELECT FROM {CLAIMS_OF_PASSAGE} r WHERE {doubtful} OFFSET 0)
                 THEN 'current'
@@ -99,7 +99,7 @@ class Eligibility:
         self._short_of_claims = " AND ".join(conditions)
         self._conditions = self._short_of_claims
         if not history:
-            self._conditions += f" AND NOT is_stale({self.status})"
+            self._conditions += " AND NOT is_stale(c.status)"
 
     def with_stale(self) -> "Eligibility":
         """The same rule, but letting through passages whose claims have fallen.
@@ -123,7 +123,8 @@ class Eligibility:
             LATERAL (SELECT * FROM versions
                      WHERE brain_id = p.brain_id AND id = p.version_id OFFSET 0) v,
             LATERAL (SELECT * FROM sources
-                     WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0) s
+                     WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0) s,
+            LATERAL (SELECT {self._status} AS status OFFSET 0) c
             WHERE {self._conditions} AND {also} OFFSET 0
         )"""
 

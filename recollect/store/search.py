@@ -68,20 +68,15 @@ class Candidate(NamedTuple):
     said_at: float
     """In seconds since 1970."""
     cosine: float
+    title: str | None
+    text: str
     sketch: bytes
+    spans: bytes
     traits: int | None
     """This and the rest are None unless it is a turn."""
     thread: str | None
     """Together with its scope."""
     speaker: str | None
-
-
-class Seed(NamedTuple):
-    id: int
-    source_id: UUID
-    title: str | None
-    text: str
-    spans: bytes
 
 
 class Neighbour(NamedTuple):
@@ -249,13 +244,13 @@ class Search:
         columns = f"""
             p.id, p.version_id, uuid_send(v.source_id),
             p.digest || convert_to(concat(s.key, v.occurred_at, v.thread), 'UTF8'),
-            {self.eligible.status},
+            c.status,
             date_part('epoch', v.said_at),
             coalesce((
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
             ), 0),
-            p.sketch, p.traits,
+            v.title, p.text, p.sketch, p.spans, p.traits,
             CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
             CASE WHEN v.kind = 'turn' THEN v.author END
         """
@@ -268,28 +263,21 @@ class Search:
         half = None if vector is None else HalfVector(vector)
         return self._rows(Candidate, query, **params, ids=_array(ids), space=space, vector=half)
 
-    def seeds(self, ids: Sequence[int]) -> dict[int, Seed]:
-        """What a hop starts from, and is described by."""
-        query = self._each("p.id, v.source_id, v.title, p.text, p.spans")
-        return {seed.id: seed for seed in self._rows(Seed, query, ids=_array(ids))} if ids else {}
-
     def items(self, ids: Sequence[int]) -> dict[int, Item]:
         """Whole passages, not yet scored."""
         columns = f"""
             p.id, v.source_id, s.key, v.version, v.title, p.heading, p.text, p.start_at AS start,
             p.end_at AS end, {self.eligible.lifecycle} AS lifecycle, v.kind,
-            {self.eligible.status} AS status,
+            c.status,
             (SELECT name FROM scopes WHERE brain_id = p.brain_id AND id = p.scope_id) AS scope,
             v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata,
             p.line, p.page, {item_claims(CLAIMS_OF_PASSAGE)} AS claims
         """
-        params = self.eligible.params | {"ids": _array(ids)}
-        found = rows(self.connection, dict, self._each(columns), params) if ids else []
-        return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}
-
-    def _each(self, columns: str) -> str:
         passage = self.eligible.passage("wanted", columns)
-        return f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"
+        query = f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"
+        params = self.eligible.params | {"ids": _array(ids)}
+        found = rows(self.connection, dict, query, params) if ids else []
+        return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}
 
 
 def _array(numbers: Iterable[int]) -> str:

@@ -14,6 +14,8 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Make every line break a line feed, and replace escapes and direction overrides."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(REPLACEMENT, storable("\n".join(text.splitlines())))
 
 

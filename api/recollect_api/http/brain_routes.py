@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from recollect import admin, sources, status
 from recollect.gate.write import write_sources
@@ -40,7 +40,7 @@ from recollect.models.status import (
 from recollect.pager.opening import open_page
 from recollect.pager.service import context_window
 from recollect.recall.service import recall as run_recall
-from recollect_api.http.dependencies import Admin, Core, Draining, Meters, Paging, Reader, Writer
+from recollect_api.http.dependencies import Admin, Core, Draining, Meters, Paging, Reader, Writer, entering
 
 router = APIRouter(prefix="/v1/brains/{name}")
 
@@ -108,7 +108,9 @@ def read_page(
 
 
 @router.post("/recall", response_model=RecallResponse)
-def recall(runtime: Core, access: Reader, meters: Meters, request: RecallRequest) -> Response:
+def recall(http: Request, name: str, request: RecallRequest) -> Response:
+    # As dependencies, these would cost another change of thread.
+    runtime, meters, access = http.app.state.runtime, http.app.state.metrics, entering(http, name, "reader")
     found = run_recall(runtime, access, request)
     meters.recall(found.diagnosis)
     # Returning the model would have it validated again, on another thread.

@@ -38,14 +38,18 @@ Who = Annotated[Caller, Depends(_caller)]
 Paging = Annotated[PageQuery, Query()]
 
 
+def entering(request: Request, name: str, role: Role) -> Access:
+    """It blocks, so it is for a handler's own thread."""
+    access = enter(request.app.state.runtime, request.state.caller, name, role)
+    request.state.brain = access.brain.uid
+    return access
+
+
 def _as(role: Role) -> Callable[..., AsyncIterator[Access]]:
-    async def access(
-        request: Request, runtime: Core, caller: Who, name: str
-    ) -> AsyncIterator[Access]:
-        entered = await run_in_threadpool(enter, runtime, caller, name, role)
-        brain = request.state.brain = entered.brain.uid
+    async def access(request: Request, name: str) -> AsyncIterator[Access]:
+        entered = await run_in_threadpool(entering, request, name, role)
         queued = role != "reader" and request.method != "GET"
-        queues = request.app.state.queues
+        queues, brain = request.app.state.queues, entered.brain.uid
         async with (
             queues.setdefault(brain, asyncio.Semaphore(_AT_ONCE)) if queued else nullcontext()
         ):

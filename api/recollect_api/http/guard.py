@@ -1,5 +1,6 @@
 """What every request passes before a route sees it: the key check and the limits."""
 
+from functools import partial
 import asyncio
 import logging
 import re
@@ -10,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from recollect.access import identify, key_digest
+from recollect.access import identify, is_owner, key_digest
 from recollect.errors import RecollectError, safe_summary
 from recollect.runtime import Runtime
 from recollect_api.http.limits import RateLimit, buffered
@@ -54,7 +55,9 @@ class Guard:
         if scope["path"] == "/metrics" and settings.metrics_key:
             watcher = key_digest(settings.metrics_key.get_secret_value())
             key = self._runtime.owner_key if compare_digest(watcher, key_digest(key)) else key
-        caller = await run_in_threadpool(identify, self._runtime, key)
+        check = partial(identify, self._runtime, key)
+        # Only other keys need the database, and so a thread.
+        caller = check() if is_owner(self._runtime, key) else await run_in_threadpool(check)
         scope.setdefault("state", {})["caller"] = caller
         self._rate.take(caller.key_id)
         streamed = _STREAMED.fullmatch(scope["path"])
