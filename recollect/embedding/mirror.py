@@ -4,7 +4,6 @@ It only nominates passages. Postgres scores them again and decides which are eli
 that holds too much can do no harm.
 """
 
-from recollect.embedding.nearest import SHORTLIST, Packed
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -12,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from recollect.embedding.nearest import SHORTLIST, Packed
 
 _MOST_BYTES = 512 << 20
 _GROWTH = 1.25

@@ -1,9 +1,9 @@
 """One recall's retrieval: direct hits, the turns around them, graph hops, and fusion."""
 
-from uuid import UUID
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
+from uuid import UUID
 
 from recollect.graph import Graph, View
 from recollect.models.claims import STALE

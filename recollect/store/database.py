@@ -1,7 +1,5 @@
 """The connection pool, and the one place where the driver's errors become ours."""
 
-from recollect.store.warm import Warm
-from psycopg.pq import TransactionStatus
 import logging
 import threading
 from collections.abc import Iterator, Mapping
@@ -12,6 +10,7 @@ from typing import Any, TypeVar
 import psycopg
 from pgvector.psycopg import register_vector
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import TransactionStatus
 from psycopg.rows import class_row, dict_row
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
@@ -19,6 +18,7 @@ from pydantic import BaseModel
 from recollect.errors import Unavailable
 from recollect.store.preparing import OPTIONS, prepare
 from recollect.store.wall import Reach, set_reach
+from recollect.store.warm import Warm
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")

@@ -51,7 +51,7 @@ def in_scope(table: str) -> str:
 
 
 class Eligibility:
-    """SQL over a passage `p`, its version `v`, its source `s` and its `c.status`, with its values."""
+    """SQL over a passage `p`, its version `v`, its source `s` and `c.status`, with values."""
 
     def __init__(
         self,

@@ -241,7 +241,7 @@ class Search:
 
         Each of the `leads` adds the later passages of its source that match these terms best.
         """
-        columns = f"""
+        columns = """
             p.id, p.version_id, uuid_send(v.source_id),
             p.digest || convert_to(concat(s.key, v.occurred_at, v.thread), 'UTF8'),
             c.status,

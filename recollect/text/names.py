@@ -3,14 +3,14 @@
 Each function looks at one text alone, so the graph does not depend on the order of arrival.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol, TypeVar
 
 import regex
 
 from recollect.text.sentences import sentences
-from recollect.text.words import STOP_WORDS, Word, compounds, fold, is_identifier, words
+from recollect.text.words import STOP_WORDS, Word, compounds, fold, is_identifier, within, words
 
 _LONGEST_NAME = 12
 _LONGEST_UNSPACED = 8
@@ -70,7 +70,9 @@ def bare_title(title: str) -> str:
 def title_keys(title: str) -> list[str]:
     """The keys that a title answers to: whole, then without its bracketed or comma suffix."""
     bare = bare_title(title)
-    keys = [_key(_units(form)) for form in (title, bare, bare.partition(", ")[0])]
+    forms = title, bare, bare.partition(", ")[0]
+    by_form = {form: _key(_units(words(form))) for form in set(forms)}
+    keys = [by_form[form] for form in forms]
     article, _, rest = keys[1].partition(" ")
     if article in _ARTICLES and " " in rest:
         keys.append(rest)
@@ -85,29 +87,29 @@ def mentions(text: str) -> dict[str, str]:
     return found
 
 
-def proper_names(text: str) -> list[Name]:
-    """Each place of a capitalised name or an identifier."""
-    by_sentence = [(a, text[a:b], list(words(text[a:b]))) for a, b in sentences(text)]
-    lower_case = {w.folded for _, _, units in by_sentence for w in units if w.text.islower()}
+def proper_names(text: str, read: Sequence[Word] | None = None) -> list[Name]:
+    """Each place of a capitalised name or an identifier. `read` is as for `terms`."""
+    read = list(words(text)) if read is None else read
+    lower_case = {word.folded for word in read if word.text.islower()}
     found = [
-        Name(name.key, offset + name.start, offset + name.end)
-        for offset, sentence, units in by_sentence
-        for name in _capitalised(sentence, units, lower_case)
+        name
+        for start, end in sentences(text)
+        for name in _capitalised(text, within(read, start, end), lower_case)
     ]
     for start, end in compounds(text):
         spelling = text[start:end]
         if is_identifier(spelling) and len(spelling) > 3 and any(map(str.isalpha, spelling)):
-            found.append(Name(_key(_units(spelling)), start, end))
+            found.append(Name(_key(_units(words(spelling))), start, end))
     return found
 
 
-def possible_titles(text: str) -> list[Name]:
+def possible_titles(text: str, read: Sequence[Word] | None = None) -> list[Name]:
     """Every span of prose that could be a mention of some title.
 
     A one-word title must not be in lower case. Words in lower case may end a title only as a short
     phrase without stop words or punctuation: "billing service", "Cuban missile crisis".
     """
-    units = _units(text)
+    units = _units(words(text) if read is None else read)
     marked = [*map(_is_marked, units), False]
     gaps = ["", *(text[a.end : b.start] for a, b in pairwise(units))]
     found = []
@@ -135,7 +137,7 @@ def possible_titles(text: str) -> list[Name]:
 
 def every_span(query: str) -> list[Name]:
     """Queries are typed with less care than prose, so any run of words could be a title."""
-    units = _units(query)
+    units = _units(words(query))
     found = []
     for i, first in enumerate(units):
         key = first.folded
@@ -156,10 +158,10 @@ def longest(names: Sequence[_P]) -> list[_P]:
     return kept
 
 
-def _units(text: str) -> list[Word]:
+def _units(read: Iterable[Word]) -> list[Word]:
     """Words, with unspaced runs taken apart, since a name may start at any character."""
     units = []
-    for word in words(text):
+    for word in read:
         if word.unspaced:
             for at, char in enumerate(word.text, word.start):
                 units.append(Word(char, char, at, at + 1, unspaced=True, stop=False))
@@ -180,8 +182,8 @@ def _is_marked(word: Word) -> bool:
     return word.unspaced or not word.text.islower()
 
 
-def _capitalised(sentence: str, units: Sequence[Word], lower_case: set[str]) -> Iterator[Name]:
-    runs = list(_runs(sentence, units))
+def _capitalised(text: str, units: Sequence[Word], lower_case: set[str]) -> Iterator[Name]:
+    runs = list(_runs(text, units))
     for index, (start, end) in enumerate(runs):
         spans = [(start, end)]
         if (
@@ -193,7 +195,7 @@ def _capitalised(sentence: str, units: Sequence[Word], lower_case: set[str]) -> 
         if end == 1 and _is_ordinary_opener(units, lower_case):
             spans = []
         for next_start, next_end in runs[index + 1 : index + 3]:
-            if not _is_joined(sentence, units, end, next_start):
+            if not _is_joined(text, units, end, next_start):
                 break
             spans.append((start, end := next_end))
         for left, right in spans:
@@ -202,13 +204,13 @@ def _capitalised(sentence: str, units: Sequence[Word], lower_case: set[str]) -> 
                 yield Name(_key(span), span[0].start, span[-1].end)
 
 
-def _runs(sentence: str, units: Sequence[Word]) -> Iterator[tuple[int, int]]:
+def _runs(text: str, units: Sequence[Word]) -> Iterator[tuple[int, int]]:
     """Index ranges of adjacent capitalised words. A number continues a run: "Room 101"."""
     start = None
     for i, word in enumerate(units):
         capital = word.text[0].isupper()
         if start is not None:
-            adjacent = _NAME_GAP.fullmatch(sentence, units[i - 1].end, word.start)
+            adjacent = _NAME_GAP.fullmatch(text, units[i - 1].end, word.start)
             if adjacent and (capital or word.text[0].isdigit()):
                 continue
             yield start, i
@@ -217,8 +219,8 @@ def _runs(sentence: str, units: Sequence[Word]) -> Iterator[tuple[int, int]]:
         yield start, len(units)
 
 
-def _is_joined(sentence: str, units: Sequence[Word], end: int, start: int) -> bool:
-    between = sentence[units[end - 1].end : units[start].start].split()
+def _is_joined(text: str, units: Sequence[Word], end: int, start: int) -> bool:
+    between = text[units[end - 1].end : units[start].start].split()
     return 0 < len(between) <= 2 and all(word in _JOINERS for word in between)
 
 

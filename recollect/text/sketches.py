@@ -19,6 +19,7 @@ from recollect.text.words import terms
 TERM = np.dtype([("term", "<i8"), ("weight", "<u2"), ("part", "u1")])
 _TERM_FIELDS = struct.Struct("<qHB")
 _SPAN = np.dtype([("entity", "<i8"), ("start", "<u2"), ("end", "<u2"), ("part", "u1")])
+_SPAN_FIELDS = struct.Struct("<qHHB")
 # The parts of a passage: its title, whatever else it is cited by, and then each sentence.
 TITLE, _FIRST_SENTENCE, PARTS = 0, 2, 64
 _LAST = PARTS - 1
@@ -39,32 +40,35 @@ class NameSpan(NamedTuple):
     """`TITLE` for a name of the passage's own source."""
 
 
-def sketch(title: str, front: str, text: str, sentences: Sequence[Span], hasher: Hasher) -> Sketch:
-    """`front` is what is indexed ahead of the text. The title counts only as part of either."""
-    parts = [terms(front, indexing=True)]
-    parts += [terms(text[start:end], indexing=True) for start, end in sentences]
+def sketch(title: str, front: str, sentences: Iterable[list[str]], hasher: Hasher) -> Sketch:
+    """`front` is what is indexed ahead of the text, and `sentences` are the terms of each.
+
+    The title counts only as part of either.
+    """
+    parts = [terms(front, indexing=True), *sentences]
     weights = term_weights([term for part in parts for term in part])
     ids = {term: hasher.term(term) for term in weights}
     titled = [term for term in terms(title, indexing=True) if term in weights]
     records = [
-        (ids[term], weights[term], min(number, _LAST))
+        _TERM_FIELDS.pack(ids[term], weights[term], min(number, _LAST))
         for number, part in enumerate([titled, *parts])
         for term in part
     ]
     by_id = {ids[term]: weight for term, weight in weights.items()}
-    return Sketch(by_id, np.array(records, TERM).tobytes())
+    return Sketch(by_id, b"".join(records))
 
 
 def pack_spans(
     own: Iterable[str], names: Iterable[Name], sentences: Sequence[Span], hasher: Hasher
 ) -> bytes:
-    later = [start for start, _ in sentences[1:]]
-    records = [(hasher.entity(key), 0, 0, TITLE) for key in own]
+    later = [start for start, _ in sentences[1 : _LAST - _FIRST_SENTENCE + 1]]
+    pack, entity = _SPAN_FIELDS.pack, hasher.entity
+    records = [pack(entity(key), 0, 0, TITLE) for key in own]
     records += [
-        (hasher.entity(key), start, end, min(_FIRST_SENTENCE + bisect_right(later, start), _LAST))
+        pack(entity(key), start, end, _FIRST_SENTENCE + bisect_right(later, start))
         for key, start, end in names
     ]
-    return np.array(records, _SPAN).tobytes()
+    return b"".join(records)
 
 
 def entities(spans: bytes) -> list[int]:

@@ -3,10 +3,13 @@
 Stored postings and entity ids depend on this module: changing its output needs a re-index.
 """
 
+import re
 import threading
 import unicodedata
-from collections.abc import Iterator
-from functools import lru_cache
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
@@ -23,6 +26,8 @@ _WORDS = regex.compile(rf"(?V1){_NOT_COLOUR}([{UNSPACED}]+)|({_WORD})({_CLITIC})
 _COMPOUND = regex.compile(
     rf"(?V1){_NOT_COLOUR}{_LETTER}++(?:[\-_./\\:@=+]{{1,3}}{_LETTER}++)*+(?:\+\+|#)?"
 )
+# Most of prose is passed over by this far quicker pattern.
+_NOT_PLAIN = re.compile(r'(?<![^ ])(?![("]?(?:[A-Z]?[a-z]+|[0-9]+)[)",.;]*(?![^ ]))[^ ]+')
 _HUMPS = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{Mn}{0,4})\p{Mn}")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -53,6 +58,11 @@ class Word(NamedTuple):
     stop: bool
 
 
+# Half the cost of calling the class, for the busiest loop of indexing.
+_new_word: Callable[[tuple[str, str, int, int, bool, bool]], Word] = partial(tuple.__new__, Word)
+_START = attrgetter("start")
+
+
 def fold(text: str) -> str:
     """Remove differences of case, width and Latin or Greek accents."""
     if text.isascii():
@@ -68,20 +78,25 @@ def words(text: str) -> Iterator[Word]:
         if run:
             yield Word(run, fold(run), *match.span(), unspaced=True, stop=False)
             continue
-        folded = fold(word)
+        folded, start = word.lower() if word.isascii() else fold(word), match.start()
+        stop = folded in STOP_WORDS and not (len(word) > 1 and word.isupper())
         negation = clitic is not None and clitic[1:] in "tT"
-        acronym = len(word) > 1 and word.isupper()
-        stop = negation or (folded in STOP_WORDS and not acronym)
-        yield Word(word, folded, *match.span(2), unspaced=False, stop=stop)
+        yield _new_word((word, folded, start, start + len(word), False, stop or negation))
+
+
+def within(found: Sequence[Word], start: int, end: int) -> Sequence[Word]:
+    """Those of a text's words that start in a span of it."""
+    return found[bisect_left(found, start, key=_START) : bisect_left(found, end, key=_START)]
 
 
 def compounds(text: str) -> Iterator[tuple[int, int]]:
     """Spans of identifiers, paths, addresses and hyphenated words."""
-    for match in _COMPOUND.finditer(text):
-        found = match[0]
-        plain = found.isalpha() and (found[1:].islower() or found.isupper())
-        if not plain and ("-" in found or is_identifier(found)):
-            yield match.span()
+    for stretch in _NOT_PLAIN.finditer(text):
+        for match in _COMPOUND.finditer(text, *stretch.span()):
+            found = match[0]
+            plain = found.isalpha() and (found[1:].islower() or found.isupper())
+            if not plain and ("-" in found or is_identifier(found)):
+                yield match.span()
 
 
 def is_identifier(compound: str) -> bool:
@@ -100,11 +115,15 @@ def word_terms(word: Word, *, indexing: bool = False) -> list[str]:
     return [_stem(word.folded[:_LONGEST_WORD])]
 
 
-def terms(text: str, *, indexing: bool = False) -> list[str]:
-    """Every term of a text, with repeats. Identifiers count both whole and in parts."""
+def terms(text: str, *, indexing: bool = False, read: Iterable[Word] | None = None) -> list[str]:
+    """Every term of a text, with repeats. Identifiers count both whole and in parts.
+
+    `read` is its words, if the caller has them already.
+    """
     found = []
-    for word in words(text):
-        found += word_terms(word, indexing=indexing)
+    for word in words(text) if read is None else read:
+        if not word.stop:
+            found += word_terms(word, indexing=indexing)
         if not word.unspaced and not word.text[1:].islower():
             humps = _HUMPS.split(word.text)
             if len(humps) > 1:

@@ -18,6 +18,7 @@ from recollect.text.sentences import sentences
 from recollect.text.splitting import layout_of, split
 from recollect.text.subjects import Subject, subject
 from recollect.text.weights import indexed_text
+from recollect.text.words import terms, within, words
 
 # "I" and "my" name a subject that no search for its words would find.
 _FIRST_PERSON = re.compile(r"(?:^|[.!?] )(?:I|My)\b", re.MULTILINE)
@@ -105,9 +106,11 @@ def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage
         text = version.text[span.start : span.end]
         searched = indexed_text(title, version.author, span.heading, text)
         front, parts = searched.removesuffix(text), list(sentences(text))
-        sketch = sketches.sketch(names.bare_title(about.title), front, text, parts, hasher)
-        proper = [name for name in names.proper_names(text) if name.key not in own]
-        named = dict.fromkeys([*proper, *names.possible_titles(text)])
+        read = list(words(text))
+        held = (terms(text[a:b], indexing=True, read=within(read, a, b)) for a, b in parts)
+        sketch = sketches.sketch(names.bare_title(about.title), front, held, hasher)
+        proper = [name for name in names.proper_names(text, read) if name.key not in own]
+        named = dict.fromkeys([*proper, *names.possible_titles(text, read)])
         lead = job.part == 0 and index == 0
         yield NewPassage(
             version_id=version.id,

@@ -40,7 +40,16 @@ from recollect.models.status import (
 from recollect.pager.opening import open_page
 from recollect.pager.service import context_window
 from recollect.recall.service import recall as run_recall
-from recollect_api.http.dependencies import Admin, Core, Draining, Meters, Paging, Reader, Writer, entering
+from recollect_api.http.dependencies import (
+    Admin,
+    Core,
+    Draining,
+    Meters,
+    Paging,
+    Reader,
+    Writer,
+    entering,
+)
 
 router = APIRouter(prefix="/v1/brains/{name}")
 
@@ -110,9 +119,8 @@ def read_page(
 @router.post("/recall", response_model=RecallResponse)
 def recall(http: Request, name: str, request: RecallRequest) -> Response:
     # As dependencies, these would cost another change of thread.
-    runtime, meters, access = http.app.state.runtime, http.app.state.metrics, entering(http, name, "reader")
-    found = run_recall(runtime, access, request)
-    meters.recall(found.diagnosis)
+    found = run_recall(http.app.state.runtime, entering(http, name, "reader"), request)
+    http.app.state.metrics.recall(found.diagnosis)
     # Returning the model would have it validated again, on another thread.
     return Response(found.model_dump_json(), media_type="application/json")
 

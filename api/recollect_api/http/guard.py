@@ -1,10 +1,10 @@
 """What every request passes before a route sees it: the key check and the limits."""
 
-from functools import partial
 import asyncio
 import logging
 import re
 from contextlib import suppress
+from functools import partial
 from hmac import compare_digest
 
 from starlette.concurrency import run_in_threadpool
