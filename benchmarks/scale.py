@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 import psycopg
+from pgvector import HalfVector
+from pgvector.psycopg import register_vector
 
 from benchmarks import sets
 from benchmarks.corpus import Corpus, Question
@@ -22,6 +24,7 @@ from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
 from recollect.client.endpoint import Json
 from recollect.embedding.minilm import MiniLM
+from recollect.embedding.space import RELEVANT
 from recollect.models.recall import ROUTES
 from recollect.text.sentences import sentences
 from recollect.text.splitting import split
@@ -29,7 +32,16 @@ from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.proof.client import Brain
 
-_QUESTIONS, _NOTES = 100, 15
+_QUESTIONS, _WARM_UP, _NOTES, _BARE_SAMPLE = 200, 20, 15, 1000
+_EXACT_SCAN = f"""
+    SELECT v.source_id::text FROM (
+        SELECT brain_id, passage_id, -(embedding <#> %(vector)b) AS cosine FROM vectors
+        WHERE brain_id = (SELECT id FROM brains WHERE name = %(brain)s)
+        ORDER BY cosine DESC LIMIT 10
+    ) x JOIN passages p ON (p.brain_id, p.id) = (x.brain_id, x.passage_id)
+    JOIN versions v ON (v.brain_id, v.id) = (p.brain_id, p.version_id)
+    WHERE cosine >= {RELEVANT}
+"""
 
 
 def paragraphs(corpus: Corpus, questions: Sequence[Question]) -> Iterator[Json]:
@@ -73,6 +85,8 @@ def _stored_bytes(server: Server) -> int:
 
 
 def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
+    """The embedder is timed alone just before, on a sample of the same texts."""
+    bare = bare_rate(sources[:: max(len(sources) // _BARE_SAMPLE, 1)])
     brain, before, started = server.brain(), _stored_bytes(server), time.perf_counter()
     brain.write(sources)
     while (state := brain.post("settle", timeout_s=600))["pending"] > state["stalled"]:
@@ -82,6 +96,7 @@ def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
     return brain, {
         "passages": passages,
         "ingest_per_s": round(passages / seconds, 1),
+        "bare_embedder_per_s": bare,
         "bytes_per_passage": (_stored_bytes(server) - before) // passages,
     }
 
@@ -89,18 +104,33 @@ def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
 def _latencies(brains: dict[int, Brain], questions: Sequence[Question]) -> dict[int, Json]:
     """The sizes take turns, so that a slow moment of the machine falls on all of them."""
     times: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in brains}
-    for warm, question in [(False, q) for q in questions[:20]] + [(True, q) for q in questions]:
+    for question in questions:
         for size, brain in brains.items():
             started = time.perf_counter()
             routes = brain.recall(question.text)["diagnosis"]["routes"]
             spent = {"recall": (time.perf_counter() - started) * 1000}
-            for name, ms in (spent | {r: routes[r]["ms"] for r in ROUTES}).items() if warm else ():
+            for name, ms in (spent | {r: routes[r]["ms"] for r in ROUTES}).items():
                 times[size][name].append(ms)
     return {size: {name: _spread(ms) for name, ms in own.items()} for size, own in times.items()}
 
 
 def _spread(times: Sequence[float]) -> Json:
     return {f"p{p}_ms": round(percentile(times, p), 1) for p in (50, 95, 99)}
+
+
+def _nearest_found(server: Server, brain: Brain, questions: Sequence[Question]) -> float:
+    """The percentage of an exact scan's ten nearest sources that the semantic route returns."""
+    model, found, wanted = MiniLM(), 0, 0
+    model.load()
+    with psycopg.connect(LocalPostgres(server.home).url()) as connection:
+        register_vector(connection)
+        for question in questions:
+            params = {"brain": brain.name, "vector": HalfVector(model.embed(question.text).vector)}
+            exact = {id_ for (id_,) in connection.execute(_EXACT_SCAN, params)}
+            items = brain.recall(question.text, routes=["semantic"])["items"]
+            found += len(exact.intersection(item["source_id"] for item in items))
+            wanted += len(exact)
+    return round(100 * found / wanted, 1)
 
 
 def _lag(brain: Brain) -> float:
@@ -138,6 +168,7 @@ def measure(server: Server, corpus: Corpus, sizes: Sequence[int]) -> Json:
     brains, rows = {}, {}
     for size in sizes:
         brains[size], rows[size] = _ingest(server, [*islice(paragraphs(corpus, questions), size)])
+    _latencies(brains, corpus.questions[-_WARM_UP:])
     latencies = _latencies(brains, questions)
     memory = round(process.memory_info().rss / 2**20)
     for size, brain in brains.items():
@@ -148,7 +179,11 @@ def measure(server: Server, corpus: Corpus, sizes: Sequence[int]) -> Json:
                 recipe.search(question.text)
                 times.append((time.perf_counter() - started) * 1000)
         latencies[size]["Postgres recipe"] = _spread(times)
-        rows[size] |= {"statements": _statements(server, brain, questions), "lag_ms": _lag(brain)}
+        rows[size] |= {
+            "nearest_10_found": _nearest_found(server, brain, questions),
+            "statements": _statements(server, brain, questions),
+            "lag_ms": _lag(brain),
+        }
     return {"sizes": rows, "latency": latencies, "server_mib_with_all_sizes": memory}
 
 
@@ -163,8 +198,7 @@ def main() -> None:
         (corpus,) = sets.load("hotpotqa-dev", arguments.data)
     except sets.DataError as error:
         sys.exit(f"error: {error}")
-    report: Json = {"bare_embedder_per_s": bare_rate([*islice(paragraphs(corpus, []), 1000)])}
-    print(f"The embedder alone: {report['bare_embedder_per_s']} passages a second")
+    report: Json = {}
     for graph in arguments.graph:
         with scratch_server(graph) as server:
             result = report[graph] = measure(server, corpus, arguments.sizes)

@@ -79,17 +79,23 @@ class Server:
 
 
 @contextmanager
-def scratch_server(graph: str, **settings: str) -> Iterator[Server]:
-    """A server whose data is removed after a success, and kept to look at after a failure."""
-    server = Server(
-        Path(tempfile.mkdtemp(prefix="recollect-")), {"RECOLLECT_GRAPH": graph, **settings}
-    )
+def scratch_home() -> Iterator[Home]:
+    """A home that is removed after a success, and kept to look at after a failure."""
+    home = Home(Path(tempfile.mkdtemp(prefix="recollect-")).resolve())
     try:
-        server.start()
-        yield server
+        yield home
     except BaseException:
-        print(f"The data is kept: RECOLLECT_HOME={server.home.path}", file=sys.stderr)
+        print(f"The data and logs are kept: RECOLLECT_HOME={home.path}", file=sys.stderr)
         raise
-    finally:
-        server.stop()
-    server.remove()
+    LocalPostgres(home).discard()
+
+
+@contextmanager
+def scratch_server(graph: str, **settings: str) -> Iterator[Server]:
+    with scratch_home() as home:
+        server = Server(home.path, {"RECOLLECT_GRAPH": graph, **settings})
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()

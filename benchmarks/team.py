@@ -5,7 +5,6 @@ import secrets
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ import psutil
 import psycopg
 from psycopg import sql
 
-from benchmarks.server import clean_environment
+from benchmarks.server import clean_environment, scratch_home
 from recollect.client.endpoint import Json
 from recollect_api.local import processes
 from recollect_api.local.home import Home, cache_folder
@@ -153,15 +152,10 @@ class Team:
 
 @contextmanager
 def scratch_team(apis: int = 2, workers: int = 2) -> Iterator[Team]:
-    """Its data is removed after a success, and kept to look at after a failure."""
-    folder = Path(tempfile.mkdtemp(prefix="recollect-"))
-    team = Team(folder, apis, workers)
-    try:
-        team.start()
-        yield team
-    except BaseException:
-        print(f"The data and logs are kept in {folder}", file=sys.stderr)
-        raise
-    finally:
-        team.stop()
-    team.postgres.discard()
+    with scratch_home() as home:
+        team = Team(home.path, apis, workers)
+        try:
+            team.start()
+            yield team
+        finally:
+            team.stop()

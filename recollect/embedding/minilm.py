@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from recollect.embedding.loading import LocalModel
 from recollect.embedding.space import Embedding, Purpose, Recipe, Space
 from recollect.errors import Unavailable
 from recollect.text.hashing import content_digest
@@ -56,34 +56,20 @@ def _read_checked(name: str, path: Path) -> bytes:
     return content
 
 
-class MiniLM:
+class MiniLM(LocalModel):
     space = Space(
         MODEL, content_digest("mean", *_SHA256.values()).hex(), 384, Recipe(library="builtin")
     )
 
     def __init__(self, folder: Path | None = None) -> None:
+        super().__init__(MODEL)
         self._folder = folder
-        self._loading = threading.Lock()
-        self._problem: str | None = "the model is loading"
         self._session: Any = None
         self._tokenizer: Any = None
 
-    def problem(self) -> str | None:
-        return self._problem
-
-    def load(self) -> None:
-        with self._loading:
-            if self._problem is None:
-                return
-            try:
-                files = model_files(self._folder)
-                self._open({name: _read_checked(name, path) for name, path in files.items()})
-            except Unavailable as error:
-                self._problem = str(error)
-                raise
-            self._problem = None
-
-    def _open(self, content: dict[str, bytes]) -> None:
+    def _open(self) -> None:
+        files = model_files(self._folder)
+        content = {name: _read_checked(name, path) for name, path in files.items()}
         # ONNX Runtime reports usage to its maker unless this is set before it is imported.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime

@@ -6,23 +6,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from recollect.embedding.extra import load_model
+from recollect.embedding.loading import LocalModel
 
 _BATCH, _POSITIONS = 4, 384
 
 
-class Reranker:
+class Reranker(LocalModel):
     def __init__(self, model: str) -> None:
-        self._name = model
-        self._loading, self._running = threading.Lock(), threading.Lock()
+        super().__init__(model)
+        self._running = threading.Lock()
         self._model: Any = None
 
-    def load(self) -> None:
-        """Raises `Unavailable` with the reason."""
-        with self._loading:
-            if self._model is None:
-                model = load_model(self._name, lambda library: library.CrossEncoder)
-                model.max_seq_length = min(model.max_seq_length or _POSITIONS, _POSITIONS)
-                self._model = model
+    def _open(self) -> None:
+        self._model = load_model(self._name, lambda library: library.CrossEncoder)
+        self._model.max_seq_length = min(self._model.max_seq_length or _POSITIONS, _POSITIONS)
 
     def odds(self, query: str, texts: Sequence[str], seconds: float) -> list[float]:
         """The log-odds that each text answers the query, for as many as there is time for."""

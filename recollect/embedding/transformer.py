@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from recollect.embedding.extra import load_model
+from recollect.embedding.loading import LocalModel
 from recollect.embedding.space import Embedding, Purpose, Recipe
 from recollect.errors import Unavailable
 
@@ -15,30 +16,21 @@ PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM
 _GPU_BATCH = 32
 
 
-class Transformer:
+class Transformer(LocalModel):
     def __init__(self, model: str, recipe: Recipe, fingerprint: str | None = None) -> None:
         """With a `fingerprint`, only the very model that made a space's vectors will do."""
-        self._name, self._recipe, self.fingerprint = model, recipe, fingerprint
-        self._loading, self._running = threading.Lock(), threading.Lock()
-        self._problem: str | None = f"the model {model} is not loaded yet"
+        super().__init__(model)
+        self._recipe, self.fingerprint = recipe, fingerprint
+        self._running = threading.Lock()
         self._model: Any = None
 
-    def problem(self) -> str | None:
-        return self._problem
-
-    def load(self) -> None:
-        with self._loading:
-            if self._problem is None:
-                return
-            try:
-                self._model = load_model(self._name, lambda library: library.SentenceTransformer)
-                found = self._weights_and_prefixes()
-                if found != (self.fingerprint or found):
-                    raise Unavailable(f"the model {self._name} has changed since it made vectors")
-            except Unavailable as error:
-                self._problem, self._model = str(error), None
-                raise
-            self.fingerprint, self._problem = found, None
+    def _open(self) -> None:
+        self._model = load_model(self._name, lambda library: library.SentenceTransformer)
+        found = self._weights_and_prefixes()
+        if found != (self.fingerprint or found):
+            self._model = None
+            raise Unavailable(f"the model {self._name} has changed since it made vectors")
+        self.fingerprint = found
 
     def embed_all(self, texts: Sequence[str], purpose: Purpose) -> list[Embedding]:
         """On a CPU one text at a time, so that a vector does not depend on its batch mates."""

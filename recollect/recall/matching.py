@@ -93,9 +93,8 @@ class Matcher:
     def _candidates(
         self, search: Search, ids: Collection[int], leads: Collection[int] = ()
     ) -> dict[int, Candidate]:
-        leads, idf = (
-            (leads, self.query.term_ids) if leads and "lexical" in self.wanted else ((), {})
-        )
+        leads = leads if "lexical" in self.wanted else ()
+        idf = self.query.term_ids if leads else {}
         if not ids and not leads:
             return {}
         found = search.candidates(ids, self._brain.space_id, self._vector, leads, idf)

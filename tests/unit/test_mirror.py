@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from recollect.embedding import mirror
 from recollect.embedding.mirror import Mirror, Rows
@@ -33,7 +34,7 @@ def test_a_database_that_was_restored_is_copied_afresh():
 
 
 def test_memory_is_bounded_and_can_be_emptied(monkeypatch):
-    monkeypatch.setattr(mirror, "_MOST_BYTES", 8)
+    monkeypatch.setattr(mirror, "_MOST_BYTES", 200)
     copies, read = Mirror(), reader((1, 7, 1, EAST))
     first = copies.fresh("a", 2, read)
     second = copies.fresh("b", 2, read)
@@ -42,3 +43,23 @@ def test_memory_is_bounded_and_can_be_emptied(monkeypatch):
     assert nearest(copies, reader((1, 7, 1, EAST), (2, 8, 1, EAST))) is None
     copies.forget()
     assert nearest(copies, read) == ([7], True)
+
+
+@pytest.mark.parametrize("cone", [0, 3], ids=["spread out", "in a narrow cone"])
+@pytest.mark.parametrize("scopes", [None, [1]])
+def test_the_shortlist_of_a_large_brain_holds_the_nearest(cone, scopes):
+    chance, count, width = np.random.default_rng(0), 12_000, 200
+    made = chance.normal(size=(count + 10, 30)) @ chance.normal(size=(30, width)) / 30**0.5
+    made += cone * chance.normal(size=width)
+    made = (made / np.linalg.norm(made, axis=1, keepdims=True)).astype(np.float32)
+    ids, stored = np.arange(count), made[:count]
+
+    def read(serial):
+        page = ids[serial : serial + 5000]
+        return Rows(page.tolist(), page.tolist(), (page % 2).tolist(), stored[page])
+
+    copy = Mirror().fresh("b", width, read)
+    for query in made[count:]:
+        exact = [at for at in np.argsort(-stored @ query) if not scopes or at % 2]
+        nominated = copy.nearest(query, 0, 10, scopes).passages
+        assert set(exact[:10]) <= set(nominated) <= set(exact[:200])
