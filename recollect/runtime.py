@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from recollect.claims.loader import Language
+from recollect.copies import Copies
 from recollect.embedding.embedders import Embedders
 from recollect.embedding.minilm import MiniLM
 from recollect.embedding.mirror import Mirror
@@ -14,6 +15,7 @@ from recollect.embedding.reranker import Reranker
 from recollect.erasure.journal import Journal
 from recollect.errors import Unavailable
 from recollect.graph import Graph
+from recollect.recall.common_terms import MOST_BYTES, CommonTerms
 from recollect.settings import Settings
 from recollect.store.brains import Brain
 from recollect.store.database import Database
@@ -32,11 +34,13 @@ class Runtime:
     journal: Journal
     owner_key: str = field(repr=False)
     vectors: Mirror = field(default_factory=Mirror)
+    terms: Copies[CommonTerms] = field(default_factory=lambda: Copies(MOST_BYTES))
 
     def forget(self) -> None:
         """Empty every cache that erased text may have left a trace in."""
         self.language.forget()
         self.vectors.forget()
+        self.terms.forget()
 
     @classmethod
     def assemble(

@@ -5,13 +5,13 @@ that holds too much can do no harm.
 """
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recollect.copies import Copies
 from recollect.embedding.nearest import SHORTLIST, Packed
 
 _MOST_BYTES = 512 << 20
@@ -103,29 +103,11 @@ class Copy:
         self._newest = rows.serials[-1], rows.passages[-1]
 
 
-class Mirror:
-    """The copies of the Brains that were recalled from most recently."""
-
+class Mirror(Copies[Copy]):
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._copies: OrderedDict[Hashable, Copy] = OrderedDict()
+        super().__init__(_MOST_BYTES)
 
     def fresh(self, key: Hashable, width: int, read: Read) -> Copy:
-        with self._lock:
-            copy = self._copies[key] = self._copies.get(key) or Copy(width)
-            self._copies.move_to_end(key)
-        before = copy.size
-        copy.catch_up(read)
-        if copy.size > before:
-            self._make_room()
+        with self.filling(key, lambda: Copy(width)) as copy:
+            copy.catch_up(read)
         return copy
-
-    def forget(self) -> None:
-        with self._lock:
-            self._copies.clear()
-
-    def _make_room(self) -> None:
-        with self._lock:
-            total = sum(copy.size for copy in self._copies.values())
-            while total > _MOST_BYTES and self._copies:
-                total -= self._copies.popitem(last=False)[1].size

@@ -1,12 +1,14 @@
 """The graph route: from the best passages, through entities, to their partners."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from recollect.graph import Graph, Hood, Mark, View
 from recollect.models.recall import Relation
-from recollect.recall.query import Query
+from recollect.recall.query import Floats, Ints, Query
 from recollect.store.search import Candidate
 from recollect.text import names, sketches
 from recollect.text.sketches import NameSpan
@@ -14,6 +16,10 @@ from recollect.text.sketches import NameSpan
 _HUB = 50
 _COMMON_NAME = 20
 _FEW, _FADING = 3, 2.0
+_BY_TITLE, _BY_WORDS = 2.0, 6.0
+
+Words = Callable[[Ints], Floats]
+"""How well each of some passages matches the query's words, from 0 to 1."""
 
 
 class Link(NamedTuple):
@@ -73,18 +79,33 @@ def from_seeds(
     return [one for seed in seeds for one in _bridges(seed, hoods, asked)], found.mark
 
 
-def worth_following(bridges: Sequence[Bridge], behind: Mapping[int, float]) -> set[int]:
-    """The partners to fetch. `behind` is how far each seed trails the best one, in log odds.
+def worth_following(
+    bridges: Sequence[Bridge],
+    behind: Mapping[int, float],
+    known: Container[int],
+    words: Words,
+    most: int,
+) -> set[int]:
+    """The new partners to fetch. `behind` is how far each seed trails the best one, in log odds.
 
-    One of many partners of a weak seed cannot reach the top, unless the seed names its title.
+    One of many partners of a weak seed cannot reach the top, unless the seed names its title. If
+    that leaves more than `most`, the query's words decide along with the same signs.
     """
-    most = {seed: max(_FEW, _HUB * math.exp(-gap / _FADING)) for seed, gap in behind.items()}
-    return {
-        partner
-        for one in bridges
-        if one.relation == "mentions" or len(one.partners) <= most[one.seed]
-        for partner in one.partners
-    }
+    promise: dict[int, float] = {}
+    for one in bridges:
+        fading, titled = behind[one.seed] / _FADING, one.relation == "mentions"
+        if titled or len(one.partners) <= max(_FEW, _HUB * math.exp(-fading)):
+            odds = _BY_TITLE * titled - fading - math.log(len(one.partners))
+            for partner in one.partners:
+                if partner not in known and odds > promise.get(partner, -math.inf):
+                    promise[partner] = odds
+    if len(promise) <= most:
+        return set(promise)
+    ids = np.array([*promise], np.int64)
+    scores = np.array([*promise.values()]) + _BY_WORDS * words(ids)
+    # Those that tie at the cut all stay, so that it does not depend on ids.
+    bar = np.partition(scores, -most)[-most]
+    return set(ids[scores >= bar].tolist())
 
 
 def _bridges(seed: Candidate, hoods: Mapping[int, Hood], asked: set[int]) -> Iterator[Bridge]:

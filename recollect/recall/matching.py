@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
@@ -11,13 +12,15 @@ from numpy.typing import NDArray
 
 from recollect.embedding.space import RELEVANT, Embedding
 from recollect.errors import Unavailable
+from recollect.graph import Mark
 from recollect.models.recall import ROUTES, Route, RouteReport
 from recollect.recall import routes
+from recollect.recall.common_terms import COMMON, CommonTerms
 from recollect.recall.evidence import Evidence, measure
-from recollect.recall.query import read_query
+from recollect.recall.query import Floats, Ints, read_query
 from recollect.runtime import Runtime
 from recollect.status import route_state
-from recollect.store import progress, vectors
+from recollect.store import postings, progress, vectors
 from recollect.store.brains import Brain
 from recollect.store.search import Candidate, Search
 from recollect.text.hashing import Hasher
@@ -37,10 +40,22 @@ class Matcher:
         if "semantic" in self.wanted and not runtime.embedder_problem(brain):
             self._embedding = _EMBEDDERS.submit(self._embed)
         self.progress = progress.progress(search.connection, search.eligible.visible)
-        self.query = read_query(text, search, Hasher(brain.secret), self.progress.passages)
+        read, now = partial(self._postings, search), search.eligible.params["valid_at"]
+        self.query = read_query(
+            text, read, Hasher(brain.secret), self.progress.passages, now or datetime.now(UTC)
+        )
         self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
         self._exact = routes.ExactHits()
         self._vector: NDArray[np.float32] | None = None
+
+    def _postings(self, search: Search, terms: Collection[int]) -> dict[int, postings.Packed]:
+        visible = search.eligible.visible
+        if self.progress.passages < COMMON:
+            return postings.of_terms(search.connection, visible, terms)
+        head = Mark(self.progress.graph_seq, self.progress.graph_stamp)
+        key = self._brain.uid, None if visible.scopes is None else frozenset(visible.scopes)
+        with self._runtime.terms.filling(key, lambda: CommonTerms(head)) as common:
+            return common.read(search.connection, visible, head, terms)
 
     def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> dict[int, Evidence]:
         """The eligible passages that the direct routes find."""
@@ -108,6 +123,14 @@ class Matcher:
             scaled = self._space.similarity
             found = [one._replace(cosine=one.cosine and scaled(one.cosine)) for one in found]
         return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
+
+    def by_words(self, ids: Ints) -> Floats:
+        """Each passage's score by BM25, as a share of the best one."""
+        matched, scores = self.query.matches
+        if "lexical" not in self.wanted or not len(matched):
+            return np.zeros(len(ids))
+        at = np.searchsorted(matched, ids).clip(max=len(matched) - 1)
+        return np.where(matched[at] == ids, scores[at] / scores.max(), 0)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {

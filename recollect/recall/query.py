@@ -1,14 +1,14 @@
 """A query, read once for all routes."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.store.search import Postings, Search
+from recollect.store.postings import Packed, Postings
 from recollect.text import dates, names, weights
 from recollect.text.hashing import Hasher
 from recollect.text.literals import Literal, literals
@@ -32,6 +32,8 @@ class Query:
     """The same by hashed term."""
     holders: list[int]
     """How many live passages hold each term."""
+    passages: dict[str, Ints]
+    """By term, all that hold it."""
     matches: tuple[Ints, Ints]
     """Every passage that holds a term, and its score by BM25."""
     shares: Floats
@@ -51,10 +53,16 @@ class Query:
         return sum(self.idf.get(term, 0) for term in some) / max(sum(self.idf.values()), 1)
 
 
-def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Query:
+def read_query(
+    text: str,
+    read: Callable[[Collection[int]], dict[int, Packed]],
+    hasher: Hasher,
+    passages: int,
+    now: datetime,
+) -> Query:
     in_order = terms(text)
     ids = {term: hasher.term(term) for term in in_order}
-    postings = search.postings(ids.values()) if ids else {}
+    postings = {id_: Postings.of(packed) for id_, packed in read(ids.values()).items()}
     # A term that nothing live holds may still be in history, but is the first to be cut.
     ranked = sorted(ids, key=lambda term: (postings[ids[term]].live or passages + 1, term))
     idf = {term: weights.idf(passages, postings[ids[term]].live) for term in ranked[:_MOST_TERMS]}
@@ -65,6 +73,7 @@ def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Quer
         idf=idf,
         term_ids={ids[term]: weight for term, weight in idf.items()},
         holders=[postings[ids[term]].live for term in idf],
+        passages={term: postings[ids[term]].passages for term in idf},
         matches=_bm25([(postings[ids[term]], weight) for term, weight in idf.items()]),
         shares=_as_shares([*idf.values()]),
         name_shares=_as_shares([weight * (term in marked) for term, weight in idf.items()]),
@@ -73,7 +82,7 @@ def read_query(text: str, search: Search, hasher: Hasher, passages: int) -> Quer
         ),
         literals=literals(text),
         names={span: hasher.entity(span.key) for span in names.every_span(text)},
-        period=dates.period(text, search.eligible.params["valid_at"] or datetime.now(UTC)),
+        period=dates.period(text, now),
         hasher=hasher,
     )
 

@@ -50,7 +50,7 @@ class Retrieval:
         self._surrounding_turns()
         if "graph" in matcher.wanted:
             with matcher.reporting("graph"):
-                return self._through_graph()
+                return self._through_graph(limit)
         return self._pool([])
 
     def reached(self, ranked: list[Ranked]) -> list[Ranked]:
@@ -98,11 +98,11 @@ class Retrieval:
             for id_ in window.values():
                 self._beside.setdefault(id_, Link(anchor, id_, 1, "next_to", ""))
 
-    def _through_graph(self) -> Pool:
+    def _through_graph(self, limit: int) -> Pool:
         ways_in = self._entries() if self._matcher.wanted == {"graph"} else {}
         successions = self._successions()
         seeds = ranking.seeds(ranking.rank(self._pool(successions)))
-        bridges = self._hops(seeds)
+        bridges = self._hops(seeds, pool_size(limit))
         self._ways_in = ways_in | {link.partner: link for link in successions}
         return replace(self._pool(successions), seeds=[*seeds], bridges=bridges)
 
@@ -127,13 +127,15 @@ class Retrieval:
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
-    def _hops(self, behind: dict[int, float]) -> list[Bridge]:
+    def _hops(self, behind: dict[int, float], most: int) -> list[Bridge]:
         seeds = [self._found[id_].row for id_ in behind]
         bridges, mark = links.from_seeds(self._graph, self._view, self._query, seeds)
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
-        self._fetch(links.worth_following(bridges, behind), titled)
+        known = self._found.keys() | self._fallen.keys()
+        new = links.worth_following(bridges, behind, known, self._matcher.by_words, most)
+        self._fetch(new, titled & (new | known))
         return bridges
 
     def _item(self, one: Ranked, item: Item) -> Item:

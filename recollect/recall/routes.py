@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 from uuid import UUID
 
@@ -15,6 +15,7 @@ from recollect.embedding.mirror import Copy
 from recollect.recall.query import TOLD_WITHIN, Query
 from recollect.store.search import Candidate, Hit, Search
 from recollect.text import names
+from recollect.text.literals import Literal
 from recollect.text.words import terms
 
 _END_OF_TIME = datetime.max.replace(tzinfo=UTC)
@@ -27,6 +28,8 @@ _SPARE, _MORE = 2, 32
 _FEW_SPARE, _MOST_OFFERED = 3, 3
 # Up to this many, it is quicker to list a period's passages than to check each hit's time.
 _SHORT_PERIOD = 1000
+# A literal that has no term is looked for in this many of the best matches, and then everywhere.
+_LIKELY = 1000
 
 
 class Naming(NamedTuple):
@@ -97,21 +100,34 @@ def exact(search: Search, query: Query, limit: int, hits: ExactHits) -> None:
 
     shares: dict[int, float] = {}
     for literal in query.literals:
-        rarest_first = sorted(literal.terms, key=lambda term: -query.idf.get(term, 0))
-        needed = [query.hasher.term(term) for term in rarest_first]
         share = len(literal.text) / len(query.text.strip())
         if literal.terms and share < 1:
             share = query.share(literal.terms)
-        for id_ in _from_many_sources(partial(search.by_literal, needed, literal.pattern), limit):
+        for id_ in _holding(search, query, literal, limit):
             hits.passages.add(id_)
             shares[id_] = min(shares.get(id_, 0) + share, 2)
     hits.literal |= shares
 
 
+def _holding(search: Search, query: Query, literal: Literal, limit: int) -> set[int]:
+    """Of the passages that hold a literal, those that match the whole query best."""
+    ids, scores = query.matches
+    holders = [query.passages[term] for term in literal.terms if term in query.passages]
+    if holders:
+        among = np.searchsorted(ids, reduce(partial(np.intersect1d, assume_unique=True), holders))
+    else:
+        among = _top(scores, _LIKELY)
+    best = partial(_best, search, ids[among], scores[among], pattern=literal.pattern)
+    found = _from_many_sources(best, limit)
+    if holders or len(found) >= limit:
+        return found
+    return found | _from_many_sources(partial(search.by_pattern, literal.pattern), limit)
+
+
 def lexical(search: Search, query: Query, limit: int) -> Offer:
     """The best matches by BM25."""
     ids, scores = query.matches
-    careful = partial(_from_many_sources, partial(_best, search, ids, scores, None), limit)
+    careful = partial(_from_many_sources, partial(_best, search, ids, scores), limit)
     top = _top(scores, pool_size(limit) + _FEW_SPARE)
     by_id = dict(zip(ids[top].tolist(), scores[top].tolist(), strict=True))
     return Offer([*by_id], len(top) == len(ids), lambda one: by_id[one.id], careful)
@@ -126,7 +142,7 @@ def of_period(search: Search, query: Query, limit: int) -> set[int]:
     if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
         inside = np.isin(ids, listed)
         ids, scores = ids[inside], scores[inside]
-    return {hit.id for hit in _best(search, ids, scores, said, limit, [])}
+    return {hit.id for hit in _best(search, ids, scores, limit, [], said=said)}
 
 
 def _top(scores: NDArray[np.int64], count: int) -> NDArray[np.intp]:
@@ -139,15 +155,19 @@ def _best(
     search: Search,
     ids: NDArray[np.int64],
     scores: NDArray[np.int64],
-    said: tuple[datetime, datetime] | None,
     limit: int,
     skip: list[UUID],
+    *,
+    said: tuple[datetime, datetime] | None = None,
+    pattern: str | None = None,
 ) -> list[Hit]:
     """Offer ever more of the top scores, ties included, until enough of them are eligible."""
     offered = _SPARE * limit
     while len(ids):
         top = _top(scores, offered)
-        hits = search.best_of(ids[top].tolist(), scores[top].tolist(), said, limit, skip)
+        hits = search.best_of(
+            ids[top].tolist(), scores[top].tolist(), limit, skip, said=said, pattern=pattern
+        )
         if len(hits) == limit or len(top) == len(ids):
             return hits
         offered *= _MORE

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
@@ -195,6 +195,11 @@ def value(connection: Connection, query: str, params: Mapping[str, Any] | None =
 
 def column(connection: Connection, query: str, params: Mapping[str, Any]) -> list[Any]:
     return [row[0] for row in connection.execute(query, params, binary=True)]
+
+
+def array(numbers: Iterable[int]) -> str:
+    """As a parameter, several times as fast as the driver's way with a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 def next_ids(connection: Connection, table: str, count: int) -> list[int]:

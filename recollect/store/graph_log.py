@@ -73,6 +73,20 @@ def knows(connection: Connection, brain: int, mark: Mark) -> bool:
     )
 
 
+def passages_since(
+    connection: Connection, brain: int, mark: Mark, most: int
+) -> tuple[Mark, set[int]] | None:
+    """The newest mark, and what changed up to it. None for too much, or for another history."""
+    query = """
+        SELECT seq, stamp::text, passage_ids, claim_ids FROM graph_log
+        WHERE brain_id = %(brain)s AND seq >= %(seq)s ORDER BY seq LIMIT %(most)s + 1
+    """
+    entries = rows(connection, _Entry, query, {"brain": brain, "seq": mark.seq, "most": most})
+    marks = [Mark(entry.seq, entry.stamp) for entry in entries]
+    ids = {id_ for entry in entries[1:] for id_ in entry.passage_ids}
+    return (marks[-1], ids) if marks[:1] == [mark] and max(len(marks), len(ids)) <= most else None
+
+
 def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None:
     """The present state of the nodes that changed after `mark`, a bounded number at a time."""
     query = f"""

@@ -21,6 +21,7 @@ class Progress:
     reading: bool
     has_claims: bool
     graph_seq: int
+    graph_stamp: str
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND space_id = b.space_id) AS embedding,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
-        EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims
+        EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims,
+        coalesce((
+            SELECT stamp::text FROM graph_log WHERE brain_id = b.id AND seq = b.graph_seq
+        ), '') AS graph_stamp
         FROM brains b WHERE id = %(brain)s
     """
     if found := rows(connection, Progress, query, visible.params):

@@ -12,7 +12,7 @@ from pgvector import HalfVector
 
 from recollect.models.recall import Item
 from recollect.models.sources import Status
-from recollect.store.database import Connection, rows
+from recollect.store.database import Connection, array, rows
 from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
 
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
@@ -21,6 +21,7 @@ _HIT = "p.id, v.source_id, p.digest, v.occurred_at, v.thread"
 # The same words may be said many times.
 _BY_CONTENT = "e.digest, e.occurred_at DESC, e.thread"
 _NOT_SKIPPED = "v.source_id <> ALL(%(skip)s::uuid[])"
+_MATCHES = "(p.text ~ %(pattern)s OR (p.lead AND v.title ~ %(pattern)s))"
 IDF_SUM = """(
     SELECT sum(q.idf * p.weights[array_position(p.terms, q.term)])
     FROM unnest(%(terms)s::bigint[], %(idf)s::bigint[]) q (term, idf)
@@ -35,15 +36,6 @@ _BEST_SIBLINGS = f"""
     ) best
     WHERE first.brain_id = %(brain)s AND first.id = ANY(%(leads)s::bigint[])
 """
-
-
-class Postings(NamedTuple):
-    """Of one term, in the visible scopes."""
-
-    passages: NDArray[np.int64]
-    weights: NDArray[np.int64]
-    live: int
-    """How many of the passages are live."""
 
 
 class Hit(NamedTuple):
@@ -100,31 +92,19 @@ class Search:
         params |= self.eligible.params
         return self.connection.execute(query, params, binary=True).fetchall()
 
-    def postings(self, terms: Iterable[int]) -> dict[int, Postings]:
-        """Each posting travels as one number, since a row for each would cost far more."""
-        query = f"""
-            SELECT wanted, (
-                SELECT string_agg(int8send(passage_id * 65536 + weight * 2 + live::int), '')
-                FROM postings o WHERE {in_scope("o")} AND term = wanted
-            ) FROM unnest(%(terms)s::bigint[]) wanted
-        """
-        found = {}
-        for term, packed in self._tuples(query, terms=_array(terms)):
-            numbers = np.frombuffer(packed or b"", ">i8").astype(np.int64)
-            live = int(np.count_nonzero(numbers & 1))
-            found[term] = Postings(numbers >> 16, (numbers & 0xFFFF) >> 1, live)
-        return found
-
     def best_of(
         self,
         ids: Iterable[int],
         scores: Iterable[int],
-        said: tuple[datetime, datetime] | None,
         limit: int,
         skip: list[UUID],
+        *,
+        said: tuple[datetime, datetime] | None = None,
+        pattern: str | None = None,
     ) -> list[Hit]:
-        """The eligible passages with the highest of these scores, if need be from one period."""
+        """The eligible passages with the highest scores, if need be of one period or pattern."""
         also = _NOT_SKIPPED + (" AND v.said_at >= %(a)s AND v.said_at < %(b)s" if said else "")
+        also += f" AND {_MATCHES}" if pattern else ""
         query = f"""
             SELECT e.id, e.source_id FROM (
                 SELECT * FROM unnest(%(ids)s::bigint[], %(scores)s::bigint[]) u (id, score)
@@ -133,8 +113,8 @@ class Search:
             ORDER BY hit.score DESC, {_BY_CONTENT} LIMIT %(limit)s
         """
         start, end = said or (None, None)
-        params = {"ids": _array(ids), "scores": _array(scores), "a": start, "b": end}
-        return self._rows(Hit, query, **params, limit=limit, skip=skip)
+        params = {"ids": array(ids), "scores": array(scores), "a": start, "b": end}
+        return self._rows(Hit, query, **params, pattern=pattern, limit=limit, skip=skip)
 
     def said_between(self, start: datetime, end: datetime, most: int) -> list[int] | None:
         """The passages of a period, eligible or not. None if there are more than `most`."""
@@ -170,27 +150,21 @@ class Search:
             ORDER BY hit.distance, {_BY_CONTENT} LIMIT %(limit)s
         """
         params = {"space": space, "vector": HalfVector(vector), "most": -least}
-        return self._rows(Hit, query, **params, ids=_array(among or ()), limit=limit, skip=skip)
+        return self._rows(Hit, query, **params, ids=array(among or ()), limit=limit, skip=skip)
 
-    def by_literal(
-        self, terms: Sequence[int], pattern: str, limit: int, skip: list[UUID]
-    ) -> list[Hit]:
-        """Passages that match a pattern. `terms`, rarest first, narrow down where to look."""
-        if terms:
-            among = f"SELECT passage_id FROM postings o WHERE {in_scope('o')} AND term = %(rarest)s"
-        else:
-            among = f"SELECT id AS passage_id FROM passages o WHERE {in_scope('o')}"
-        matches = f"""
-            {_NOT_SKIPPED} AND p.terms @> %(terms)s::bigint[]
-            AND (p.text ~ %(pattern)s OR (p.lead AND v.title ~ %(pattern)s))
-        """
+    def by_pattern(self, pattern: str, limit: int, skip: list[UUID]) -> list[Hit]:
+        """It reads every passage."""
+        passage = self.eligible.passage("o.id", _HIT, _NOT_SKIPPED)
         query = f"""
-            SELECT e.id, e.source_id
-            FROM ({among}) hit, {self.eligible.passage("hit.passage_id", _HIT, matches)} e
+            SELECT e.id, e.source_id FROM (
+                SELECT id FROM passages o
+                WHERE {in_scope("o")} AND (text ~ %(pattern)s OR lead AND (
+                    SELECT title FROM versions WHERE brain_id = o.brain_id AND id = o.version_id
+                ) ~ %(pattern)s) OFFSET 0
+            ) o, {passage} e
             ORDER BY {_BY_CONTENT} LIMIT %(limit)s
         """
-        params = {"terms": list(terms), "rarest": terms[0] if terms else None, "pattern": pattern}
-        return self._rows(Hit, query, **params, limit=limit, skip=skip)
+        return self._rows(Hit, query, pattern=pattern, limit=limit, skip=skip)
 
     def by_title(self, entities: Iterable[int], limit: int) -> list[Titled]:
         """The first passage of each source that goes by one of these names; `limit` for each."""
@@ -203,7 +177,7 @@ class Search:
                 WHERE {in_scope("m")} AND m.about AND m.entity = ANY(%(entities)s::bigint[])
             ) found WHERE place <= %(limit)s
         """
-        return self._rows(Titled, query, entities=_array(entities), limit=limit)
+        return self._rows(Titled, query, entities=array(entities), limit=limit)
 
     def neighbours(self, anchors: Iterable[int], reach: int) -> list[Neighbour]:
         """The first passages of the turns around each of these, in its own thread and scope."""
@@ -227,7 +201,7 @@ class Search:
             SELECT wanted, near.step, near.id FROM unnest(%(ids)s::bigint[]) wanted, {anchor} e,
             LATERAL ({side("-", "<", "DESC")} UNION ALL {side("+", ">", "ASC")}) near
         """
-        return self._rows(Neighbour, query, ids=_array(anchors), reach=reach)
+        return self._rows(Neighbour, query, ids=array(anchors), reach=reach)
 
     def candidates(
         self,
@@ -259,9 +233,9 @@ class Search:
                 SELECT unnest(%(ids)s::bigint[]) UNION ALL {_BEST_SIBLINGS}
             ) wanted (id), {self.eligible.passage("wanted.id", columns)} e
         """
-        params = {"leads": _array(leads), "terms": _array(idf), "idf": _array(idf.values())}
+        params = {"leads": array(leads), "terms": array(idf), "idf": array(idf.values())}
         half = None if vector is None else HalfVector(vector)
-        return self._rows(Candidate, query, **params, ids=_array(ids), space=space, vector=half)
+        return self._rows(Candidate, query, **params, ids=array(ids), space=space, vector=half)
 
     def items(self, ids: Sequence[int]) -> dict[int, Item]:
         """Whole passages, not yet scored."""
@@ -275,11 +249,6 @@ class Search:
         """
         passage = self.eligible.passage("wanted", columns)
         query = f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"
-        params = self.eligible.params | {"ids": _array(ids)}
+        params = self.eligible.params | {"ids": array(ids)}
         found = rows(self.connection, dict, query, params) if ids else []
         return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}
-
-
-def _array(numbers: Iterable[int]) -> str:
-    """Several times as fast as the driver's way with a list."""
-    return "{" + ",".join(map(str, numbers)) + "}"

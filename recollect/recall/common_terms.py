@@ -1,0 +1,74 @@
+"""The postings of common terms, kept in this process because reading them grows with the Brain.
+
+A term is read once. The passages that have changed since, which the graph's log names, are laid
+over it, so the result is what Postgres would give.
+"""
+
+import threading
+from collections.abc import Collection
+
+import numpy as np
+
+from recollect.graph import Mark
+from recollect.store import graph_log, postings
+from recollect.store.database import Connection
+from recollect.store.eligibility import Visible
+from recollect.store.postings import Packed
+
+MOST_BYTES = 128 << 20
+COMMON = 200
+"""From this many passages on, a term is worth keeping."""
+# After this many, it is quicker to read the terms again.
+_MOST_CHANGED = 500
+_POSTING_BYTES = 100
+
+_Changed = dict[int, dict[int, int]]
+
+
+class CommonTerms:
+    """Of one Brain, as one set of scopes sees it."""
+
+    def __init__(self, mark: Mark) -> None:
+        self._lock = threading.Lock()
+        self._start_at(mark)
+
+    def read(
+        self, connection: Connection, visible: Visible, head: Mark, wanted: Collection[int]
+    ) -> dict[int, Packed]:
+        with self._lock:
+            if head != self._mark:
+                self._catch_up(connection, visible, head)
+            terms, changed = self._terms, self._changed
+        kept = {term: _amended(terms[term], term, changed) for term in wanted if term in terms}
+        read = postings.of_terms(connection, visible, set(wanted) - kept.keys())
+        if common := {term: packed for term, packed in read.items() if len(packed) >= COMMON}:
+            with self._lock:
+                if terms is self._terms:
+                    self.size += sum(common[term].nbytes for term in common.keys() - terms.keys())
+                    terms.update(common)
+        return kept | read
+
+    def _start_at(self, mark: Mark) -> None:
+        self._mark, self.size = mark, 0
+        self._terms: dict[int, Packed] = {}
+        self._changed: _Changed = {}
+
+    def _catch_up(self, connection: Connection, visible: Visible, head: Mark) -> None:
+        room = _MOST_CHANGED - len(self._changed)
+        log = self._terms and graph_log.passages_since(connection, visible.brain, self._mark, room)
+        if not log:
+            self._start_at(head)
+            return
+        mark, ids = log
+        changed = postings.of_passages(connection, visible, ids)
+        self.size += _POSTING_BYTES * sum(len(changed[id_]) for id_ in ids - self._changed.keys())
+        # A new dict, since other threads may be reading the old one.
+        self._mark, self._changed = mark, self._changed | changed
+
+
+def _amended(packed: Packed, term: int, changed: _Changed) -> Packed:
+    if not changed:
+        return packed
+    untouched = packed[np.isin(postings.passages_in(packed), list(changed), invert=True)]
+    present = [held[term] for held in changed.values() if term in held]
+    return np.concatenate([untouched, np.array(present, np.int64)])
