@@ -1,1 +1,1 @@
-"""The Python client. `endpoint` is light to import, and the command line shares it."""
+"""The Python client. The command line shares `endpoint` and `steps`, which import little."""

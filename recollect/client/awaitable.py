@@ -58,7 +58,7 @@ class AsyncClient:
     delete = _threaded(Client.delete)
     forget = _threaded(Client.forget)
     suggest = _threaded(Client.suggest)
-    state = _threaded(Client.state)
+    state_claim = _threaded(Client.state_claim)
     claims = _threaded(Client.claims)
     history = _threaded(Client.history)
     disputes = _threaded(Client.disputes)

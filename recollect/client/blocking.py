@@ -1,15 +1,13 @@
 """The client: one method for each thing that a program does with a Brain."""
 
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, Self, TypeVar, Unpack
+from typing import Any, Literal, NoReturn, Self, TypeVar, Unpack
 
 from pydantic import BaseModel, ValidationError
 
 from recollect.client.batching import write_all
-from recollect.client.endpoint import Json, locate, segment
+from recollect.client.endpoint import Json, in_brain, locate, segment
 from recollect.client.options import (
     ClaimFilter,
     ClaimOptions,
@@ -20,21 +18,22 @@ from recollect.client.options import (
     NewSource,
     RecallOptions,
     SourceFields,
+    SourceFilter,
 )
+from recollect.client.steps import IDLE, await_indexing, creating_brain, every_item
 from recollect.client.transport import Transport, start_local
-from recollect.errors import Conflict, NotFound, RecollectError, Unavailable
+from recollect.errors import RecollectError, Unavailable
 from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.recall import RecallResponse, SpanningResponse
-from recollect.models.sources import Kind, Source, SourceSummary, WriteResponse, WriteResult
+from recollect.models.sources import Source, SourceSummary, WriteResponse, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 M = TypeVar("M", bound=BaseModel)
 # Waiting for more sources than this by id costs more than waiting for the whole Brain.
 _MOST_AWAITED = 1000
-_POLL_S, _PATIENCE_S = 1.0, 25.0
 
 
 class Client:
@@ -64,6 +63,7 @@ class Client:
         return client
 
     def close(self) -> None:
+        """Close the connections. A local server keeps running."""
         self._transport.close()
 
     def __enter__(self) -> Self:
@@ -88,7 +88,8 @@ class Client:
             sources, lambda batch: self._ask(WriteResponse, "sources", {"sources": batch}).results
         )
         if wait and (ids := [one.id for one in results if one.id]):
-            self._wait_for(ids if len(ids) <= _MOST_AWAITED else None)
+            awaited = ids if len(ids) <= _MOST_AWAITED else None
+            await_indexing(self._settle, awaited, on_idle=_give_up)
         return results
 
     def recall(self, query: str, **options: Unpack[RecallOptions]) -> RecallResponse:
@@ -115,20 +116,21 @@ class Client:
         return _shaped(OpenedPage, self._get(f"pages/{segment(page_id)}", max_tokens=max_tokens))
 
     def source(self, source_id: Id, *, version: int | None = None) -> Source | Tombstone:
+        """One source with its text, or its tombstone if it was erased."""
         found = self._get(f"sources/{segment(source_id)}", version=version)
         erased = found.get("status") == "erased"
         return _shaped(Tombstone, found) if erased else _shaped(Source, found)
 
-    def sources(
-        self, *, scope: str | None = None, kind: Kind | None = None, key: str | None = None
-    ) -> list[SourceSummary]:
-        return list(self._all(SourceSummary, "sources", scope=scope, kind=kind, key=key))
+    def sources(self, **wanted: Unpack[SourceFilter]) -> list[SourceSummary]:
+        """The sources that match, without their text."""
+        return self._all(SourceSummary, "sources", **wanted)
 
     def pin(self, source_id: Id) -> Source:
         """Put a source at the top of every window."""
         return self._ask(Source, f"sources/{segment(source_id)}/pin")
 
     def unpin(self, source_id: Id) -> Source:
+        """Take a source's pin away."""
         return self._ask(Source, f"sources/{segment(source_id)}/unpin")
 
     def archive(self, source_id: Id) -> Source:
@@ -152,7 +154,7 @@ class Client:
         """How a draft relates to the stored notes. It writes nothing."""
         return self._ask(Suggestion, "capture/suggest", {"text": text, **options})
 
-    def state(
+    def state_claim(
         self, subject: str, predicate: str, value: str, **options: Unpack[ClaimOptions]
     ) -> Claim:
         """State a claim outright."""
@@ -160,14 +162,16 @@ class Client:
         return self._ask(Claim, "claims", body, repeatable=False)
 
     def claims(self, **wanted: Unpack[ClaimFilter]) -> list[Claim]:
-        return list(self._all(Claim, "claims", **wanted))
+        """The claims that match, stated or read from text."""
+        return self._all(Claim, "claims", **wanted)
 
     def history(self, fact: Id, *, scopes: Sequence[str] | None = None) -> list[History]:
         """How a fact changed and why, found by a claim's id or by words."""
         return self._ask(Histories, "history", {"fact": fact, "scopes": scopes}).items
 
     def disputes(self) -> list[Dispute]:
-        return list(self._all(Dispute, "disputes"))
+        """The open disputes."""
+        return self._all(Dispute, "disputes")
 
     def resolve(self, dispute_id: Id, *, keep: Id | Literal["both"]) -> DecisionInfo:
         """Settle a dispute for the claim with the id `keep`."""
@@ -180,11 +184,10 @@ class Client:
 
     def settle(self, timeout_s: float = 60, *, source_ids: Sequence[Id] | None = None) -> Settled:
         """Wait until indexing has caught up or the time is up."""
-        body = {"timeout_s": timeout_s, "source_ids": source_ids}
-        answer = self._in_brain("POST", "settle", body, repeatable=True, waits_s=max(timeout_s, 0))
-        return _shaped(Settled, answer)
+        return _shaped(Settled, self._settle({"timeout_s": timeout_s, "source_ids": source_ids}))
 
     def status(self) -> BrainStatus:
+        """What the Brain holds, and how far indexing has got."""
         return _shaped(BrainStatus, self._get("status"))
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
@@ -192,22 +195,9 @@ class Client:
         send = self._transport.send if path.startswith("/") else self._in_brain
         return send(method, path, body, repeatable=method.upper() == "GET")
 
-    def _wait_for(self, ids: Sequence[Id] | None) -> None:
-        """A route that is down catches up by itself later."""
-        state = self.settle(_POLL_S, source_ids=ids)
-        check_at, backlog = time.monotonic() + _PATIENCE_S, None
-        while state.pending > state.stalled:
-            if time.monotonic() > check_at:
-                if backlog == (backlog := self.settle(0).pending):
-                    message = (
-                        "the text is stored, but nothing is being indexed; is a worker running?"
-                    )
-                    raise Unavailable(message, code="indexing_stalled")
-                check_at = time.monotonic() + _PATIENCE_S
-            state = self.settle(_POLL_S, source_ids=ids)
-        if state.failed:
-            message = f"the text is stored, but {state.failed} indexing jobs failed"
-            raise RecollectError(f"{message}; see the Brain's status", code="indexing_failed")
+    def _settle(self, body: Json) -> Json:
+        waits_s = max(body["timeout_s"], 0)
+        return self._in_brain("POST", "settle", body, repeatable=True, waits_s=waits_s)
 
     def _ask(self, shape: type[M], path: str, body: object = None, repeatable: bool = True) -> M:
         return _shaped(shape, self._in_brain("POST", path, body, repeatable=repeatable))
@@ -216,22 +206,21 @@ class Client:
         given = {name: str(value) for name, value in params.items() if value is not None}
         return self._in_brain("GET", path, params=given, repeatable=True)
 
-    def _all(self, shape: type[M], path: str, **params: Any) -> Iterator[M]:
-        page: Json = {"next_cursor": None}
-        while "items" not in page or page["next_cursor"]:
-            page = self._get(path, **params, limit=500, cursor=page["next_cursor"])
-            yield from (_shaped(shape, item) for item in page["items"])
+    def _all(self, shape: type[M], path: str, **params: Any) -> list[M]:
+        items = every_item(lambda cursor: self._get(path, **params, limit=500, cursor=cursor))
+        return [_shaped(shape, item) for item in items]
 
     def _in_brain(self, method: str, path: str, body: object = None, **options: Any) -> Json:
-        route = f"/v1/brains/{segment(self.brain)}/{path}".rstrip("/")
-        try:
-            return self._transport.send(method, route, body, **options)
-        except NotFound as error:
-            if error.code != "brain_not_found" or not self._transport.endpoint.local:
-                raise
-        with suppress(Conflict):
-            self._transport.send("POST", "/v1/brains", {"name": self.brain}, repeatable=True)
-        return self._transport.send(method, route, body, **options)
+        send = self._transport.send
+        create = partial(send, "POST", "/v1/brains", {"name": self.brain}, repeatable=True)
+        return creating_brain(
+            partial(send, method, in_brain(self.brain, path), body, **options),
+            create if self._transport.endpoint.local else None,
+        )
+
+
+def _give_up() -> NoReturn:
+    raise Unavailable(IDLE, code="indexing_stalled")
 
 
 def _shaped(shape: type[M], answer: Json) -> M:

@@ -48,6 +48,10 @@ def segment(value: object) -> str:
     return step if step.strip(".") else step.replace(".", "%2E") or "%20"
 
 
+def in_brain(brain: str, path: str = "") -> str:
+    return f"/v1/brains/{segment(brain)}/{path}".rstrip("/")
+
+
 def encode(body: object) -> bytes:
     """A lone surrogate, as from an undecodable argument, becomes its JSON escape."""
     try:

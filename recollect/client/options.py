@@ -32,6 +32,13 @@ class NewSource(SourceFields):
     text: str
 
 
+class SourceFilter(TypedDict, total=False):
+    scope: str | None
+    kind: Kind | None
+    key: str | None
+    key_prefix: str | None
+
+
 class _Reading(TypedDict, total=False):
     scopes: Sequence[str] | None
     filter: Mapping[str, Any] | None

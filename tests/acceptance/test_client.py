@@ -78,11 +78,11 @@ def test_a_fact_from_note_to_erasure(client):
 
 
 def test_disputes_and_conflicts(client):
-    first = client.state("Atlas", "owner", "Ana", single=True)
+    first = client.state_claim("Atlas", "owner", "Ana", single=True)
     with pytest.raises(recollect.ClaimConflict) as refused:
-        client.state("Atlas", "owner", "Bo", single=True)
+        client.state_claim("Atlas", "owner", "Bo", single=True)
     assert refused.value.claims == [str(first.id)]
-    client.state("Atlas", "owner", "Bo", single=True, on_conflict="dispute")
+    client.state_claim("Atlas", "owner", "Bo", single=True, on_conflict="dispute")
     (dispute,) = client.disputes()
     assert client.resolve(dispute.id, keep=first.id).winner == first.id
 

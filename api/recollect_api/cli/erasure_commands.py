@@ -35,7 +35,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase something from every store, and fence it against coming back."""
-    from recollect_api.cli.adding import wait_until_recallable
+    from recollect_api.cli.waiting import wait_until_recallable
 
     if [value, text, source, claim, scope].count(None) != 4:
         raise InvalidInput("give exactly one of VALUE, --source, --claim and --scope")
@@ -87,7 +87,7 @@ def import_(
     path: Annotated[Path, typer.Argument(help="An export.")], brain: Brain = "default"
 ) -> None:
     """Load an export into a new, empty Brain, and wait until it can be recalled."""
-    from recollect_api.cli.adding import wait_until_recallable
+    from recollect_api.cli.waiting import wait_until_recallable
 
     with path.open("rb") as file:
         remote = Remote(brain)

@@ -58,7 +58,7 @@ def remember(
     at: Annotated[str | None, typer.Option(help="When it was said, in ISO 8601.")] = None,
 ) -> None:
     """Save one note, and wait until it can be recalled."""
-    from recollect_api.cli.adding import wait_until_recallable
+    from recollect_api.cli.waiting import wait_until_recallable
 
     remote = Remote(brain)
     fields = given(scope=scope, tags=tags, author=author, title=title, key=key, occurred_at=at)

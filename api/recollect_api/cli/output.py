@@ -23,6 +23,10 @@ _HOPS = {
 }
 
 
+def tell(message: str) -> None:
+    print(one_line(message, 1000), file=sys.stderr)
+
+
 def warn(message: str) -> None:
     print(f"warning: {one_line(message, 1000)}", file=sys.stderr)
 

@@ -4,7 +4,7 @@ It uses the standard library's client: importing httpx would take a third of a c
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from http.client import HTTPException
 from typing import IO, Any
@@ -12,8 +12,10 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from recollect.client.endpoint import Json, decode, encode, locate, segment
-from recollect.errors import Conflict, NotFound, Unavailable
+from recollect.client.endpoint import Json, decode, encode, in_brain, locate
+from recollect.client.steps import creating_brain, every_item
+from recollect.errors import Unavailable
+from recollect_api.cli.output import tell
 from recollect_api.local.background import local_endpoint
 
 _Content = bytes | IO[bytes] | None
@@ -29,21 +31,16 @@ class Remote:
         self._opener = build_opener(ProxyHandler({} if self.local else None))
 
     def get(self, path: str, **params: Any) -> Json:
-        return self._in_brain(f"{path}?{urlencode(params)}", None)
+        return self._in_brain(path + _query(params), None)
 
     def pages(self, path: str, **params: Any) -> Iterator[Json]:
         """Of a list in the Brain, or outside it if the path starts with a slash."""
         get = partial(self.call, "GET") if path.startswith("/") else self.get
-        page = get(path, **params)
-        yield from page["items"]
-        while page["next_cursor"]:
-            page = get(path, **params, cursor=page["next_cursor"])
-            yield from page["items"]
+        return every_item(lambda cursor: get(path, **params, cursor=cursor))
 
     def call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
         """Any route, by its whole path."""
-        query = f"?{urlencode(params, errors='replace')}" if params else ""
-        return self._send(path + query, None if body is None else encode(body), method)
+        return self._send(path + _query(params), None if body is None else encode(body), method)
 
     def post(self, path: str, body: Json | None = None) -> Json:
         return self._in_brain(path, body or {})
@@ -55,18 +52,17 @@ class Remote:
         return self._send(self.route(path), file)
 
     def route(self, path: str) -> str:
-        return f"/v1/brains/{segment(self.brain)}/{path}"
+        return in_brain(self.brain, path)
 
     def _in_brain(self, path: str, body: Json | None) -> Json:
-        content = None if body is None else encode(body)
-        try:
-            return self._send(self.route(path), content)
-        except NotFound as error:
-            if not self.local or error.code not in ("brain_not_found", "not_found"):
-                raise
-        with suppress(Conflict):
-            self._send("/v1/brains", encode({"name": self.brain}))
-        return self._send(self.route(path), content)
+        send = partial(self._send, self.route(path), None if body is None else encode(body))
+        return creating_brain(send, self._create if self.local else None)
+
+    def _create(self) -> None:
+        self._send("/v1/brains", encode({"name": self.brain}))
+        # A misspelt name would otherwise look like a Brain that has lost its memory.
+        if self.brain != "default":
+            tell(f"Created the Brain {self.brain}")
 
     def _send(self, path: str, content: _Content, method: str | None = None) -> Json:
         with self._open(path, content, method) as response:
@@ -86,3 +82,8 @@ class Remote:
         except (URLError, ConnectionError, TimeoutError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             raise Unavailable(f"no answer from {self.url}: {cause}") from None
+
+
+def _query(params: Json) -> str:
+    given = {name: value for name, value in params.items() if value is not None}
+    return f"?{urlencode(given, errors='replace')}" if given else ""

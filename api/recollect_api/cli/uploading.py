@@ -10,11 +10,11 @@ from pathlib import Path
 from recollect.client.endpoint import Json
 from recollect.errors import InvalidInput, TooLarge
 from recollect.text.cleaning import storable
-from recollect_api.cli.adding import progress_bar, wait_until_recallable
 from recollect_api.cli.folders import walk
 from recollect_api.cli.holdings import Holdings, retire
 from recollect_api.cli.output import complain, warn
 from recollect_api.cli.remote import Remote
+from recollect_api.cli.waiting import progress_bar, wait_until_recallable
 from recollect_api.files.file import Empty, NothingToRead, Options, Report
 from recollect_api.files.reading import read
 

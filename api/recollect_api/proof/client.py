@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import httpx
 
-from recollect.client.endpoint import Json, decode
+from recollect.client.endpoint import Json, decode, in_brain
 from recollect.errors import RecollectError, Unavailable
 
 _BATCH = 500
@@ -28,7 +28,7 @@ def answer(response: httpx.Response) -> Json:
 class Brain:
     def __init__(self, http: httpx.Client, name: str, key_id: str | None = None) -> None:
         self.http, self.name, self.key_id = http, name, key_id
-        self.path = f"/v1/brains/{name}"
+        self.path = in_brain(name)
 
     @classmethod
     def create(cls, http: httpx.Client, name: str | None = None) -> "Brain":

@@ -1,9 +1,11 @@
 """Waiting until what was written can be recalled."""
 
+from functools import cache, partial
+
 from rich.console import Console
 from rich.progress import Progress
 
-from recollect.errors import RecollectError
+from recollect.client.steps import IDLE, await_indexing
 from recollect_api.cli.output import warn
 from recollect_api.cli.remote import Remote
 
@@ -15,17 +17,19 @@ def progress_bar() -> Progress:
 
 def wait_until_recallable(remote: Remote, ids: list[str] | None) -> None:
     """Wait for every route that is up. One that is down catches up by itself later."""
-    request = {"source_ids": ids, "timeout_s": 0.3}
+    most = 0
     with progress_bar() as progress:
-        bar, most = progress.add_task("Indexing", total=None), 0
-        while (state := remote.post("settle", request))["pending"] > state["stalled"]:
-            most = max(most, state["pending"])
-            progress.update(bar, total=most, completed=most - state["pending"])
-    for name, reason in state["unavailable"].items():
+        bar = progress.add_task("Indexing", total=None)
+
+        def advance(pending: int) -> None:
+            nonlocal most
+            most = max(most, pending)
+            progress.update(bar, total=most, completed=most - pending)
+
+        # It waits on, since a worker that loads a large model looks idle too.
+        warn_once = cache(partial(warn, IDLE))
+        settle = partial(remote.post, "settle")
+        down = await_indexing(settle, ids, on_idle=warn_once, on_pending=advance)
+    for name, reason in down.items():
         late = "the check for outdated facts" if name == "claims" else f"the {name} route"
         warn(f"{late} will catch up later: {reason}")
-    if state["failed"]:
-        raise RecollectError(
-            f"the text is stored, but {state['failed']} indexing jobs failed; "
-            "see `recollect status`, then run `recollect retry`"
-        )
