@@ -1,48 +1,31 @@
-"""Claims that clients state, and the review of any claim.
+"""Claims that clients state, and the review of any claim: from a request to a new revision."""
 
-An accepted claim is also written as a note, through the write gate. That is how it is recalled,
-cited and linked like any other evidence.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
 from recollect.access import Access
-from recollect.claims import rivals
-from recollect.claims.deciding import reconsider
+from recollect.claims.desk import open_desk
 from recollect.claims.listing import read_claim
 from recollect.claims.revisions import Revision
-from recollect.claims.statement import Decision, Statement
-from recollect.erasure.fencing import fenced
-from recollect.errors import ClaimConflict, Conflict, InvalidInput, NotFound
+from recollect.claims.statement import Statement
+from recollect.errors import Conflict, InvalidInput
 from recollect.gate.screening import refuse_secrets
-from recollect.gate.write import store_screened
 from recollect.models.claims import (
     Acceptance,
     Action,
     Claim,
     ClaimInput,
     Correction,
-    DecisionInfo,
-    OnConflict,
     Review,
     State,
-    Support,
 )
-from recollect.models.sources import SourceInput
 from recollect.runtime import Runtime
-from recollect.store import audit, brains, claims, decisions, sources
-from recollect.store.database import Connection, now
-from recollect.store.eligibility import Visible
+from recollect.store import brains
 
 if TYPE_CHECKING:
     from recollect.claims.reader import Reader
 
-_MOST_RIVALS = 1000
 _TRIPLE = ("subject", "predicate", "value", "positive")
 _WINDOW = ("valid_from", "valid_to")
 _ALLOWED_FROM: dict[Action, tuple[State, ...]] = {
@@ -60,7 +43,7 @@ def state_claim(runtime: Runtime, access: Access, given: ClaimInput) -> tuple[Cl
     refuse_secrets([given.scope, given.author or ""], "the claim")
     fields = given.model_dump(include={*_TRIPLE, *_WINDOW, "single"})
     statement = _statement(runtime.language.reader(), fields)
-    with _desk(runtime, access) as desk:
+    with open_desk(runtime, access) as desk:
         scope = brains.ensure_scopes(desk.connection, access.brain.id, [given.scope])[given.scope]
         claim = Revision(
             id=uuid4(),
@@ -86,7 +69,7 @@ def review_claim(
     runtime: Runtime, access: Access, claim_id: UUID, action: Action, review: Review
 ) -> Claim:
     reader = runtime.language.reader()
-    with _desk(runtime, access) as desk:
+    with open_desk(runtime, access) as desk:
         old = desk.latest(claim_id, review.base_revision)
         if old.state not in _ALLOWED_FROM[action] or (action == "unblock" and not old.blocked):
             raise Conflict(f"cannot {action} a claim that is {old.state}", code="wrong_state")
@@ -128,178 +111,3 @@ def _edited(reader: "Reader", claim: Revision, edit: Acceptance | Correction) ->
     single = claim.statement.single if fields["predicate"] == was["predicate"] else None
     statement = _statement(reader, fields | {"single": single})
     return replace(claim, statement=statement, origin="stated", version_id=None, whole=True)
-
-
-def _wording(said: Statement) -> str:
-    sentence = f"{said.subject} {said.predicate.replace('_', ' ')} {said.value}".removesuffix(".")
-    return f"{sentence}." if said.positive else f"It is not true that {sentence}."
-
-
-@contextmanager
-def _desk(runtime: Runtime, access: Access) -> Iterator["_Desk"]:
-    with runtime.database.transaction(access.brain.id) as connection:
-        brains.lock(connection, access.brain.id)
-        yield _Desk(runtime, access, connection)
-
-
-class _Desk:
-    """One change to a claim, under the Brain's lock."""
-
-    def __init__(self, runtime: Runtime, access: Access, connection: Connection) -> None:
-        self._runtime, self._access, self._brain = runtime, access, access.brain
-        self.connection = connection
-        self.now = now(connection)
-
-    def latest(self, claim_id: UUID, base_revision: int) -> Revision:
-        found = claims.revisions(self.connection, self._brain.id, [claim_id])
-        if (
-            not found
-            or found[-1].replaced_at
-            or not self._access.visible(self.connection).shows(found[-1].scope_id)
-        ):
-            raise NotFound("there is no such claim", code="claim_not_found")
-        if found[-1].revision != base_revision:
-            message = f"the claim is at revision {found[-1].revision}, not {base_revision}"
-            raise Conflict(message, code="stale_revision")
-        return found[-1]
-
-    def resolve(self, span: Support, scope: int) -> dict[str, Any]:
-        in_scope = Visible(self._brain.id, [scope])
-        source = sources.read(self.connection, in_scope, span.source_id, span.version)
-        if source is None:
-            raise NotFound("support: no such source in the claim's scope", code="source_not_found")
-        end = span.end or len(source.text)
-        if not span.start < end <= len(source.text):
-            raise InvalidInput("support: the span lies outside the source's text")
-        return span.model_dump(mode="json") | {"version": source.version, "end": end}
-
-    def twin(self, claim: Revision) -> UUID | None:
-        for other, fell_at in self._stated_near(claim):
-            if other.state == claim.state and rivals.standing(claim, other, fell_at) == "same":
-                return other.id
-        return None
-
-    def commit(self, claim: Revision, on_conflict: OnConflict) -> None:
-        connection, brain, member = self.connection, self._brain.id, self._access.member
-        if claim.state in ("proposed", "accepted"):
-            self._refuse_if_fenced(claim)
-            self._refuse_if_blocked(claim)
-        settled = self._against_rivals(claim, on_conflict) if claim.state == "accepted" else []
-        if claim.state == "accepted" and claim.version_id is None:
-            claim = self._with_note(claim)
-        claims.add(connection, self._brain, [claim])
-        decisions.end(connection, brain, self._by_dates(claim), self.now)
-        decisions.add(connection, brain, claim.scope_id, [(d, self.now) for d in settled], member)
-        similarity = self._runtime.language.similarity
-        reconsider(connection, brain, claim.scope_id, [claim.id], similarity, self.now)
-        if on_conflict == "supersede":
-            self._overrule_text(claim)
-        audit.record(connection, brain, member, f"claim.{claim.action}", [claim.id], claim.scope_id)
-
-    def _overrule_text(self, claim: Revision) -> None:
-        """Have the claim win over any plain text that disputes it or holds it down."""
-        connection, brain, member = self.connection, self._brain.id, self._access.member
-        losses = [
-            one
-            for one in decisions.involving(connection, brain, [claim.id])
-            if one.loser == claim.id
-            and one.kind != "disputes"
-            and not (one.ended_at or one.decided_by)
-        ]
-        decisions.end(connection, brain, losses, self.now, member)
-        others = decisions.open_disputes_of(connection, brain, claim.id)
-        others.update(one.winner for one in losses)
-        wins = [(self._chosen(claim, other), self.now) for other in others]
-        decisions.add(connection, brain, claim.scope_id, wins, member)
-
-    def _by_dates(self, claim: Revision) -> list[DecisionInfo]:
-        """What this claim's dates settled, which a new revision settles afresh."""
-        recorded = decisions.involving(self.connection, self._brain.id, [claim.id])
-        by_dates = (one for one in recorded if one.reason == "later_date" and not one.ended_at)
-        return [one for one in by_dates if claim.state == "accepted" or one.winner == claim.id]
-
-    def _near(self, claim: Revision) -> list[Revision]:
-        ids = claims.with_keys_of(self.connection, self._brain, claim, _MOST_RIVALS) - {claim.id}
-        return [
-            r for r in claims.revisions(self.connection, self._brain.id, ids) if not r.replaced_at
-        ]
-
-    def _stated_near(self, claim: Revision) -> Iterator[tuple[Revision, datetime | None]]:
-        """Other stated claims that were not retracted, each with when another claim ended it."""
-        others = [one for one in self._near(claim) if one.origin == "stated"]
-        recorded = decisions.involving(self.connection, self._brain.id, [one.id for one in others])
-        for other in others:
-            falls = [
-                one
-                for one in recorded
-                if one.loser == other.id and one.kind != "disputes" and not one.ended_at
-            ]
-            if not any(one.kind == "retracts" for one in falls):
-                ends = [one.effective_at for one in falls if one.winner != claim.id]
-                yield other, min(ends, default=None)
-
-    def _refuse_if_fenced(self, claim: Revision) -> None:
-        """A claim with a part cut out would say something else, so it is refused whole."""
-        scope = brains.scope_name(self.connection, self._brain.id, claim.scope_id)
-        words = SourceInput(text=_wording(claim.statement), scope=scope, author=claim.author)
-        if fenced(self.connection, self._brain, [words]) != [words]:
-            raise InvalidInput("the claim holds text that was erased", code="fenced")
-
-    def _refuse_if_blocked(self, claim: Revision) -> None:
-        for other in self._near(claim):
-            if other.blocked and rivals.same_fact(claim.statement, other.statement):
-                message = f"this value was rejected as claim {other.id}; unblock that claim first"
-                raise ClaimConflict(message, [other.id], code="value_blocked")
-
-    def _against_rivals(self, claim: Revision, on_conflict: OnConflict) -> list[Decision]:
-        """Weighs one stated claim against the others. Plain text has rules of its own."""
-        recorded = decisions.involving(self.connection, self._brain.id, [claim.id])
-        settled = [
-            d for d in recorded if d.undone_by or not (d.ended_at or d.reason == "later_date")
-        ]
-        decided = {id_ for one in settled for id_ in (one.winner, one.loser)}
-        made, equals = [], []
-        for other, fell_at in self._stated_near(claim) if claim.origin == "stated" else ():
-            if other.state != "accepted" or other.id in decided:
-                continue
-            standing = rivals.standing(claim, other, fell_at)
-            if standing == "equal":
-                equals.append(other.id)
-            elif standing in ("later", "earlier"):
-                new, old = (claim, other) if standing == "later" else (other, claim)
-                since = rivals.window(new).start
-                made.append(Decision("supersedes", str(new.id), str(old.id), "later_date", since))
-        if equals and on_conflict == "refuse":
-            raise ClaimConflict(
-                f"this conflicts with claim {', '.join(map(str, equals))}, of equal standing; "
-                "choose with on_conflict, or give the two separate validity windows",
-                equals,
-            )
-        if on_conflict == "supersede":
-            return made + [self._chosen(claim, other) for other in equals]
-        return made + [
-            Decision("disputes", str(claim.id), str(other), "equal_weight", self.now)
-            for other in equals
-        ]
-
-    def _chosen(self, claim: Revision, over: UUID) -> Decision:
-        since = claim.statement.valid_from or self.now
-        return Decision("supersedes", str(claim.id), str(over), "chosen", since)
-
-    def _with_note(self, claim: Revision) -> Revision:
-        text = _wording(claim.statement)
-        note = SourceInput.model_construct(
-            text=text,
-            kind="note",
-            key=f"claim:{claim.id}:{claim.revision}",
-            scope=brains.scope_name(self.connection, self._brain.id, claim.scope_id),
-            author=None if claim.author == self._access.member else claim.author,
-            occurred_at=None if claim.said_at == self.now else claim.said_at,
-        )
-        (written,) = store_screened(self.connection, self._access, [note], self.now, [[]])
-        assert written.id is not None, "the fences were checked first"
-        version = sources.newest_version_id(self.connection, self._brain.id, written.id)
-        span = replace(
-            claim.statement, start=0, end=len(text), clause_start=0, clause_end=len(text)
-        )
-        return replace(claim, statement=span, version_id=version, arrival=claim.arrival or version)

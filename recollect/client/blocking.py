@@ -179,7 +179,7 @@ class Client:
         return self._ask(DecisionInfo, path, {"keep": keep}, repeatable=False)
 
     def undo(self, decision_id: Id) -> DecisionInfo:
-        """Undo a decision that one statement replaced or disputes another."""
+        """Undo a decision that a claim replaces or disputes another."""
         return self._ask(DecisionInfo, f"decisions/{segment(decision_id)}/undo", repeatable=False)
 
     def settle(self, timeout_s: float = 60, *, source_ids: Sequence[Id] | None = None) -> Settled:

@@ -66,7 +66,8 @@ def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
     if request.dry_run:
         return preview.model_copy(update={"warnings": warnings})
     runtime.forget()
-    return _once_confirmed(runtime, access, entry.id).model_copy(update={"warnings": warnings})
+    receipt = _once_confirmed(runtime, access, entry.id)
+    return receipt.model_copy(update={"warnings": [*receipt.warnings, *warnings]})
 
 
 def delete_brain(runtime: Runtime, access: Access) -> None:

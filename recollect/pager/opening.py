@@ -1,12 +1,13 @@
 """Reading on in a source from a page's id."""
 
 from bisect import bisect_right
+from dataclasses import replace
 from itertools import accumulate
 
 from recollect.access import Access
 from recollect.errors import NotFound
 from recollect.models.context import OpenedPage, Place
-from recollect.pager.widening import widened
+from recollect.pager.widening import widened_to
 from recollect.pager.window import page_id
 from recollect.recall import blocks
 from recollect.recall.excerpts import Clues
@@ -31,29 +32,34 @@ def open_page(runtime: Runtime, access: Access, place: Place, max_tokens: int) -
             raise NotFound(message, code="page_not_found")
         # No character takes less than a quarter, so this reaches past all that can fit.
         reach = budget + 2 * LONGEST_PASSAGE
-        wide = widened(search, passage, 0, reach, read_on=True)
-        at = max(place.start or 0, passage.start) - wide.start
-        item = blocks.shortened(
-            blocks.narrowed(wide, at, len(wide.text)), Clues({}), budget, quarters
-        )
-        version = item.source_id, item.version
-        before = pages.stretch(
-            search, *version, passage.start, max(item.start - budget, 0), item.start
-        )
-        after = pages.stretch(search, *version, passage.start, item.end, item.end + reach)
+        # The page can start anywhere in its passage, and its neighbours are found in this too.
+        first, last = max(passage.start - budget, 0), passage.end + 2 * reach
+        version = passage.source_id, passage.version
+        around = pages.stretch(search, *version, passage.start, first, last)
+
+    def between(start: int, end: int) -> str:
+        return around.text[start - first : end - first]
+
+    end = passage.end + reach
+    ahead = replace(around, start=passage.start, text=between(passage.start, end))
+    wide = widened_to(passage, ahead, end, read_on=True)
+    at = max(place.start or 0, passage.start) - wide.start
+    item = blocks.shortened(blocks.narrowed(wide, at, len(wide.text)), Clues({}), budget, quarters)
+    earliest = max(item.start - budget, 0)
+    before, after = between(earliest, item.start), between(item.end, item.end + reach)
 
     text = blocks.shown(item, blocks.stale_in(item, cut=False))
     block = f"{blocks.label(1, item, page_id(item))}\n{blocks.quoted(text)}"
-    previous = Place(*version, before.start + _page_before(before.text, budget))
-    following = Place(*version, item.end + len(after.text) - len(after.text.lstrip()))
+    previous = Place(*version, earliest + _page_before(before, budget))
+    following = Place(*version, item.end + len(after) - len(after.lstrip()))
     return OpenedPage(
         **dict(item) | {"text": text},
         id=page_id(item),
         reason="open",
         tokens=count_tokens(block),
         context=block,
-        previous=str(previous) if before.text.strip() else None,
-        next=str(following) if after.text.strip() else None,
+        previous=str(previous) if before.strip() else None,
+        next=str(following) if after.strip() else None,
     )
 
 

@@ -22,6 +22,12 @@ def widened(search: Search, item: Item, before: int, after: int, *, read_on: boo
         return item
     start, end = max(item.start - before, 0), item.end + after
     stretch = pages.stretch(search, item.source_id, item.version, item.start, start, end)
+    return widened_to(item, stretch, end, read_on=read_on)
+
+
+def widened_to(item: Item, stretch: pages.Stretch, end: int, *, read_on: bool) -> Item:
+    """The same within a stretch that has been read already, and was asked for up to `end`."""
+    start = stretch.start
     own = item.start - start, item.end - start
     if stretch.text[own[0] : own[1]] != item.text:
         # It was erased or rewritten meanwhile.

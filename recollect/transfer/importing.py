@@ -38,6 +38,7 @@ from recollect.transfer import records
 from recollect.transfer.records import FORMAT_VERSION, RECORD, Record
 
 _MOST_WARNINGS = 20
+_NOT_JSON = "is not JSON, so the file is damaged or is not an export"
 
 
 def import_brain(runtime: Runtime, access: Access, file: IO[bytes]) -> Imported:
@@ -54,7 +55,8 @@ def import_brain(runtime: Runtime, access: Access, file: IO[bytes]) -> Imported:
                 with transfer.refusing_misfits():
                     importer.take(RECORD.validate_json(line))
             except ValidationError as error:
-                cause = describe_errors(error.errors())
+                unreadable = error.errors()[0]["type"] == "json_invalid"
+                cause = _NOT_JSON if unreadable else describe_errors(error.errors())
                 raise InvalidInput(f"line {number}: {cause}", code="invalid_export") from None
             except (InvalidInput, TooLarge) as error:
                 raise type(error)(f"line {number}: {error}", code=error.code) from None

@@ -148,7 +148,9 @@ def test_commands_manage_brains_members_and_keys(server):
 
     name = f"b{uuid4().hex}"
     run("brains", "create", name)
-    key = run("members", "add", name, f"--grant={name}:writer:user:ana,x", "--expires=2d").strip()
+    key = run(
+        "members", "add", name, f"--grant={name}:writer:user:ana,x", "--expires-at=2d"
+    ).strip()
     me = connect(str(server.http.base_url), key)
     assert me.get("/v1/me").json()["grants"][0]["scopes"] == ["user:ana", "x"]
     assert f"{name}:writer:user:ana,x" in run("members", "list")

@@ -83,6 +83,60 @@ def test_remember_returns_once_the_note_can_be_recalled(run, brain):
     assert "sources: 1," in run("status").stdout
 
 
+def test_remember_says_what_the_note_changes(run):
+    assert run("remember", "I live in Berlin.", "--occurred-at=2020-01-01").stderr == ""
+    for note, options, effect in (
+        ("I moved to Lisbon.", ["--occurred-at=2022-01-01"], "replaces: I live in Berlin."),
+        ("I moved to Oslo.", [], "replaces: I moved to Lisbon."),
+    ):
+        assert run("remember", note, *options).stderr == f"This {effect}\n"
+    run("remember", "The cutover is on Monday.", "--author=Ana")
+    told = run("remember", "The cutover is on Friday.", "--author=Bo").stderr
+    assert told == "This disagrees with: The cutover is on Monday.\n"
+
+
+def test_sources_are_listed_shown_and_tidied(run, brain):
+    note, _ = put(
+        brain, {"kind": "note", "text": "A \x1b kettle."}, {"title": "Tea", "text": "Hot."}
+    )
+    listed = run("sources", "list", "--limit=1")
+    assert listed.stdout.startswith(note["id"]) and listed.stdout.endswith("A \ufffd kettle.\n")
+    assert "raise --limit" in listed.stderr
+    documents = run("sources", "list", "--kind=document", "--limit=1")
+    assert (documents.stdout.split()[-1], documents.stderr) == ("Tea", "")
+    assert run("sources", "show", note["id"]).stdout == "A \ufffd kettle.\n"
+
+    assert "active, pinned" in run("sources", "pin", note["id"]).stdout
+    window = run("context").stdout
+    assert window.index("kettle") < window.index("Hot.")
+    assert "pinned" not in run("sources", "unpin", note["id"]).stdout
+    for change, state in (("archive", "archived"), ("delete", "deleted"), ("restore", "active")):
+        assert f"current, {state}" in run("sources", change, note["id"]).stdout
+    run("forget", "--source-id", note["id"], "--yes")
+    assert run("sources", "show", note["id"]).stdout.startswith("Erased on ")
+
+
+def test_a_lifted_fence_lets_the_value_in_again(run, brain):
+    put(brain, "The port is 5433.")
+    unasked = run("forget", "5433", stdin=subprocess.DEVNULL)
+    assert unasked.stderr.endswith("\nerror: nothing was changed; answer y, or pass --yes\n")
+    run("forget", "5433", "--yes")
+    assert_one_line_error(run("remember", "5433"), "recollect fences")
+    assert run("fences", "lift", run("fences", "list").stdout.split()[0]).stdout == "Lifted.\n"
+    assert run("remember", "5433").stdout.startswith("created ")
+
+
+def test_a_misspelt_brain_is_seen_to_be_new_and_empty(server, run, brain):
+    put(brain, "A kettle.")
+    assert run("recall", "zebra").stderr == ""
+    told = server.command("recall", "kettle", "--brain", f"{brain.name}x").stderr
+    assert told.startswith(f"Created the Brain {brain.name}x\nThere is nothing to search yet.")
+
+
+def test_importing_what_is_no_export_names_the_line(run):
+    assert_one_line_error(run("import", __file__), "line 1: is not JSON")
+
+
 def test_a_failed_job_fails_the_command_and_retry_mends_it(server, run, brain):
     with failing_inserts(server, "passages", "true"):
         assert_one_line_error(run("remember", "A kettle."), "recollect retry")
@@ -106,9 +160,13 @@ def test_stored_text_cannot_drive_the_terminal(run, brain):
         (["recall", " "], "query: is empty"),
         (["recall", "x", "--filter", "{"], "--filter is not JSON"),
         (["recall", "x", "--route", "vector"], "routes[0]"),
-        (["remember", "x", "--at", "soon"], "ISO 8601"),
+        (["remember", "x", "--occurred-at", "soon"], "ISO 8601"),
         (["status", "--brain", "a b/c"], "name: must be"),
         (["add", __file__, "--tag", " x"], "--tag: give"),
+        (["remember", ""], "error: text: is empty"),
+        (["forget", "x", "--scope", "y"], "exactly one of TEXT"),
+        (["export", "/no/such/file"], "there is no folder /no/such"),
+        (["backup", "."], ". is a folder"),
         (["add", "a", "b", "--key", "k"], "for one file"),
     ],
 )

@@ -333,6 +333,7 @@ def test_a_receipt_is_complete_only_once_neo4j_is_back(neo4j_server):
     try:
         receipt = brain.post("erasures", source_id=source)
         assert (receipt["status"], receipt["stores"]["postgres"]) == ("pending", True)
+        assert "Neo4j" in receipt["warnings"][0]
         assert texts(brain, "vault") == []
         verdict = brain.post(f"erasures/{receipt['id']}/verify")
         assert (verdict["clean"], verdict["remaining"]["graph"]) == (False, None)

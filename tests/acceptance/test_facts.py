@@ -228,8 +228,8 @@ def test_the_command_line_shows_and_settles_facts(server, brain):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    run("remember", BERLIN, "--at=2020-01-01")
-    run("remember", LISBON, "--at=2022-01-01")
+    run("remember", BERLIN, "--occurred-at=2020-01-01")
+    run("remember", LISBON, "--occurred-at=2022-01-01")
     assert BERLIN in run("recall", "where do I live", "--as-of=2021-01-01")
     assert BERLIN not in run("recall", "where do I live")
     shown = run("history", "Berlin")

@@ -244,6 +244,11 @@ def test_a_broken_line_fails_a_document_but_not_a_transcript_s_other_turns():
         assert [problem[:16] for problem in report.problems] == ["line 2: not JSON"]
 
 
+def test_commas_in_a_string_are_not_counted_as_values():
+    prose = 'a "b",' + "," * 2**21
+    assert document("/a.json", json.dumps({"said": prose}))["text"] == f"said: {prose}"
+
+
 def lying_bomb():
     content = bytearray(samples.archive({"word/document.xml": " " * 40 * 2**20}))
     size = content.rindex(b"PK\x01\x02") + 24
@@ -269,6 +274,9 @@ def lying_bomb():
         ("deep.html", lambda: "<div>" * 9000, "nested too deeply"),
         ("cut.json", lambda: '{\n"a": 1\n"b": 2}', "line 3: not JSON"),
         ("open.csv", lambda: 'a,b\n1,2\n"3,4\n5,6\n', "line 3: a quotation mark"),
+        ("swarm.json", lambda: "[" + "1," * 2**21 + "1]", "2,000,000 values"),
+        ("swarm.jsonl", lambda: "1\n" * 2**21, "2,000,000 values"),
+        ("swarm.csv", lambda: ("1," * 2**10 + "\n") * 2**11, "2,000,000 values"),
         ("wide.jsonl", lambda: lines({"k" * 10**6: [{"a": 1}] * 99}), "its text is more than"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,19 +1,16 @@
 """Commands that manage Brains, members and keys."""
 
 import re
-import sys
-from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 from uuid import UUID
 
 import typer
 
-from recollect.client.endpoint import Json, segment
+from recollect.client.endpoint import Json, in_brain, segment
 from recollect.errors import InvalidInput
-from recollect.text.cleaning import one_line
-from recollect_api.cli.options import AsJson, Yes, given, require_consent
-from recollect_api.cli.output import line, show_json
+from recollect_api.cli.options import AsJson, Yes, argument, given, option, require_consent
+from recollect_api.cli.output import line, show_json, show_list, tell
 from recollect_api.cli.remote import Remote
 
 commands = typer.Typer()
@@ -25,15 +22,21 @@ for name, group in (("brains", brains), ("members", members), ("keys", keys)):
 
 Grants = Annotated[
     list[str],
-    typer.Option("--grant", help="BRAIN:ROLE, or BRAIN:ROLE:SCOPE,SCOPE; repeatable."),
+    option(
+        "GRANT",
+        "BRAIN:ROLE or BRAIN:ROLE:SCOPE,SCOPE, as reader, writer or admin; repeatable.",
+        "--grant",
+    ),
 ]
 Expires = Annotated[
-    str | None, typer.Option(help="A time in ISO 8601, or hours or days from now: 12h, 90d.")
+    str | None, option("TIME", "A time, or hours or days from now: 12h, 90d.", "--expires-at")
 ]
+BrainName = Annotated[str, argument("NAME", "The Brain's name.")]
+Member = Annotated[str, argument("MEMBER", "The member's name.")]
 
 
 @brains.command("create")
-def create_brain(name: str) -> None:
+def create_brain(name: BrainName) -> None:
     """Create a Brain."""
     line(f"Created {Remote().call('POST', '/v1/brains', {'name': name})['name']}")
 
@@ -41,14 +44,14 @@ def create_brain(name: str) -> None:
 @brains.command("list")
 def list_brains(as_json: AsJson = False) -> None:
     """List the Brains that the key can see."""
-    found = list(Remote().pages("/v1/brains"))
-    _show(found, as_json, ([one["name"], f"created {one['created_at'][:10]}"] for one in found))
+    found = Remote().pages("/v1/brains")
+    show_list(found, as_json, lambda one: [one["name"], f"created {one['created_at'][:10]}"])
 
 
 @brains.command("delete")
-def delete_brain(name: str, yes: Yes = False) -> None:
+def delete_brain(name: BrainName, yes: Yes = False) -> None:
     """Erase a whole Brain."""
-    remote, path = Remote(), f"/v1/brains/{segment(name)}"
+    remote, path = Remote(), in_brain(name)
     sources = remote.call("GET", f"{path}/status")["counts"]["sources"]
     require_consent(f"Erase {name} and its {sources:,} sources for good?", yes)
     remote.call("DELETE", path)
@@ -57,7 +60,7 @@ def delete_brain(name: str, yes: Yes = False) -> None:
 
 @members.command("add")
 def add_member(
-    member: str, grants: Grants, expires: Expires = None, as_json: AsJson = False
+    member: Member, grants: Grants, expires: Expires = None, as_json: AsJson = False
 ) -> None:
     """Give someone access, by making a key in their name."""
     create_key(member, grants, member, expires, as_json)
@@ -66,24 +69,24 @@ def add_member(
 @members.command("list")
 def list_members(as_json: AsJson = False) -> None:
     """List who has access, and to what."""
-    found = list(Remote().pages("/v1/members"))
-    _show(found, as_json, ([m["name"], f"keys: {m['keys']}", _grants(m)] for m in found))
+    found = Remote().pages("/v1/members")
+    show_list(found, as_json, lambda m: [m["name"], f"keys: {m['keys']}", _grants(m)])
 
 
 @members.command("remove")
 def remove_member(
-    member: str, brain: Annotated[str | None, typer.Option(help="Only from this Brain.")] = None
+    member: Member, brain: Annotated[str | None, option("NAME", "Only from this Brain.")] = None
 ) -> None:
     """Take a member's access away at once. What they wrote stays."""
-    done = Remote().call("DELETE", f"/v1/members/{segment(member)}", **given(brain=brain))
+    done = Remote().call("DELETE", f"/v1/members/{segment(member)}", brain=brain)
     line(f"Grants withdrawn: {done['grants']}, keys revoked: {done['revoked_keys']}")
 
 
 @keys.command("create")
 def create_key(
-    name: str,
+    name: Annotated[str, argument("NAME", "What the key is for.")],
     grants: Grants,
-    member: Annotated[str | None, typer.Option(help="Whose it is; NAME by default.")] = None,
+    member: Annotated[str | None, option("NAME", "Whose it is; the key's name by default.")] = None,
     expires: Expires = None,
     as_json: AsJson = False,
 ) -> None:
@@ -93,23 +96,22 @@ def create_key(
     if as_json:
         show_json(made)
         return
-    print(f"Key {made['id']}. It will not be shown again:", file=sys.stderr)
+    tell(f"Key {made['id']}. It will not be shown again:")
     line(made["key"])
 
 
 @keys.command("list")
 def list_keys(
-    member: Annotated[str | None, typer.Option(help="Only this member's.")] = None,
+    member: Annotated[str | None, option("NAME", "Only this member's.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List keys, without their secrets."""
-    found = list(Remote().pages("/v1/keys", **given(member=member)))
-    rows = ([k["id"], k["name"], k["member"], _standing(k), _grants(k)] for k in found)
-    _show(found, as_json, rows)
+    found = Remote().pages("/v1/keys", member=member)
+    show_list(found, as_json, lambda k: [k["id"], k["name"], k["member"], _standing(k), _grants(k)])
 
 
 @keys.command("revoke")
-def revoke_key(key_id: UUID) -> None:
+def revoke_key(key_id: Annotated[UUID, argument("KEY_ID", "From `keys list`.")]) -> None:
     """Revoke a key at once, on every process."""
     Remote().call("DELETE", f"/v1/keys/{key_id}")
     line("Revoked.")
@@ -142,15 +144,3 @@ def _standing(key: Json) -> str:
         return "revoked" if key["revoked_at"] else "active"
     passed = datetime.fromisoformat(key["expires_at"]) <= datetime.now(UTC)
     return f"{'expired' if passed else 'expires'} {key['expires_at'][:10]}"
-
-
-def _show(found: list[Json], as_json: bool, rows: Iterable[Sequence[str]]) -> None:
-    if as_json:
-        show_json({"items": found})
-        return
-    table = [[one_line(cell, 1000) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        line("  ".join(map(str.ljust, row, widths)).rstrip())
-    if not table:
-        print("There are none.", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Commands about what is still true."""
 
+from collections.abc import Iterator
 from typing import Annotated
 from uuid import UUID
 
@@ -7,16 +8,17 @@ import typer
 
 from recollect.client.endpoint import Json
 from recollect.text.cleaning import one_line
-from recollect_api.cli.options import AsJson, Brain, Scopes, given
-from recollect_api.cli.output import line, show_json
+from recollect_api.cli.options import AsJson, Brain, Scopes, argument, given, option
+from recollect_api.cli.output import line, show_json, tell
 from recollect_api.cli.remote import Remote
 
 commands = typer.Typer()
+_MOST_CLAIMS_TOLD = 10
 
 
 @commands.command()
 def history(
-    fact: Annotated[str, typer.Argument(help="A claim's id, or words to find the fact by.")],
+    fact: Annotated[str, argument("FACT", "A claim's id, or words to find the fact by.")],
     brain: Brain = "default",
     scopes: Scopes = None,
     as_json: AsJson = False,
@@ -34,7 +36,7 @@ def history(
 
 @commands.command()
 def disputes(brain: Brain = "default", as_json: AsJson = False) -> None:
-    """List the statements that disagree, with neither clearly right."""
+    """List the claims that disagree, with neither clearly right."""
     found = list(Remote(brain).pages("disputes"))
     if as_json:
         show_json({"items": found})
@@ -44,26 +46,55 @@ def disputes(brain: Brain = "default", as_json: AsJson = False) -> None:
         for claim in dispute["claims"]:
             _show_claim(claim)
         line()
-    hint = "Settle one with: recollect resolve DISPUTE --keep CLAIM (or --keep both)"
+    hint = "Settle one with: recollect resolve DISPUTE_ID --keep CLAIM_ID (or --keep both)"
     line(hint if found else "There are no open disputes.")
 
 
 @commands.command()
 def resolve(
-    dispute: UUID,
-    keep: Annotated[str, typer.Option(help="The id of the claim that is right, or `both`.")],
+    dispute_id: Annotated[UUID, argument("DISPUTE_ID", "From `recollect disputes`.")],
+    keep: Annotated[str, option("CLAIM_ID", "The claim that is right, or `both`.")],
     brain: Brain = "default",
 ) -> None:
     """Settle a dispute."""
-    decision = Remote(brain).post(f"disputes/{dispute}/resolve", {"keep": keep})
+    decision = Remote(brain).post(f"disputes/{dispute_id}/resolve", {"keep": keep})
     line("Both are kept." if keep == "both" else f"Settled by decision {decision['id']}")
 
 
 @commands.command()
-def undo(decision: UUID, brain: Brain = "default") -> None:
-    """Undo a decision that one statement replaced or disputes another."""
-    Remote(brain).post(f"decisions/{decision}/undo")
+def undo(
+    decision_id: Annotated[UUID, argument("DECISION_ID", "From `recollect history`.")],
+    brain: Brain = "default",
+) -> None:
+    """Undo a decision that a claim replaces or disputes another."""
+    Remote(brain).post(f"decisions/{decision_id}/undo")
     line("Undone.")
+
+
+def tell_effects(remote: Remote, source_id: str) -> None:
+    """Say what a new note replaces, is replaced by, or disagrees with."""
+    claims = remote.get("claims", source_id=source_id, limit=_MOST_CLAIMS_TOLD)["items"]
+    found = {claim["id"]: remote.get(f"claims/{claim['id']}/history") for claim in claims}
+    for effect in dict.fromkeys(one for pair in found.items() for one in _effects(*pair)):
+        tell(effect)
+
+
+def _effects(claim_id: str, found: Json) -> Iterator[str]:
+    timeline = {claim["id"]: claim for claim in found["timeline"]}
+    for decision in found["decisions"]:
+        winner, loser = timeline.get(decision["winner"]), timeline.get(decision["loser"])
+        if decision["ended_at"] or not (winner and loser):
+            continue
+        other = {winner["id"]: loser, loser["id"]: winner}.get(claim_id)
+        if other and decision["kind"] == "disputes":
+            yield f"This disagrees with: {_words(other)}"
+        # What had fallen before is no news.
+        elif other and loser["stale_since"] == decision["effective_at"]:
+            yield f"This {'replaces' if other is loser else 'is replaced by'}: {_words(other)}"
+
+
+def _words(claim: Json) -> str:
+    return one_line(claim["text"] or f"{claim['subject']} {claim['predicate']} {claim['value']}")
 
 
 def _show_history(found: Json) -> None:
@@ -83,9 +114,8 @@ def _show_history(found: Json) -> None:
 
 
 def _show_claim(claim: Json) -> None:
-    words = claim["text"] or f"{claim['subject']} {claim['predicate']} {claim['value']}"
     since = f" since {claim['stale_since'][:10]}" if claim["stale_since"] else ""
-    line(f"  {(claim['valid_from'] or claim['said_at'])[:10]}  {one_line(words)}")
+    line(f"  {(claim['valid_from'] or claim['said_at'])[:10]}  {_words(claim)}")
     line(
         f"      {claim['status']}{since} · {one_line(claim['author'])} · claim {claim['id']}",
         dim=True,

@@ -1,8 +1,6 @@
-"""Commands that erase, prove it, and move a Brain."""
+"""Commands that erase, prove it, and lift its fences."""
 
 import json
-import shutil
-import sys
 from pathlib import Path
 from typing import Annotated
 from uuid import UUID
@@ -10,37 +8,39 @@ from uuid import UUID
 import typer
 
 from recollect.client.endpoint import Json
-from recollect.errors import InvalidInput, RecollectError
+from recollect.errors import InvalidInput
 from recollect.text.cleaning import one_line
-from recollect_api.cli.options import AsJson, Brain, Yes, given, require_consent
-from recollect_api.cli.output import line, show_json, warn
+from recollect_api.cli.options import AsJson, Brain, Yes, argument, given, option, require_consent
+from recollect_api.cli.output import line, show_json, show_list, tell, warn
 from recollect_api.cli.remote import Remote
 
 commands = typer.Typer()
+fences = typer.Typer(help="List and lift the fences around erased text.", no_args_is_help=True)
+commands.add_typer(fences, name="fences")
 _SHOWN = 10
 
 
 @commands.command()
 def forget(
-    value: Annotated[
-        str | None, typer.Argument(help="A value to erase wherever it occurs.")
-    ] = None,
-    text: Annotated[str | None, typer.Option(help="The same as VALUE.")] = None,
-    source: Annotated[UUID | None, typer.Option(help="A source, with all its versions.")] = None,
-    claim: Annotated[UUID | None, typer.Option(help="A claim, with the words that say it.")] = None,
-    scope: Annotated[str | None, typer.Option(help="Everything in a scope.")] = None,
+    text: Annotated[str | None, argument("TEXT", "A value to erase wherever it occurs.")] = None,
+    source_id: Annotated[UUID | None, option("ID", "A source, with all its versions.")] = None,
+    claim_id: Annotated[UUID | None, option("ID", "A claim, with the words that say it.")] = None,
+    scope: Annotated[str | None, option("NAME", "Everything in a scope.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
     yes: Yes = False,
     brain: Brain = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Erase something from every store, and fence it against coming back."""
+    """Erase something from every store, for good.
+
+    It previews and asks first. What is erased is also fenced: it is cut from later input.
+    """
     from recollect_api.cli.waiting import wait_until_recallable
 
-    if [value, text, source, claim, scope].count(None) != 4:
-        raise InvalidInput("give exactly one of VALUE, --source, --claim and --scope")
-    ids = {"source_id": source and str(source), "claim_id": claim and str(claim)}
-    target, remote = given(text=text if value is None else value, scope=scope, **ids), Remote(brain)
+    target = given(text=text, source_id=source_id, claim_id=claim_id, scope=scope)
+    if len(target) != 1:
+        raise InvalidInput("give exactly one of TEXT, --source-id, --claim-id and --scope")
+    remote = Remote(brain)
     if dry_run or not yes:
         preview = remote.post("erasures", target | {"dry_run": True})
         if dry_run and as_json:
@@ -63,53 +63,19 @@ def forget(
 
 
 @commands.command()
-def export(
-    path: Annotated[Path, typer.Argument(help="The file to write.")], brain: Brain = "default"
-) -> None:
-    """Write a whole Brain to a JSON Lines file."""
-    remote, draft = Remote(brain), path.with_name(f".{path.name}.part")
-    remote.get("status")
-    try:
-        draft.touch(mode=0o600)
-        with remote.download("export") as response, draft.open("w+b") as file:
-            shutil.copyfileobj(response, file)
-            file.seek(max(file.tell() - 100, 0))
-            if b'{"type":"end",' not in file.read():
-                raise RecollectError("the export was cut short")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    line(f"Wrote {path}")
-
-
-@commands.command("import")
-def import_(
-    path: Annotated[Path, typer.Argument(help="An export.")], brain: Brain = "default"
-) -> None:
-    """Load an export into a new, empty Brain, and wait until it can be recalled."""
-    from recollect_api.cli.waiting import wait_until_recallable
-
-    with path.open("rb") as file:
-        remote = Remote(brain)
-        remote.get("status")
-        result = remote.upload("import", file)
-    for warning in result.pop("warnings"):
-        warn(warning)
-    wait_until_recallable(remote, None)
-    line(", ".join(f"{name}: {count:,}" for name, count in result.items()))
-
-
-@commands.command()
 def prove(
-    out: Annotated[Path, typer.Option(help="For report.json and report.html.")] = Path(
+    out: Annotated[Path, option("FOLDER", "For report.json and report.html.")] = Path(
         "reports/proof"
     ),
 ) -> None:
-    """Prove on this server that erased facts stay gone and outdated ones stay out."""
+    """Prove that erased and outdated facts stay out of recall.
+
+    It works in throwaway Brains on this server, and needs the owner's key.
+    """
     from recollect_api.proof import client, report
 
     remote = Remote("default")
-    print("Running in throwaway Brains; this takes about half a minute", file=sys.stderr)
+    tell("Running in throwaway Brains; this takes about half a minute")
     with client.connect(remote.url, remote.key, local=remote.local) as http:
         result = report.prove(http)
     for step, cell in result["lifecycle"].items():
@@ -127,6 +93,28 @@ def prove(
         raise typer.Exit(1)
 
 
+@fences.command("list")
+def list_fences(brain: Brain = "default", as_json: AsJson = False) -> None:
+    """List the fences. They hold no text, so each shows its receipt."""
+    show_list(Remote(brain).pages("fences"), as_json, _fence_row)
+
+
+@fences.command("lift")
+def lift_fence(
+    fence_id: Annotated[UUID, argument("FENCE_ID", "Or a receipt's id, for all of its fences.")],
+    brain: Brain = "default",
+) -> None:
+    """Let erased text be written again. Nothing comes back by itself."""
+    remote = Remote(brain)
+    remote.call("DELETE", remote.route(f"fences/{fence_id}"))
+    line("Lifted.")
+
+
+def _fence_row(fence: Json) -> list[str]:
+    day, receipt = fence["created_at"][:10], f"receipt {fence['erasure_id']}"
+    return [fence["id"], day, f"tokens: {fence['tokens']}", receipt]
+
+
 def _show_preview(remote: Remote, preview: Json, *, err: bool) -> None:
     lines = [f"Would remove: {_counts(preview)}"]
     for verb, ids in (("erase", preview["erased"]), ("cut from", preview["rewritten"])):
@@ -139,5 +127,5 @@ def _show_preview(remote: Remote, preview: Json, *, err: bool) -> None:
 
 def _counts(receipt: Json) -> str:
     counts = {name.replace("_", " "): n for name, n in receipt["counts"].items() if n}
-    fences = f"; fences put up: {counts.pop('fences')}" if "fences" in counts else ""
-    return (", ".join(f"{name}: {n:,}" for name, n in counts.items()) or "nothing") + fences
+    put_up = f"; fences put up: {counts.pop('fences')}" if "fences" in counts else ""
+    return (", ".join(f"{name}: {n:,}" for name, n in counts.items()) or "nothing") + put_up

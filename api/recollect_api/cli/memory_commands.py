@@ -1,23 +1,40 @@
 """Commands that write to and read from a Brain."""
 
-import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, TooLarge
 from recollect_api.cli import output
-from recollect_api.cli.options import AsJson, Author, Brain, Key, Scope, Scopes, Tags, Title, given
+from recollect_api.cli.claim_commands import tell_effects
+from recollect_api.cli.options import (
+    AsJson,
+    Author,
+    Brain,
+    Filter,
+    Key,
+    KnownAt,
+    Scope,
+    Scopes,
+    Tags,
+    Title,
+    argument,
+    conditions,
+    given,
+    option,
+)
 from recollect_api.cli.remote import Remote
+from recollect_api.cli.source_commands import sources
 from recollect_api.files.file import DateOrder, Format, Options
 
 commands = typer.Typer()
+commands.add_typer(sources, name="sources")
 
 
 @commands.command()
 def add(
-    paths: Annotated[list[Path], typer.Argument(help="Files, folders, or - for standard input.")],
+    paths: Annotated[list[Path], argument("PATH", "Files, folders, or - for standard input.")],
     brain: Brain = "default",
     scope: Scope = None,
     tags: Tags = None,
@@ -33,7 +50,10 @@ def add(
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Name all that is skipped.")] = False,
 ) -> None:
-    """Add documents, code, tables and chat transcripts, and wait until they can be recalled."""
+    """Add documents, code, tables and chat transcripts.
+
+    It returns once they can be recalled. Adding a file again sends only what has changed.
+    """
     from recollect_api.cli.uploading import Upload
 
     if (title or key) and (len(paths) > 1 or paths[0].is_dir()):
@@ -48,65 +68,112 @@ def add(
 
 @commands.command()
 def remember(
-    text: str,
+    text: Annotated[str, argument("TEXT", "The note, in quotes.")],
     brain: Brain = "default",
     scope: Scope = None,
     tags: Tags = None,
     author: Author = None,
     title: Title = None,
     key: Key = None,
-    at: Annotated[str | None, typer.Option(help="When it was said, in ISO 8601.")] = None,
+    occurred_at: Annotated[str | None, option("TIME", "When it was said, if not now.")] = None,
+    pinned: Annotated[bool, typer.Option("--pinned", help="Show it in every context.")] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Save one note, and wait until it can be recalled."""
+    """Save one note.
+
+    It returns once the note can be recalled, and says what the note replaces or disputes.
+    """
     from recollect_api.cli.waiting import wait_until_recallable
 
     remote = Remote(brain)
-    fields = given(scope=scope, tags=tags, author=author, title=title, key=key, occurred_at=at)
-    note = {"kind": "note", "text": text, **fields}
-    (result,) = remote.post("sources", {"sources": [note]})["results"]
+    note = given(
+        kind="note",
+        text=text,
+        scope=scope,
+        tags=tags,
+        author=author,
+        title=title,
+        key=key,
+        occurred_at=occurred_at,
+        pinned=pinned or None,
+    )
+    try:
+        (result,) = remote.post("sources", {"sources": [note]})["results"]
+    except (InvalidInput, TooLarge) as error:
+        raise type(error)(str(error).replace("sources[0].", ""), code=error.code) from None
+    if result["outcome"] == "fenced":
+        raise InvalidInput("nothing was saved: all of this text was erased; see `recollect fences`")
     for warning in result["warnings"]:
         output.warn(warning)
-    if result["outcome"] == "fenced":
-        raise InvalidInput("nothing was saved: all of this text has been erased before")
     wait_until_recallable(remote, [result["id"]])
+    if as_json:
+        output.show_json(result)
+        return
     output.line(f"{result['outcome']} {result['id']}")
+    tell_effects(remote, result["id"])
 
 
 @commands.command()
 def recall(
-    query: str,
+    query: Annotated[str, argument("QUERY", "A question or some words, in quotes.")],
     brain: Brain = "default",
     scopes: Scopes = None,
-    limit: Annotated[int | None, typer.Option(help="At most this many items.")] = None,
-    max_bytes: Annotated[int | None, typer.Option(help="The size of the context.")] = None,
+    limit: Annotated[int | None, option("N", "At most this many items; 10 by default.")] = None,
+    max_bytes: Annotated[int | None, option("N", "The most text to return.")] = None,
     routes: Annotated[
-        list[str] | None, typer.Option("--route", help="Only this route; repeatable.")
+        list[str] | None,
+        option("NAME", "Only exact, lexical, semantic or graph; repeatable.", "--route"),
     ] = None,
-    where: Annotated[str | None, typer.Option("--filter", help="A filter, as JSON.")] = None,
-    history: Annotated[bool, typer.Option("--history", help="Include what is outdated.")] = False,
-    as_of: Annotated[str | None, typer.Option(help="What was true at this time.")] = None,
-    known_at: Annotated[str | None, typer.Option(help="What was recorded by this time.")] = None,
-    deep: Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder.")] = False,
+    filter_: Filter = None,
+    mode: Annotated[
+        Literal["current", "history"], typer.Option(help="With history, also what is outdated.")
+    ] = "current",
+    as_of: Annotated[
+        str | None, option("TIME", "What was true at this time: the API's valid_at.")
+    ] = None,
+    known_at: KnownAt = None,
+    min_score: Annotated[float | None, option("SCORE", "Drop weaker items.")] = None,
+    effort: Annotated[
+        Literal["fast", "deep"], typer.Option(help="With deep, a cross-encoder reranks.")
+    ] = "fast",
     as_json: AsJson = False,
 ) -> None:
     """Print the evidence for a query, with citations."""
-    try:
-        conditions = json.loads(where) if where else None
-    except ValueError as error:
-        raise InvalidInput(f"--filter is not JSON: {error}") from None
     request = given(
         query=query,
         scopes=scopes,
         limit=limit,
         max_bytes=max_bytes,
         routes=routes,
-        filter=conditions,
-        mode="history" if history else None,
+        filter=conditions(filter_),
+        mode=mode,
         valid_at=as_of,
         known_at=known_at,
-        effort="deep" if deep else None,
+        min_score=min_score,
+        effort=effort,
     )
     (output.show_json if as_json else output.show_recall)(Remote(brain).post("recall", request))
+
+
+@commands.command()
+def context(
+    query: Annotated[str | None, argument("QUERY", "What the task is about.")] = None,
+    brain: Brain = "default",
+    scopes: Scopes = None,
+    max_tokens: Annotated[int, option("N", "The size of the window.")] = 2000,
+    filter_: Filter = None,
+    known_at: KnownAt = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a prompt window: pinned, relevant and recent text."""
+    request = given(
+        query=query,
+        max_tokens=max_tokens,
+        scopes=scopes,
+        filter=conditions(filter_),
+        known_at=known_at,
+    )
+    (output.show_json if as_json else output.show_context)(Remote(brain).post("context", request))
 
 
 @commands.command()
@@ -127,11 +194,11 @@ def embedder(
         bool | None,
         typer.Option("--provider/--local", help="Send text to the provider, or stop doing so."),
     ] = None,
-    token_ceiling: Annotated[int | None, typer.Option(help="For each month.")] = None,
+    token_ceiling: Annotated[int | None, option("N", "The most tokens to send in a month.")] = None,
     brain: Brain = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Show which model makes a Brain's vectors, or turn the provider on or off."""
+    """Show a Brain's model, or turn the provider on or off."""
     remote = Remote(brain)
     found = remote.get("embedder")
     if choice := given(provider=provider, token_ceiling=token_ceiling):

@@ -1,18 +1,30 @@
 """Options that several commands share."""
 
+import json
 from typing import Annotated, Any
 
 import typer
 
 from recollect.errors import InvalidInput
 
-Brain = Annotated[str, typer.Option(help="The Brain to use; created on first local use.")]
-Scope = Annotated[str | None, typer.Option(help="The scope to write to.")]
-Scopes = Annotated[list[str] | None, typer.Option("--scope", help="Only this scope; repeatable.")]
-Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag; repeatable.")]
-Author = Annotated[str | None, typer.Option(help="Who said or wrote it.")]
-Title = Annotated[str | None, typer.Option(help="A title to cite it by.")]
-Key = Annotated[str | None, typer.Option(help="Writing to a known key makes a new version.")]
+
+def option(metavar: str, help_: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_)
+
+
+def argument(metavar: str, help_: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help_)
+
+
+Brain = Annotated[str, option("NAME", "The Brain to use; created on first local use.", "--brain")]
+Scope = Annotated[str | None, option("NAME", "The scope to write to.", "--scope")]
+Scopes = Annotated[list[str] | None, option("NAME", "Only this scope; repeatable.", "--scope")]
+Tags = Annotated[list[str] | None, option("TAG", "A tag; repeatable.", "--tag")]
+Author = Annotated[str | None, option("NAME", "Who said or wrote it.", "--author")]
+Title = Annotated[str | None, option("TEXT", "A title to cite it by.", "--title")]
+Key = Annotated[str | None, option("KEY", "Writing to a known key makes a new version.", "--key")]
+Filter = Annotated[str | None, option("JSON", 'Conditions, such as {"kind": "note"}.', "--filter")]
+KnownAt = Annotated[str | None, option("TIME", "What was recorded by this time.", "--known-at")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the server's response.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
@@ -22,6 +34,18 @@ def given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def conditions(text: str | None) -> Any:
+    try:
+        return json.loads(text) if text else None
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"--filter is not JSON: {error}") from None
+
+
 def require_consent(question: str, yes: bool) -> None:
-    if not yes and not typer.confirm(question, err=True):
-        raise InvalidInput("nothing was changed; answer y, or pass --yes")
+    try:
+        if yes or typer.confirm(question, err=True):
+            return
+    except typer.Abort:
+        # As from a script, which has nothing on its standard input. This ends the question's line.
+        typer.echo(err=True)
+    raise InvalidInput("nothing was changed; answer y, or pass --yes")

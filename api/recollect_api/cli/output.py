@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import textwrap
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import typer
@@ -51,6 +52,18 @@ def quote(text: str) -> None:
             line(f"    │ {part}".rstrip())
 
 
+def show_list(items: Iterable[Json], as_json: bool, row: Callable[[Json], Sequence[str]]) -> None:
+    if as_json:
+        show_json({"items": list(items)})
+        return
+    table = [[one_line(cell, 1000) for cell in row(item)] for item in items]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        line("  ".join(map(str.ljust, cells, widths)).rstrip())
+    if not table:
+        tell("There are none.")
+
+
 def show_recall(answer: Json) -> None:
     numbers: dict[str, int] = {}
     for number, item in enumerate(answer["items"], 1):
@@ -59,10 +72,23 @@ def show_recall(answer: Json) -> None:
         _show_item(number, item, numbers)
     if not answer["items"]:
         line("Nothing relevant was found.")
-    for route, report in answer["diagnosis"]["routes"].items():
+    _tell_diagnosis(answer["diagnosis"])
+
+
+def show_context(window: Json) -> None:
+    line(printable(window["context"]))
+    _tell_diagnosis(window["diagnosis"])
+
+
+def _tell_diagnosis(diagnosis: Json) -> None:
+    if {report["state"] for report in diagnosis["routes"].values()} - {"off"} == {"empty"}:
+        tell(
+            "There is nothing to search yet. `recollect add` and `recollect remember` put text in."
+        )
+    for route, report in diagnosis["routes"].items():
         if report["state"] in ("partial", "unavailable"):
             warn(f"the {route} route is {report['state']}: {report['reason']}")
-    for warning in answer["diagnosis"]["warnings"]:
+    for warning in diagnosis["warnings"]:
         warn(warning)
 
 
@@ -110,3 +136,9 @@ def show_embedder(found: Json) -> None:
             line(f"{name}: {one_line(space['model'])} ({where}), {done}")
     if found["token_ceiling"]:
         line(f"tokens this month: {found['tokens_this_month']:,} of {found['token_ceiling']:,}")
+
+
+def show_checks(checks: Json) -> None:
+    for check in checks["items"]:
+        colour = {"warning": "yellow", "failing": "red"}.get(check["state"])
+        line(f"{check['state']:<9}{check['name']:<14}{one_line(check['detail'], 500)}", fg=colour)

@@ -1,26 +1,27 @@
-"""Commands that run and stop processes, and look after their data."""
+"""Commands that run, check and stop processes."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from recollect.errors import RecollectError, SetupError
-from recollect.text.cleaning import one_line
-from recollect_api.cli import output
-from recollect_api.cli.options import AsJson, Brain, Yes, require_consent
+from recollect_api.cli import data_commands, output
+from recollect_api.cli.options import AsJson, Brain, option
 from recollect_api.local.background import local_endpoint
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
+commands.add_typer(data_commands.commands)
+Host = Annotated[str, option("ADDRESS", "The address to listen on.", "--host")]
 
 
 @commands.command()
 def serve(
     host: Host = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7411,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")
+    ] = 7411,
     worker: Annotated[bool, typer.Option(help="Run a worker in this process.")] = True,
 ) -> None:
     """Run the API and a worker in the foreground."""
@@ -33,7 +34,8 @@ def serve(
 def worker(
     host: Host = "127.0.0.1",
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Answer health checks and metrics here.")
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="For health checks and metrics."),
     ] = None,
 ) -> None:
     """Run a worker alone in the foreground."""
@@ -44,7 +46,10 @@ def worker(
 
 @commands.command()
 def migrate() -> None:
-    """Bring the schema of RECOLLECT_DATABASE_URL up to date, and set up its role."""
+    """Bring the schema of your own Postgres up to date.
+
+    It also sets up the role of RECOLLECT_DATABASE_URL.
+    """
     from recollect.settings import load_settings
     from recollect_api.local.servers import Servers
 
@@ -57,7 +62,7 @@ def migrate() -> None:
 
 @commands.command()
 def download() -> None:
-    """Fetch the default models into the cache now, as for an image that will run offline."""
+    """Fetch the default models now, for use offline."""
     from recollect.embedding.minilm import model_files
     from recollect_api.local.programs import tagger
 
@@ -68,23 +73,18 @@ def download() -> None:
 
 @commands.command()
 def doctor(as_json: AsJson = False) -> None:
-    """Check the settings, the stores and the jobs, and say what to mend."""
+    """Check the settings, stores and jobs, and say what to mend."""
     from recollect_api.doctor import examine
 
     checks = [check.model_dump() for check in examine(os.environ.get("RECOLLECT_URL"))]
-    if as_json:
-        output.show_json({"items": checks})
-    for check in () if as_json else checks:
-        colour = {"warning": "yellow", "failing": "red"}.get(check["state"])
-        detail = one_line(check["detail"], 500)
-        output.line(f"{check['state']:<9}{check['name']:<14}{detail}", fg=colour)
+    (output.show_json if as_json else output.show_checks)({"items": checks})
     if any(check["state"] == "failing" for check in checks):
         raise typer.Exit(1)
 
 
 @commands.command()
 def mcp(brain: Brain = "default") -> None:
-    """Serve a Brain to an agent over MCP, on standard input and output."""
+    """Serve a Brain to an agent, by MCP over stdio."""
     from recollect_api.mcp.server import serve_stdio
 
     serve_stdio(brain)
@@ -94,7 +94,7 @@ def mcp(brain: Brain = "default") -> None:
 def start(
     as_json: Annotated[bool, typer.Option("--json", help="Print the owner's key too.")] = False,
 ) -> None:
-    """Start the local server in the background if need be, and print its URL."""
+    """Start the local server if need be, and print its URL."""
     if not as_json:
         output.line(local_endpoint().url)
         return
@@ -112,34 +112,3 @@ def stop() -> None:
     from recollect_api.local.servers import stop_everything
 
     output.line("Stopped." if stop_everything(Home.from_environment()) else "Nothing was running.")
-
-
-@commands.command()
-def backup(path: Annotated[Path, typer.Argument(help="The file to write.")]) -> None:
-    """Write every Brain and key to one file, without stopping the server."""
-    from recollect.settings import load_settings
-    from recollect_api.local import backups
-
-    backups.back_up(Home.from_environment(), load_settings(), path)
-    output.line(f"Wrote {path}. Restoring it needs the erasure journal, which is not in it.")
-
-
-@commands.command()
-def restore(path: Annotated[Path, typer.Argument(help="A backup.")], yes: Yes = False) -> None:
-    """Replace the database with a backup, and erase again what was erased since."""
-    from recollect.settings import load_settings
-    from recollect_api.local import backups
-
-    require_consent("Stop the server and replace every Brain with the backup's?", yes)
-    redone = backups.restore(Home.from_environment(), load_settings(), path)
-    output.line(f"Restored. Erasures done again from the journal: {redone}")
-
-
-@commands.command()
-def compact() -> None:
-    """Stop the server and rewrite the local data files, so that erased bytes leave them."""
-    from recollect.settings import load_settings
-    from recollect_api.local import backups
-
-    backups.compact(Home.from_environment(), load_settings())
-    output.line("Compacted. The next command starts the server again.")

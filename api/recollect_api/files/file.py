@@ -17,6 +17,8 @@ Format = Literal["text", "markdown", "code", "html", "pdf", "docx", "table", "js
 MIB = 1024 * 1024
 # A document becomes one source. A log becomes many, and most of a PDF is not text.
 DOCUMENT_BYTES, BULK_BYTES = 32 * MIB, 512 * MIB
+# Of a JSON document or a table. More would take minutes to write out, and hardly fit in a source.
+MOST_VALUES = 2_000_000
 
 
 class NothingToRead(InvalidInput):
@@ -99,6 +101,11 @@ def present(**fields: Any) -> dict[str, Any]:
 def check_size(size: int, limit: int = DOCUMENT_BYTES, what: str = "is") -> None:
     if size > limit:
         raise TooLarge(f"{what} more than {limit // MIB} MiB; split it")
+
+
+def check_values(count: int) -> None:
+    if count > MOST_VALUES:
+        raise TooLarge(f"holds more than {MOST_VALUES:,} values; split it")
 
 
 def read_at_most(stream: IO[bytes], limit: int, what: str = "is") -> bytes:

@@ -9,10 +9,10 @@ from typing import Any
 from recollect.errors import InvalidInput, TooLarge
 from recollect.text.decoding import decode
 from recollect_api.files import json_lines, transcripts
-from recollect_api.files.file import BULK_BYTES, DOCUMENT_BYTES, MIB, File, Source, check_size
+from recollect_api.files.file import BULK_BYTES, DOCUMENT_BYTES, MIB, File, Source
 from recollect_api.files.formats import format_of
 from recollect_api.files.outline import joined
-from recollect_api.files.records import DECODER, not_json, outline, parse
+from recollect_api.files.records import DECODER, check_document, not_json, outline, parse
 from recollect_api.files.turns import Record, Sources
 
 _SPACE = re.compile(r"\s*")
@@ -31,7 +31,7 @@ def read(file: File) -> Iterator[Source]:
     if _is_lines(file, text):
         yield from json_lines.sources(file, text)
         return
-    check_size(len(text))
+    check_document(text)
     try:
         value = parse(text)
     except json.JSONDecodeError as error:

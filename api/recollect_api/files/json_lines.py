@@ -8,7 +8,7 @@ from recollect.errors import InvalidInput, TooLarge
 from recollect_api.files import claude_code, transcripts
 from recollect_api.files.file import File, Source, check_size
 from recollect_api.files.outline import joined
-from recollect_api.files.records import not_json, parse, record_line
+from recollect_api.files.records import check_document, not_json, parse, record_line
 from recollect_api.files.turns import Record, Sources
 
 _SAMPLE_RECORDS = 50
@@ -26,7 +26,7 @@ def sources(file: File, text: str) -> Iterator[Source]:
     elif transcripts.is_transcript(sample):
         yield from Sources(file).of(transcripts.turns(file, records))
     else:
-        check_size(len(text))
+        check_document(text, ",\n")
         rendered = joined(_lines(records))
         if not broken:
             yield file.document("jsonl", rendered)

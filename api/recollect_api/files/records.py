@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from recollect.errors import InvalidInput
+from recollect_api.files.file import MOST_VALUES, check_size, check_values
 from recollect_api.files.outline import joined, plain, squeezed
 
 # Numbers stay as they were written. People paste tabs and line breaks into strings.
@@ -14,8 +15,16 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, s
 
 _DEEPEST, _DEEPEST_HEADING, _LONGEST_RECORD = 100, 6, 1000
 _STRING = r'("(?:[^"\\]|\\.)*+(?:"|\Z))'
+_ANY_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.S)
+
+
+def check_document(text: str, separators: str = ",") -> None:
+    """Refuse one that is too large before it is parsed, by counting what stands between values."""
+    check_size(len(text))
+    if sum(map(text.count, separators)) >= MOST_VALUES:
+        check_values(1 + sum(map(_ANY_STRING.sub("", text).count, separators)))
 
 
 def parse(text: str) -> Any:

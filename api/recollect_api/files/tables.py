@@ -10,7 +10,7 @@ from itertools import dropwhile, groupby, islice, zip_longest
 from typing import NamedTuple
 
 from recollect.errors import InvalidInput
-from recollect_api.files.file import DOCUMENT_BYTES, File, Source
+from recollect_api.files.file import DOCUMENT_BYTES, File, Source, check_values
 from recollect_api.files.outline import could_be_header, joined, row_line, squeezed
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.I)
@@ -148,8 +148,9 @@ def _render(file: File, text: str, delimiter: str, *, quoted: bool) -> str:
     start = header.line if header and names else 0
 
     def lines() -> Iterator[str]:
-        written = 0
+        written = values = 0
         for row in _rows(text, delimiter, quoted=quoted):
+            check_values(values := values + len(row.cells) - row.cells.count(""))
             if row.line != start:
                 yield from [""] * (row.line - written - 1)
                 yield row_line(names if row.line > start else [], row.cells)

@@ -1,0 +1,104 @@
+"""Commands that copy, move and rewrite stored data."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recollect.errors import InvalidInput, RecollectError
+from recollect_api.cli.options import Brain, Yes, argument, require_consent
+from recollect_api.cli.output import line, warn
+from recollect_api.cli.remote import Remote
+from recollect_api.local.home import Home
+
+commands = typer.Typer()
+Target = Annotated[Path, argument("PATH", "The file to write.")]
+
+
+@commands.command()
+def export(path: Target, brain: Brain = "default") -> None:
+    """Write a whole Brain to a JSON Lines file."""
+    _require_place_for(path)
+    remote, draft = Remote(brain), path.with_name(f".{path.name}.part")
+    remote.get("status")
+    try:
+        draft.touch(mode=0o600)
+        with remote.download("export") as response, draft.open("w+b") as file:
+            shutil.copyfileobj(response, file)
+            file.seek(max(file.tell() - 100, 0))
+            if b'{"type":"end",' not in file.read():
+                raise RecollectError("the export was cut short")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    line(f"Wrote {path}")
+
+
+@commands.command("import")
+def import_(
+    path: Annotated[Path, argument("PATH", "A file from `recollect export`.")],
+    brain: Brain = "default",
+) -> None:
+    """Load an export into a new, empty Brain."""
+    from recollect_api.cli.waiting import wait_until_recallable
+
+    with path.open("rb") as file:
+        remote = Remote(brain)
+        remote.get("status")
+        result = remote.upload("import", file)
+    for warning in result.pop("warnings"):
+        warn(warning)
+    wait_until_recallable(remote, None)
+    line(", ".join(f"{name}: {count:,}" for name, count in result.items()))
+
+
+@commands.command()
+def backup(path: Target) -> None:
+    """Write every Brain and key to one file.
+
+    The server keeps running.
+    """
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    _require_place_for(path)
+    backups.back_up(Home.from_environment(), load_settings(), path)
+    line(f"Wrote {path}. Restoring it needs the erasure journal, which is not in it.")
+
+
+@commands.command()
+def restore(
+    path: Annotated[Path, argument("PATH", "A file from `recollect backup`.")], yes: Yes = False
+) -> None:
+    """Replace the database with a backup.
+
+    It stops the server, and erases again what was erased since the backup.
+    """
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    require_consent("Stop the server and replace every Brain with the backup's?", yes)
+    redone = backups.restore(Home.from_environment(), load_settings(), path)
+    line(f"Restored. Erasures done again from the journal: {redone}")
+
+
+@commands.command()
+def compact() -> None:
+    """Remove erased bytes from the local data files.
+
+    It stops the server, and needs room for a second copy of the data.
+    """
+    from recollect.settings import load_settings
+    from recollect_api.local import backups
+
+    backups.compact(Home.from_environment(), load_settings())
+    line("Compacted. The next command starts the server again.")
+
+
+def _require_place_for(path: Path) -> None:
+    """The file is written under another name first, which an error would otherwise show."""
+    if path.is_dir():
+        raise InvalidInput(f"{path} is a folder; name the file to write")
+    if not path.parent.is_dir():
+        raise InvalidInput(f"there is no folder {path.parent}")
