@@ -2,13 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: help demo test test-extras check hotpotqa
+.PHONY: help demo test test-extras check docs hotpotqa
 
 help:
 	@echo "make demo         load a small knowledge base and ask it a two-hop question"
 	@echo "make test         run the tests on real Postgres, Neo4j and the embedder"
 	@echo "make test-extras  test the models extra; it installs PyTorch, which takes some GB"
 	@echo "make check        run Ruff, mypy and import-linter"
+	@echo "make docs         write docs/reference from the code, and list new public names"
 	@echo "make hotpotqa     evaluate retrieval; ARGS='--data PATH' reads a local copy"
 
 # The extra gets an environment of its own, so that the other tests see a default install.
@@ -35,6 +36,9 @@ check: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(READY)
+	$(BIN)/python -m reference
 
 hotpotqa: $(READY)
 	$(BIN)/python -m benchmarks.hotpotqa $(ARGS)

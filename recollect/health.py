@@ -25,7 +25,7 @@ def checks(runtime: Runtime) -> list[Check]:
     """Postgres's is first."""
     try:
         with runtime.database.connection(EVERY_BRAIN) as connection:
-            found = list(database_checks(connection, runtime.settings.stuck_after_s))
+            found = list(database_checks(connection, runtime.settings.stuck_seconds))
     except Unavailable as error:
         found = [Check(name="postgres", state="failing", detail=str(error))]
     graph = journal = None
@@ -47,7 +47,7 @@ def checks(runtime: Runtime) -> list[Check]:
     ]
 
 
-def database_checks(connection: Connection, stuck_after_s: float) -> Iterator[Check]:
+def database_checks(connection: Connection, stuck_seconds: float) -> Iterator[Check]:
     yield Check(name="postgres", state="ok", detail=operations.describe(connection))
     if not operations.is_walled(connection):
         yield Check(name="row_security", state="failing", detail="it is switched off for a table")
@@ -58,7 +58,7 @@ def database_checks(connection: Connection, stuck_after_s: float) -> Iterator[Ch
         yield Check(name="row_security", state="warning", detail=detail)
 
     queues = operations.queues(connection)
-    if stuck := [one.kind for one in queues if one.unserved_s > stuck_after_s]:
+    if stuck := [one.kind for one in queues if one.unserved_s > stuck_seconds]:
         detail = f"{', '.join(stuck)} jobs are due and no worker takes them; is one running?"
         yield Check(name="jobs", state="failing", detail=detail)
     elif failed := sum(one.failed for one in queues):

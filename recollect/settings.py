@@ -18,44 +18,88 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from recollect.errors import SetupError
 
 MIB = 1024 * 1024
+# Every command reads these, and does so without the time that importing this module takes.
+OTHER_VARIABLES = {
+    "home": "Local data. On Linux it is `~/.local/share/recollect` by default.",
+    "owner_key": "The owner's key, if not one generated into the home. Make it long and random.",
+    "url": "The server that a client uses, if not the home's.",
+    "key": "The key that a client uses, if not the owner's.",
+}
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="RECOLLECT_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="RECOLLECT_", env_ignore_empty=True, use_attribute_docstrings=True
+    )
 
     graph: Literal["networkx", "neo4j"] = "networkx"
+    """Where the graph is kept: `networkx`, in memory, or `neo4j`."""
     database_url: SecretStr | None = None
+    """A Postgres of your own. Without it, a local one is started."""
     migration_url: SecretStr | None = None
+    """The same database, as a role that may change its schema."""
     database_connections: int = Field(default=20, ge=8)
+    """What one process opens for requests and jobs; at least 8."""
     neo4j_url: SecretStr | None = None
+    """A Neo4j of your own. It implies `RECOLLECT_GRAPH=neo4j`."""
     embedder: str = "default"
+    """Or `multilingual`, or a sentence-transformers model by hub name or folder."""
     query_prefix: str | None = None
+    """What that model expects before a query, if not its usual prefix."""
     passage_prefix: str | None = None
+    """What it expects before a passage."""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """The cross-encoder of `effort: deep`."""
     rerank_seconds: PositiveFloat = 2
+    """The reranker's deadline."""
     provider_url: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$")
+    """An OpenAI-compatible embedding API that Brains may turn on."""
     provider_key: SecretStr | None = None
+    """The provider's key."""
     provider_model: str | None = None
+    """The provider's model."""
     provider_dimensions: PositiveInt | None = None
+    """For models that can shorten their vectors."""
     provider_concurrency: PositiveInt = Field(default=4, le=64)
+    """Calls to the provider at once, in each process."""
     model_dir: Path | None = None
+    """A copy of `Xenova/all-MiniLM-L6-v2`, with `tokenizer.json` and `onnx/model_quantized.onnx`,
+    in place of a download."""
     tagger_dir: Path | None = None
+    """A copy of spaCy's `en_core_web_sm` 3.8, in place of a download: the folder that holds
+    `config.cfg`."""
     journal_dir: Path | None = None
+    """The erasure journal, if not `journal` in the home. Processes that share a database must share
+    it."""
     job_attempts: PositiveInt = Field(default=5, le=20)
-    stuck_after_s: PositiveFloat = 60
+    """Tries before a job counts as failed."""
+    stuck_seconds: PositiveFloat = 60
+    """For how long due jobs may go untaken before readiness is degraded."""
     metrics_key: SecretStr | None = None
+    """A key that can read `/metrics` and nothing else."""
     log_level: Literal["info", "warning", "error"] = "info"
+    """Or `warning`, as in the background, or `error`. `info` logs each request."""
 
     max_source_bytes: PositiveInt = 10 * MIB
+    """A source's text."""
     max_request_bytes: PositiveInt = 32 * MIB
+    """A request's body."""
     max_request_values: PositiveInt = 250_000
+    """The JSON values in a request, which bounds the memory that parsing takes."""
     max_import_bytes: PositiveInt = 4096 * MIB
+    """An import. One line of it may be as large as a request."""
     max_request_sources: PositiveInt = 1000
+    """Sources in a request."""
     max_metadata_bytes: PositiveInt = 16 * 1024
+    """A source's metadata."""
     max_metadata_depth: PositiveInt = Field(default=8, le=64)
+    """Levels of nesting in metadata."""
     max_query_chars: PositiveInt = 8000
+    """A query's length."""
     max_recall_limit: PositiveInt = 100
+    """A recall's `limit`."""
     max_requests_per_second: PositiveInt = 500
+    """For each key, in each API process."""
 
     @model_validator(mode="after")
     def _url_implies_neo4j(self) -> Self:

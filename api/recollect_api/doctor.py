@@ -75,7 +75,7 @@ def _stores(home: Home, settings: Settings) -> Iterator[Check]:
             with connected(settings.database_url.get_secret_value()) as connection:
                 require_current(connection)
                 wall.set_reach(connection, wall.EVERY_BRAIN)
-                yield from health.database_checks(connection, settings.stuck_after_s)
+                yield from health.database_checks(connection, settings.stuck_seconds)
                 journal = Servers(home, settings).journal(brains.installation_id(connection))
             checking = "journal"
             if journal.folder.parent.exists():

@@ -126,7 +126,7 @@ class Client:
         return self._all(SourceSummary, "sources", **wanted)
 
     def pin(self, source_id: Id) -> Source:
-        """Put a source at the top of every window."""
+        """Put a source at the top of every context."""
         return self._ask(Source, f"sources/{segment(source_id)}/pin")
 
     def unpin(self, source_id: Id) -> Source:

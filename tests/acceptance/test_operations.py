@@ -27,7 +27,7 @@ def samples(http, **headers):
 
 def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server, monkeypatch):
     server = new_server(
-        RECOLLECT_STUCK_AFTER_S="1",
+        RECOLLECT_STUCK_SECONDS="1",
         RECOLLECT_METRICS_KEY="watcher",
         RECOLLECT_MAX_REQUESTS_PER_SECOND="20",
     )

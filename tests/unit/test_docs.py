@@ -1,22 +1,102 @@
+import json
 import re
-from pathlib import Path
+import shlex
+import tomllib
 
-from recollect.settings import Settings
+import pytest
 
-ROOT = Path(__file__).parents[2]
+from reference import building, cli
+from tests.manual import BLOCKS, NOT_RUN, PAGES, ROOT
+
+SOURCE = "".join(
+    path.read_text()
+    for folder in ("recollect", "api", "graph", "workers")
+    for path in (ROOT / folder).rglob("*.py")
+)
 
 
-def test_every_setting_is_documented():
-    page = (ROOT / "docs/running.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
+@pytest.fixture(scope="module")
+def built():
+    return building.pages()
+
+
+def test_the_reference_matches_the_code(built):
+    stale = [path.name for path, text in building.files(built).items() if path.read_text() != text]
+    assert stale == [], "run `make docs`"
+
+
+def test_no_public_name_has_gone(built):
+    assert building.gone(building.promised(), building.names_of(built)) == []
+
+
+def test_a_name_that_goes_is_noticed_and_stays_listed(built, monkeypatch):
+    monkeypatch.delitem(built["mcp"].names, "forget")
+    monkeypatch.setitem(built["cli"].names, "recollect mcp", set())
+    gone = building.gone(building.promised(), building.names_of(built))
+    assert gone == ["cli recollect mcp: --brain", "mcp forget"]
+    assert "\nmcp forget: " in building.files(built)[building.NAMES]
+
+
+def test_every_command_and_option_is_described():
+    for path, command in cli.commands():
+        assert command.help, path
+        assert [one.name for one in command.params if not one.help] == [], path
+
+
+def test_the_commands_that_the_manual_names_exist():
+    """In prose too, and in the blocks that are not run."""
+    commands = dict(cli.commands())
+    groups = {path.rpartition(" ")[0] for path in commands}
+    text = "\n".join(page.read_text() for page in PAGES if page.parent.name != "reference")
+    lines = re.findall(r"(?:`|^|\$\(|\| |-- )(recollect [a-z][^`\n#)]*)", text, re.M)
+    assert len(lines) > 40
+    for words in map(shlex.split, lines):
+        path = " ".join(words[:3] if " ".join(words[:2]) in groups else words[:2])
+        assert path in commands or path in groups, words
+        options = getattr(commands.get(path), "params", ())
+        known = {flag for one in options for flag in one.opts + one.secondary_opts}
+        assert {word.split("=")[0] for word in words if word.startswith("--")} <= known, words
+
+
+def test_the_settings_that_the_manual_or_a_message_names_exist(built):
+    text = SOURCE + "".join(page.read_text() for page in PAGES)
+    assert set(re.findall(r"RECOLLECT_[A-Z0-9_]+\b", text)) == set(built["settings"].names)
+
+
+def test_the_error_codes_are_those_of_the_manual():
+    table = re.findall(r"^\| [45]\d\d \|(.*)", (ROOT / "docs/http.md").read_text(), re.M)
+    listed = set(re.findall(r"`([a-z_]+)`", "".join(table)))
+    assert len(listed) > 30
+    assert [code for code in listed if f'"{code}"' not in SOURCE] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    raised = set(re.findall(r'\bcode="([a-z_]+)"', SOURCE))
+    # These stop a start or fail a job, so no client is given them.
+    inner = {"database_too_new", "graph_auth", "journal_missing", "provider_refused"}
+    assert [code for code in raised - inner if f"`{code}`" not in manual] == []
+
+
+def test_every_excuse_is_for_a_block_that_is_well_formed():
+    assert {key for block in BLOCKS for key in block.excuses} == set(NOT_RUN)
+    for block in BLOCKS:
+        if parse := {"json": json.loads, "toml": tomllib.loads}.get(block.language):
+            assert parse(block.text), block
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
 def test_links_between_pages_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     links = [
-        (page, link)
-        for page in pages
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+        (page, page.parent / path if path else page, anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text())
     ]
     assert len(links) > 8
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []

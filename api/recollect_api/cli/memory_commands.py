@@ -128,8 +128,8 @@ def recall(
     mode: Annotated[
         Literal["current", "history"], typer.Option(help="With history, also what is outdated.")
     ] = "current",
-    as_of: Annotated[
-        str | None, option("TIME", "What was true at this time: the API's valid_at.")
+    valid_at: Annotated[
+        str | None, option("TIME", "What was true at this time.", "--valid-at", "--as-of")
     ] = None,
     known_at: KnownAt = None,
     min_score: Annotated[float | None, option("SCORE", "Drop weaker items.")] = None,
@@ -147,7 +147,7 @@ def recall(
         routes=routes,
         filter=conditions(filter_),
         mode=mode,
-        valid_at=as_of,
+        valid_at=valid_at,
         known_at=known_at,
         min_score=min_score,
         effort=effort,

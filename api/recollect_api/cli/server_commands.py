@@ -24,7 +24,7 @@ def serve(
     ] = 7411,
     worker: Annotated[bool, typer.Option(help="Run a worker in this process.")] = True,
 ) -> None:
-    """Run the API and a worker in the foreground."""
+    """Run the API, the console, MCP and a worker in the foreground."""
     from recollect_api import serving
 
     serving.serve(host, port, with_worker=worker)

@@ -47,6 +47,7 @@ router = APIRouter(prefix="/v1/brains/{name}")
 
 @router.post("/sources", status_code=202)
 def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteResponse:
+    """Store sources, all or none."""
     return WriteResponse(results=write_sources(runtime, access, request.sources))
 
 
@@ -54,6 +55,7 @@ def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteRe
 def list_sources(
     runtime: Core, access: Reader, query: Annotated[SourceQuery, Query()]
 ) -> Page[ListedSource]:
+    """List sources, without their text."""
     return sources.list_sources(runtime, access, query)
 
 
@@ -61,33 +63,38 @@ def list_sources(
 def read_source(
     runtime: Core, access: Reader, source_id: UUID, query: Annotated[VersionQuery, Query()]
 ) -> Source | Tombstone:
+    """Read a source, or its tombstone if it was erased."""
     read = partial(sources.read_source, runtime, access, source_id, query.version)
     return sources.read_or_tombstone(runtime, access, source_id, "source", read)
 
 
 @router.delete("/sources/{source_id}")
 def delete_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
-    """Ordinary clean-up: the text stays in history, and may be written again."""
+    """Delete a source. Its text stays in history, and may be written again."""
     return sources.set_lifecycle(runtime, access, source_id, "deleted")
 
 
 @router.post("/sources/{source_id}/archive")
 def archive_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    """Take a source out of current recall."""
     return sources.set_lifecycle(runtime, access, source_id, "archived")
 
 
 @router.post("/sources/{source_id}/restore")
 def restore_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    """Bring back a source that was archived or deleted."""
     return sources.set_lifecycle(runtime, access, source_id, "active")
 
 
 @router.post("/sources/{source_id}/pin")
 def pin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    """Put a source at the top of every context."""
     return sources.set_pinned(runtime, access, source_id, True)
 
 
 @router.post("/sources/{source_id}/unpin")
 def unpin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
+    """Take a source's pin away."""
     return sources.set_pinned(runtime, access, source_id, False)
 
 
@@ -95,6 +102,7 @@ def unpin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
 def context(
     runtime: Core, access: Reader, meters: Meters, request: ContextRequest
 ) -> ContextResponse:
+    """Fill a prompt window within a budget of tokens."""
     window = context_window(runtime, access, request)
     meters.recall(window.diagnosis)
     return window
@@ -104,6 +112,7 @@ def context(
 def read_page(
     runtime: Core, access: Reader, page_id: PageId, query: Annotated[OpenQuery, Query()]
 ) -> OpenedPage:
+    """Read on from a page, or from the start of a source."""
     return open_page(runtime, access, Place.parse(page_id), query.max_tokens)
 
 
@@ -119,34 +128,41 @@ def recall(runtime: Core, access: Reader, meters: Meters, request: RecallRequest
 async def settle(
     runtime: Core, access: Reader, draining: Draining, request: SettleRequest | None = None
 ) -> Settled:
+    """Wait until indexing has caught up or the time is up."""
     return await status.settle(runtime, access, request or SettleRequest(), draining.is_set)
 
 
 @router.get("/status")
 def read_status(runtime: Core, access: Reader) -> BrainStatus:
+    """Show counts, jobs, index coverage and model usage."""
     return status.brain_status(runtime, access)
 
 
 @router.get("/jobs")
 def list_jobs(runtime: Core, access: Reader, query: Paging) -> Page[JobInfo]:
+    """List unfinished jobs, with the cause of any failure."""
     return status.list_jobs(runtime, access, query)
 
 
 @router.post("/jobs/retry")
 def retry_jobs(runtime: Core, access: Writer) -> Retried:
+    """Run failed jobs again."""
     return status.retry_jobs(runtime, access)
 
 
 @router.patch("")
 def configure(runtime: Core, access: Admin, request: BrainSettings) -> BrainInfo:
+    """Set how long sources are kept. Needs every scope."""
     return admin.configure_brain(runtime, access, request)
 
 
 @router.post("/maintenance", status_code=202)
 def maintain(runtime: Core, access: Admin) -> Maintenance:
+    """Rebuild the derived stores, and expire old sources. Needs every scope."""
     return run_maintenance(runtime, access)
 
 
 @router.get("/audit")
 def list_audit(runtime: Core, access: Admin, query: Paging) -> Page[AuditEvent]:
+    """List who did what to which ids, and when; never any text."""
     return admin.list_audit(runtime, access, query)

@@ -37,7 +37,7 @@ router = APIRouter(prefix="/v1/brains/{name}")
 
 @router.post("/claims", status_code=201)
 def state_claim(runtime: Core, access: Writer, request: ClaimInput, response: Response) -> Claim:
-    """Answers 200 with the claim that stands, if one says the same already."""
+    """State a claim. If one that stands says the same, the answer is 200 with that one."""
     claim, created = stated.state_claim(runtime, access, request)
     response.status_code = 201 if created else 200
     return claim
@@ -47,6 +47,7 @@ def state_claim(runtime: Core, access: Writer, request: ClaimInput, response: Re
 def list_claims(
     runtime: Core, access: Reader, query: Annotated[ClaimQuery, Query()]
 ) -> Page[Claim]:
+    """List claims, stated or read from text."""
     return listing.list_claims(runtime, access, query)
 
 
@@ -54,47 +55,56 @@ def list_claims(
 def read_claim(
     runtime: Core, access: Reader, claim_id: UUID, as_of: Annotated[AsOf, Query()]
 ) -> Claim | Tombstone:
+    """Read a claim, or its tombstone if it was erased."""
     read = partial(listing.read_claim, runtime, access, claim_id, as_of)
     return read_or_tombstone(runtime, access, claim_id, "claim", read)
 
 
 @router.get("/claims/{claim_id}/history")
 def claim_history(runtime: Core, access: Reader, claim_id: UUID) -> History:
+    """Show a claim's revisions, the claims tied to it, and the decisions between them."""
     return listing.claim_history(runtime, access, claim_id)
 
 
 @router.post("/history")
 def find_history(runtime: Core, access: Reader, request: HistoryRequest) -> Histories:
+    """Find a fact by its words or its claim's id, and show how it changed."""
     return find_histories(runtime, access, request)
 
 
 @router.post("/claims/{claim_id}/accept")
 def accept_claim(runtime: Core, access: Writer, claim_id: UUID, request: Acceptance) -> Claim:
+    """Accept a proposal."""
     return stated.review_claim(runtime, access, claim_id, "accept", request)
 
 
 @router.post("/claims/{claim_id}/correct")
 def correct_claim(runtime: Core, access: Writer, claim_id: UUID, request: Correction) -> Claim:
+    """Change the subject, predicate, value, polarity or window."""
     return stated.review_claim(runtime, access, claim_id, "correct", request)
 
 
 @router.post("/claims/{claim_id}/reject")
 def reject_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    """Retract a claim, and block its value."""
     return stated.review_claim(runtime, access, claim_id, "reject", request)
 
 
 @router.post("/claims/{claim_id}/retract")
 def retract_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    """Say that a claim was never true."""
     return stated.review_claim(runtime, access, claim_id, "retract", request)
 
 
 @router.post("/claims/{claim_id}/unblock")
 def unblock_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review) -> Claim:
+    """Lift the block on a rejected value."""
     return stated.review_claim(runtime, access, claim_id, "unblock", request)
 
 
 @router.get("/disputes")
 def list_disputes(runtime: Core, access: Reader, query: Paging) -> Page[Dispute]:
+    """List the open disputes."""
     return listing.list_disputes(runtime, access, query)
 
 
@@ -102,19 +112,23 @@ def list_disputes(runtime: Core, access: Reader, query: Paging) -> Page[Dispute]
 def resolve_dispute(
     runtime: Core, access: Writer, dispute_id: UUID, request: Resolution
 ) -> DecisionInfo:
+    """Choose a side, or keep both."""
     return review.resolve_dispute(runtime, access, dispute_id, request)
 
 
 @router.post("/decisions/{decision_id}/undo")
 def undo_decision(runtime: Core, access: Writer, decision_id: UUID) -> DecisionInfo:
+    """Undo a decision that a claim replaces or disputes another."""
     return review.undo_decision(runtime, access, decision_id)
 
 
 @router.post("/capture/suggest")
 def suggest_capture(runtime: Core, access: Reader, request: Draft) -> Suggestion:
+    """Say how a draft relates to the stored notes. It writes nothing."""
     return suggest(runtime, access, request)
 
 
 @router.post("/capture/confirm", status_code=202)
 def confirm_capture(runtime: Core, access: Writer, request: Confirmation) -> WriteResult:
+    """Save a draft as a new note, as an update, or beside another."""
     return confirm(runtime, access, request)

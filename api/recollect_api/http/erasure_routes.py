@@ -31,16 +31,19 @@ router = APIRouter(prefix="/v1/brains/{name}")
 
 @router.post("/erasures")
 def erase(runtime: Core, access: Admin, request: ErasureRequest) -> Receipt:
+    """Erase one source, claim, value or scope, or preview that."""
     return service.erase(runtime, access, request)
 
 
 @router.get("/erasures")
 def list_receipts(runtime: Core, access: Admin, query: Paging) -> Page[Receipt]:
+    """List the receipts."""
     return receipts.list_receipts(runtime, access, query)
 
 
 @router.get("/erasures/{erasure_id}")
 def read_receipt(runtime: Core, access: Admin, erasure_id: UUID) -> Receipt:
+    """Read a receipt."""
     return receipts.read_receipt(runtime, access, erasure_id)
 
 
@@ -48,32 +51,37 @@ def read_receipt(runtime: Core, access: Admin, erasure_id: UUID) -> Receipt:
 def verify(
     runtime: Core, access: Admin, erasure_id: UUID, request: VerifyRequest | None = None
 ) -> Verification:
+    """Ask each store directly for what an erasure removed."""
     return receipts.verify(runtime, access, erasure_id, request.text if request else None)
 
 
 @router.get("/fences")
 def list_fences(runtime: Core, access: Admin, query: Paging) -> Page[FenceInfo]:
+    """List the fences, which hold no text."""
     return fencing.list_fences(runtime, access, query)
 
 
 @router.delete("/fences/{fence_id}", status_code=204)
 def lift_fence(runtime: Core, access: Admin, fence_id: UUID) -> None:
-    """Takes a fence's id, or an erasure's to lift all of its fences."""
+    """Lift a fence, or all of an erasure's if given its id."""
     fencing.lift_fence(runtime, access, fence_id)
 
 
 @router.delete("", status_code=204)
 def delete_brain(runtime: Core, access: Admin) -> None:
+    """Erase the whole Brain."""
     service.delete_brain(runtime, access)
 
 
 @router.post("/shares", status_code=201)
 def share(runtime: Core, caller: Who, access: Writer, request: ShareRequest) -> WriteResult:
+    """Copy a source to another Brain that the key may write to."""
     return sharing.share(runtime, caller, access, request)
 
 
 @router.get("/export", response_class=StreamingResponse)
 def export(runtime: Core, access: Admin) -> StreamingResponse:
+    """Stream the whole Brain as JSON Lines. Needs every scope."""
     lines = export_brain(runtime, access)
     # Closing ends its transaction, also when the client has gone away.
     return StreamingResponse(
@@ -83,7 +91,8 @@ def export(runtime: Core, access: Admin) -> StreamingResponse:
 
 @router.post("/import")
 async def import_(runtime: Core, access: Admin, request: Request) -> Imported:
-    """The body is an export. It goes to disk first, so that a slow upload holds no lock."""
+    """Load the body, an export, into an empty Brain. Needs every scope."""
+    # It goes to disk first, so that a slow upload holds no lock.
     with TemporaryFile() as file:
         async for chunk in request.stream():
             if file.tell() + len(chunk) > runtime.settings.max_import_bytes:

@@ -15,6 +15,7 @@ router = APIRouter()
 
 @router.get("/healthz")
 def alive(runtime: Core) -> dict[str, str]:
+    """Answer 200 if Postgres does. Needs no key."""
     with runtime.database.connection(EVERY_BRAIN):
         return {"status": "ok"}
 
@@ -23,6 +24,7 @@ def alive(runtime: Core) -> dict[str, str]:
 def ready(
     runtime: Core, draining: Draining, query: Annotated[ReadinessQuery, Query()], response: Response
 ) -> Readiness:
+    """Say whether every part works. Needs no key."""
     found = health.readiness(runtime, draining=draining.is_set())
     if found.status == "unavailable" or (query.strict and found.status == "degraded"):
         response.status_code = 503
@@ -31,12 +33,13 @@ def ready(
 
 @router.get("/v1/checks")
 def checks(runtime: Core, caller: Who) -> Checks:
-    """Readiness, with the reasons."""
+    """Readiness with its reasons, for the owner."""
     caller.require_owner("read the checks")
     return Checks(items=health.checks(runtime))
 
 
 @router.get("/metrics", response_class=Response)
 def metrics(caller: Who, meters: Meters) -> Response:
+    """Prometheus metrics, for the owner or the metrics key."""
     caller.require_owner("read the metrics")
     return Response(meters.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

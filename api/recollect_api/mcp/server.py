@@ -51,12 +51,12 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
     )
 
 
-_LISTED = [_described(name, tool) for name, tool in TOOLS.items()]
+LISTED = [_described(name, tool) for name, tool in TOOLS.items()]
 
 
 def create_server(client: Client) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=_LISTED)
+        return types.ListToolsResult(tools=LISTED)
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
