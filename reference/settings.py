@@ -6,7 +6,7 @@ from reference.schemas import choices, default_of
 
 _INTRODUCTION = """\
 Each is an environment variable. A running server keeps the settings that it started with, so run
-`recollect stop` after changing one."""
+`recollect stop` after changing one. `recollect doctor` points out a misspelt name."""
 
 
 def page() -> Page:

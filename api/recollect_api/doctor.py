@@ -1,13 +1,15 @@
 """Checking a set-up from the outside, without starting or changing anything."""
 
+import os
 import shutil
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from recollect import Client, __version__, health
 from recollect.errors import Forbidden, RecollectError
 from recollect.models.health import Check, Checks
-from recollect.settings import Settings, load_settings
+from recollect.settings import OTHER_VARIABLES, Settings, load_settings
 from recollect.store import brains, wall
 from recollect.store.migrate import require_current
 from recollect.store.preparing import connected
@@ -21,6 +23,7 @@ _LEAST_FREE_BYTES = 2**30
 
 def examine(url: str | None) -> Iterator[Check]:
     """The server at `url`, or else this machine's settings and whatever runs in its home."""
+    yield from _misspelt()
     if url:
         yield from _ask(url, None)
         return
@@ -40,6 +43,17 @@ def examine(url: str | None) -> Iterator[Check]:
         return
     yield Check(name="server", state="ok", detail="none runs here; a client command starts one")
     yield from _stores(home, settings)
+
+
+def _misspelt() -> Iterator[Check]:
+    """Not refused at a start, since Kubernetes and others set variables with this prefix too."""
+    known = [f"RECOLLECT_{name.upper()}" for name in (*OTHER_VARIABLES, *Settings.model_fields)]
+    for name in sorted(os.environ):
+        if name.startswith("RECOLLECT_") and name not in known:
+            hint = "".join(
+                f"; did you mean {one}?" for one in get_close_matches(name, known, 1, 0.85)
+            )
+            yield Check(name="settings", state="warning", detail=f"{name} is not a setting{hint}")
 
 
 def _home(path: Path) -> Check:

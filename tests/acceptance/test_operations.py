@@ -39,7 +39,7 @@ def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server
         )
         assert stranger.get("/readyz?strict=true").json()["status"] == "ready"
         assert server.command("doctor").returncode == 0
-        monkeypatch.setattr("recollect.client.blocking._PATIENCE_S", 0)
+        monkeypatch.setattr("recollect.client.steps.PATIENCE_S", 0)
         client = Client(str(server.http.base_url), key_of(brain), brain=brain.name)
         with pytest.raises(Unavailable, match="is a worker running"):
             client.add(["The kettle is red."])
@@ -123,6 +123,20 @@ def test_the_doctor_names_what_is_wrong_without_starting_anything(server, new_se
     assert "RECOLLECT_GRAPH" in new_server(RECOLLECT_GRAPH="x").command("doctor").stdout
     empty = LocalPostgres(server.home).url("template1")
     assert "recollect migrate" in new_server(RECOLLECT_DATABASE_URL=empty).command("doctor").stdout
+
+
+def test_the_doctor_points_out_a_misspelt_setting(new_server):
+    result = new_server(RECOLLECT_DATABASE_URI="postgresql://a:hunter2@/b").command("doctor")
+    hint = "RECOLLECT_DATABASE_URI is not a setting; did you mean RECOLLECT_DATABASE_URL?"
+    assert (result.returncode, result.stdout.count("is not a setting")) == (0, 1)
+    assert hint in result.stdout and "hunter2" not in result.stdout
+
+
+def test_a_wrong_route_or_method_says_where_to_look(brain):
+    assert "/openapi.json" in refusal(brain.attempt("search"), 404, "not_found")
+    wrong = brain.http.get(f"{brain.path}/recall")
+    assert refusal(wrong, 405, "method_not_allowed").startswith("this route does not take GET")
+    assert wrong.headers["Allow"] == "POST"
 
 
 def test_input_far_past_each_limit_is_refused_under_a_memory_cap(server):

@@ -67,7 +67,8 @@ def test_the_error_codes_are_those_of_the_manual():
     table = re.findall(r"^\| [45]\d\d \|(.*)", (ROOT / "docs/http.md").read_text(), re.M)
     listed = set(re.findall(r"`([a-z_]+)`", "".join(table)))
     assert len(listed) > 30
-    assert [code for code in listed if f'"{code}"' not in SOURCE] == []
+    # That one is the framework's name for its status.
+    assert [code for code in listed if f'"{code}"' not in SOURCE] == ["method_not_allowed"]
     manual = "".join(page.read_text() for page in PAGES)
     raised = set(re.findall(r'\bcode="([a-z_]+)"', SOURCE))
     # These stop a start or fail a job, so no client is given them.

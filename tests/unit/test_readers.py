@@ -354,6 +354,14 @@ def test_only_the_user_s_own_words_are_theirs_in_a_claude_code_log():
 EXPORT = json.dumps([samples.chatgpt_conversation()])
 
 
+def test_a_guess_at_the_branch_of_a_chatgpt_export_gives_a_warning():
+    assert sources("conversations.json", EXPORT)[1].warnings == []
+    unmarked = samples.chatgpt_conversation() | {"current_node": "lost"}
+    turns, report = sources("conversations.json", json.dumps([unmarked]))
+    assert said(turns) == [("user", None, "I live in Oslo.")]
+    assert ["which branch was last shown" in one for one in report.warnings] == [True]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -8,6 +8,7 @@ from recollect_api.files.file import File
 from recollect_api.files.turns import INJECTED, REASONING, TOOL_CALLS, Turn, mapping, string, texts
 
 _BRANCHES = "messages on abandoned branches"
+_GUESSED = "a conversation does not say which branch was last shown, so its last one goes in"
 _LEFT_OUT = {"thoughts": REASONING, "reasoning_recap": REASONING}
 _LEFT_OUT |= {"user_editable_context": INJECTED, "model_editable_context": INJECTED}
 # Citations and widgets are wrapped in private-use characters. An entity's holds its name.
@@ -24,9 +25,12 @@ def turns(file: File, conversation: dict[str, Any], place: str) -> Iterator[Turn
     left_out, nodes = file.report.left_out, conversation["mapping"]
     thread = string(conversation, "conversation_id", "id")
     time = string(conversation, "create_time")
-    branch = _shown_branch(nodes, string(conversation, "current_node"))
+    current = string(conversation, "current_node")
+    branch = _shown_branch(nodes, current)
     if others := sum(bool(mapping(nodes[id_], "message")) for id_ in nodes.keys() - set(branch)):
         left_out[_BRANCHES] += others
+        if current not in nodes:
+            file.report.warnings.append(_GUESSED)
     for id_ in branch:
         if not (message := mapping(nodes[id_], "message")):
             continue

@@ -13,6 +13,7 @@ from recollect.models.base import describe_errors
 from recollect.text.cleaning import storable
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}} | {s: {"Retry-After": "1"} for s in (429, 503)}
+_WHERE_TO_LOOK = "GET /openapi.json lists the routes"
 
 
 class Problem(BaseModel):
@@ -69,6 +70,10 @@ def handle_errors(app: FastAPI) -> None:
             detail = "the body is not JSON in UTF-8, or is nested too deeply"
             return from_error(InvalidInput(detail, code="invalid_json"))
         code = HTTPStatus(error.status_code).name.lower()
-        response = problem(error.status_code, code, error.detail)
+        detail = {
+            404: f"there is no such route; {_WHERE_TO_LOOK}",
+            405: f"this route does not take {request.method}; {_WHERE_TO_LOOK}",
+        }.get(error.status_code, error.detail)
+        response = problem(error.status_code, code, detail)
         response.headers.update(error.headers or {})
         return response

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from recollect.client.endpoint import Json
 from recollect.errors import Unavailable
+from recollect.models.recall import ROUTES
 from recollect_api.proof.checks import expect, outcome
 from recollect_api.proof.client import Brain
 from recollect_api.proof.contradiction_cases import CASES, Case
 
 CHECKS = ("delivery", "hygiene", "history", "reach", "durability", "re-entry")
-_ROUTES = ("exact", "lexical", "semantic", "graph")
 # Gives the graph a name by which to reach a note whose text holds none.
 _TITLE = "Diary"
 _BYSTANDER = {"kind": "note", "author": "Cy", "text": "I live in Berlin and I love olives."}
@@ -32,7 +32,7 @@ class Trial:
         if stated and case.also_true:
             self._state(case.also_true)
         brain.settle_unless_down()
-        self._seen_before = {route for route in _ROUTES if self._old_items(self._probe(route))}
+        self._seen_before = {route for route in ROUTES if self._old_items(self._probe(route))}
 
         self._new = None
         if claim and case.review:
@@ -94,7 +94,7 @@ class Trial:
 
     def reach(self) -> None:
         """Every index that found the old statement has stopped, and the graph leads on from it."""
-        for route in _ROUTES:
+        for route in ROUTES:
             expect(route in self._seen_before, f"the {route} probe never found the old statement")
             self._expect_clean(self._probe(route))
         if self._new:

@@ -9,10 +9,10 @@ from statistics import median
 
 from recollect.client.endpoint import Json
 from recollect.errors import Unavailable
+from recollect.models.recall import ROUTES
 from recollect_api.proof.checks import PASS, expect, outcome
 from recollect_api.proof.client import Brain
 
-_ROUTES = ("exact", "lexical", "semantic", "graph")
 _SAME_TEXT = 0.98
 
 
@@ -151,7 +151,7 @@ class Lifecycle:
     def _answers(self, brain: Brain, fact: Fact) -> dict[str, Json]:
         answers = {}
         for mode in ("current", "history"):
-            for routes in (*([route] for route in _ROUTES), list(_ROUTES)):
+            for routes in (*([route] for route in ROUTES), list(ROUTES)):
                 started = time.perf_counter()
                 answer = brain.recall(f'"{fact.text}"', routes=routes, mode=mode)
                 if len(routes) > 1:
