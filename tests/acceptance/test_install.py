@@ -6,6 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import recollect
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -40,3 +42,22 @@ def test_the_demo_shows_a_chain(server):
     assert "The Heron team carries its pager" in shown
     assert "path: [1] Invoicing mentions Ledgerline" in shown
     assert f"{os.sep}recollect stop" in shown
+
+
+def test_the_public_surface():
+    assert sorted(recollect.__all__) == [
+        "AsyncClient",
+        "ClaimConflict",
+        "Client",
+        "Conflict",
+        "Forbidden",
+        "InvalidInput",
+        "NotFound",
+        "RateLimited",
+        "RecollectError",
+        "SetupError",
+        "TooLarge",
+        "Unauthorized",
+        "Unavailable",
+        "__version__",
+    ]
