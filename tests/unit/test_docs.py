@@ -12,6 +12,8 @@ SOURCE = "".join(
     path.read_text()
     for folder in ("recollect", "api", "graph", "workers")
     for path in (ROOT / folder).rglob("*.py")
+    # The console's own routes and errors are not public.
+    if path.parent.name != "console"
 )
 
 
