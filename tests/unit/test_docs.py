@@ -73,8 +73,9 @@ def test_the_error_codes_are_those_of_the_manual():
     assert [code for code in listed if f'"{code}"' not in SOURCE] == ["method_not_allowed"]
     manual = "".join(page.read_text() for page in PAGES)
     raised = set(re.findall(r'\bcode="([a-z_]+)"', SOURCE))
-    # These stop a start or fail a job, so no client is given them.
+    # These stop a start, fail a job or stay in the console, so no client is given them.
     inner = {"database_too_new", "graph_auth", "journal_missing", "provider_refused"}
+    inner |= {"entity_not_found"}
     assert [code for code in raised - inner if f"`{code}`" not in manual] == []
 
 
