@@ -127,6 +127,7 @@ def read_page(
 
 @router.post("/recall", response_model=RecallResponse)
 def recall(http: Request, name: str, request: RecallRequest) -> Response:
+    """Find the evidence for a query. Role: reader."""
     # As dependencies, these would cost another change of thread.
     found = run_recall(http.app.state.runtime, entering(http, name, "reader"), request)
     http.app.state.metrics.recall(found.diagnosis)
