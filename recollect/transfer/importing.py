@@ -124,7 +124,10 @@ class _Importer:
             self._warnings[f"{redone} erasures made since the export were applied to it"] = None
         receipts.mark_imported(connection, brain.id)
         counts = {"sources": len(self._newest), "claims": len(self._claims), "fences": self._fences}
-        return Imported(**counts, warnings=list(self._warnings)[-_MOST_WARNINGS:])
+        warnings = list(self._warnings)[-_MOST_WARNINGS:]
+        if left_out := len(self._warnings) - len(warnings):
+            warnings.insert(0, f"{left_out} earlier warnings are not shown")
+        return Imported(**counts, warnings=warnings)
 
     def _begin(self, header: records.Header) -> None:
         if header.version > FORMAT_VERSION:

@@ -72,6 +72,13 @@ def test_an_old_export_cannot_bring_back_what_was_erased_since(server, rich):
     assert texts(copy, "vault") == ["The vault code is held by [erased]."]
 
 
+def test_an_import_says_how_many_warnings_it_leaves_out(server, brain):
+    put(brain, *(f"Drawer {n} holds PLACEHOLDER." for n in range(23)))
+    content = export(brain).replace(b"PLACEHOLDER", b"AKIA" + b"Q7" * 8)
+    first, *others = load(server.brain(), content).json()["warnings"]
+    assert (first, len(others)) == ("3 earlier warnings are not shown", 20)
+
+
 def test_an_import_passes_the_write_gate(server, rich):
     smuggled = b"Locker nine holds the spare key. AKIA" + b"Q7" * 8
     copy = server.brain()
