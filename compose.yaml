@@ -92,6 +92,7 @@ services:
     environment:
       <<: *stores
       RECOLLECT_OWNER_KEY: ${RECOLLECT_OWNER_KEY:?see docs/deployment.md}
+      RECOLLECT_CONSOLE_URL: ${RECOLLECT_CONSOLE_URL:-}
     networks: [stores, default]
     # On loopback, for a proxy that adds TLS.
     ports: ["127.0.0.1:7411:7411"]

@@ -20,3 +20,8 @@ def position(cursor: str | None) -> int:
 def paged(found: tuple[list[T], int | None]) -> Page[T]:
     items, after = found
     return Page(items=items, next_cursor=None if after is None else f"c{after:x}")
+
+
+def position_from_end(cursor: str | None) -> int:
+    """For a list that runs from the newest row to the oldest."""
+    return 2**63 - 1 if cursor is None else position(cursor)

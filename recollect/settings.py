@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import (
     Field,
+    HttpUrl,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -44,6 +45,11 @@ class Settings(BaseSettings):
     job_attempts: PositiveInt = Field(default=5, le=20)
     stuck_after_s: PositiveFloat = 60
     metrics_key: SecretStr | None = None
+    console_url: str | None = Field(
+        default=None,
+        description="Where browsers reach the console, such as `https://memory.example.com`. "
+        "Without it the console answers only to `localhost` and IP addresses.",
+    )
     log_level: Literal["info", "warning", "error"] = "info"
 
     max_source_bytes: PositiveInt = 10 * MIB
@@ -62,6 +68,17 @@ class Settings(BaseSettings):
         if self.neo4j_url and "graph" not in self.model_fields_set:
             self.graph = "neo4j"
         return self
+
+    @field_validator("console_url")
+    @classmethod
+    def _is_an_origin(cls, url: str | None) -> str | None:
+        """Written as a browser writes it in an `Origin` header."""
+        if url is None:
+            return None
+        parsed = HttpUrl(url) if url.startswith(("http://", "https://")) else None
+        if not parsed or parsed.path != "/" or parsed.username or parsed.query or parsed.fragment:
+            raise ValueError("must be a scheme and a host with no path, like https://a.example")
+        return str(parsed).removesuffix("/")
 
     @field_validator("migration_url")
     @classmethod

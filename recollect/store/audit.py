@@ -31,3 +31,13 @@ def listing(
         WHERE {in_scope("e")} AND id > %(after)s ORDER BY id
     """
     return page(connection, AuditEvent, query, {**visible.params, "after": after, "limit": limit})
+
+
+def latest(
+    connection: Connection, visible: Visible, before: int, limit: int
+) -> tuple[list[AuditEvent], int | None]:
+    query = f"""
+        SELECT id AS position, * FROM audit_events e
+        WHERE {in_scope("e")} AND id < %(before)s ORDER BY id DESC
+    """
+    return page(connection, AuditEvent, query, {**visible.params, "before": before, "limit": limit})

@@ -116,6 +116,17 @@ def listing(
     )
 
 
+def latest(
+    connection: Connection, visible: Visible, before: int, limit: int
+) -> tuple[list[StoredReceipt], int | None]:
+    query = f"""
+        SELECT number AS position, * FROM erasures
+        WHERE {_VISIBLE} AND number < %(before)s ORDER BY number DESC
+    """
+    params = {**visible.params, "before": before, "limit": limit}
+    return page(connection, StoredReceipt, query, params)
+
+
 def leftovers(connection: Connection, receipt: StoredReceipt) -> dict[str, int]:
     query = "SELECT count(*) FROM {} AND brain_id = %(brain_id)s"
     with reaching(connection, receipt.brain_id):

@@ -12,7 +12,7 @@ from recollect.store.wall import EVERY_BRAIN
 from recollect_api.local.postgres import LocalPostgres
 from tests.support import new_database, notes, sql
 
-WITHOUT_A_BRAIN = {"installation", "keys", "lanes", "migrations", "spaces"}
+WITHOUT_A_BRAIN = {"installation", "keys", "lanes", "migrations", "sessions", "spaces"}
 
 
 @pytest.mark.parametrize("login", ["service_url", "url"])

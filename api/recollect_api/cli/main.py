@@ -12,6 +12,7 @@ from recollect.errors import RecollectError
 from recollect_api.cli import (
     access_commands,
     claim_commands,
+    console_commands,
     erasure_commands,
     memory_commands,
     output,
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.add_typer(memory_commands.commands)
 app.add_typer(claim_commands.commands)
 app.add_typer(erasure_commands.commands)
+app.add_typer(console_commands.commands)
 app.add_typer(server_commands.commands)
 app.add_typer(access_commands.commands)
 

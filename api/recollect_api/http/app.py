@@ -7,6 +7,7 @@ from fastapi import FastAPI
 
 from recollect import __version__
 from recollect.runtime import Runtime
+from recollect_api.console.app import Fork, create_console
 from recollect_api.http import (
     admin_routes,
     brain_routes,
@@ -49,6 +50,8 @@ def create_app(runtime: Runtime, draining: threading.Event, *, api: bool = True)
     app.state.runtime, app.state.draining = runtime, draining
     app.state.metrics, app.state.queues = Metrics(runtime), WeakValueDictionary()
     app.add_middleware(Guard, runtime=runtime)
+    if api:
+        app.add_middleware(Fork, console=create_console(app.state))
     app.add_middleware(Observer, metrics=app.state.metrics)
     handle_errors(app)
     for router in ROUTERS if api else [operation_routes.router]:

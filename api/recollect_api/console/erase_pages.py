@@ -1,0 +1,63 @@
+"""Erasing: a preview, the confirmation, and the receipt."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+
+from recollect import browsing
+from recollect.erasure import fencing, receipts
+from recollect.erasure.service import erase
+from recollect.models.erasure import ErasureRequest
+from recollect_api.console import paths
+from recollect_api.console.forms import Fields, OnePage, parsed
+from recollect_api.console.screens import Show
+from recollect_api.http.dependencies import Admin, Core
+
+router = APIRouter(prefix=f"{paths.IN_BRAIN}/erase")
+_NAMED = 20
+
+
+@router.get("")
+def erase_page(runtime: Core, access: Admin, screen: Show, page: OnePage) -> Response:
+    return screen.show(
+        "erase",
+        page=browsing.latest_receipts(runtime, access, page),
+        scopes=browsing.some_scopes(runtime, access),
+    )
+
+
+@router.post("/preview")
+def preview(runtime: Core, access: Admin, screen: Show, fields: Fields) -> Response:
+    request = parsed(ErasureRequest, fields | {"dry_run": True})
+    receipt = erase(runtime, access, request)
+    touched = [*receipt.erased, *receipt.rewritten]
+    return screen.show(
+        "preview",
+        target=request.model_dump(exclude={"dry_run"}, exclude_none=True),
+        receipt=receipt,
+        cards=browsing.source_cards(runtime, access, touched[:_NAMED]),
+        unnamed=len(touched[_NAMED:]),
+    )
+
+
+@router.post("")
+def confirm(runtime: Core, access: Admin, screen: Show, fields: Fields) -> Response:
+    receipt = erase(runtime, access, parsed(ErasureRequest, fields | {"dry_run": False}))
+    return screen.go(f"erase/{receipt.id}")
+
+
+@router.get("/{erasure_id}")
+def receipt_page(
+    runtime: Core, access: Admin, screen: Show, erasure_id: UUID, verify: bool = False
+) -> Response:
+    return screen.show(
+        "receipt",
+        receipt=receipts.read_receipt(runtime, access, erasure_id),
+        verified=receipts.verify(runtime, access, erasure_id, None) if verify else None,
+    )
+
+
+@router.post("/{erasure_id}/lift")
+def lift(runtime: Core, access: Admin, screen: Show, erasure_id: UUID) -> Response:
+    fencing.lift_fence(runtime, access, erasure_id)
+    return screen.go(f"erase/{erasure_id}", "lifted")

@@ -1,0 +1,79 @@
+"""Cutting text into pieces to highlight. Pieces stay plain text, and templates escape them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from recollect.claims.staleness import marked, stale_spans
+from recollect.models.claims import STALE
+from recollect.models.recall import Item
+from recollect.text.literals import literals
+from recollect.text.words import terms, word_terms, words
+
+Kind = Literal["plain", "match", "stale", "added", "removed", "gap"]
+_LABEL = re.compile("⟦([^⟧]*)⟧")
+# Comparing takes quadratic time at worst.
+_MOST_LINES, _MOST_CHARS = 2000, 200_000
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: Kind = "plain"
+
+
+class Marker:
+    """Finds a query in text as the exact and lexical routes do: by literals and by stems."""
+
+    def __init__(self, query: str) -> None:
+        self._terms = set(terms(query))
+        self._literals = [re.compile(literal.pattern) for literal in literals(query)]
+
+    def text(self, text: str) -> list[Piece]:
+        return with_spans(text, self._matches(text))
+
+    def item(self, item: Item, *, history: bool) -> list[Piece]:
+        spans = [] if item.status in STALE else stale_spans(item.claims, cut=False)
+        # Only in text that has labels are look-alikes of their brackets defused.
+        if not spans:
+            return self.text(item.text)
+        parts = _LABEL.split(marked(item.text, item.start, spans) if history else item.text)
+        return [
+            piece
+            for index, part in enumerate(parts)
+            for piece in ([Piece(part, "stale")] if index % 2 else self.text(part))
+        ]
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int]]:
+        for pattern in self._literals:
+            yield from (match.span() for match in pattern.finditer(text))
+        for word in words(text):
+            if not word.unspaced:
+                if self._terms.intersection(terms(word.text)) and not word.stop:
+                    yield word.start, word.end
+                continue
+            for term in self._terms.intersection(word_terms(word, indexing=True)):
+                for match in re.finditer(re.escape(term), word.text):
+                    yield word.start + match.start(), word.start + match.end()
+
+
+def with_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[Piece]:
+    """Spans may overlap, and reach outside the text."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        start = max(start, position)
+        if start < end:
+            pieces += [Piece(text[position:start]), Piece(text[start:end], "match")]
+            position = end
+    return [piece for piece in (*pieces, Piece(text[position:])) if piece.text]
+
+
+def changes(old: str, new: str) -> list[Piece] | None:
+    """The lines that differ, with a few around them. None if a text is too long to compare."""
+    before, after = old.splitlines(), new.splitlines()
+    if max(len(before), len(after)) > _MOST_LINES or max(len(old), len(new)) > _MOST_CHARS:
+        return None
+    kinds: dict[str, Kind] = {"+": "added", "-": "removed", " ": "plain"}
+    lines = islice(unified_diff(before, after, lineterm="", n=2), 3, None)
+    return [Piece(one[1:], kinds[one[0]]) if one[0] in kinds else Piece("⋯", "gap") for one in lines]

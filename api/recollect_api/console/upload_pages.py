@@ -1,0 +1,56 @@
+"""Adding files and notes."""
+
+from fastapi import APIRouter, Response
+
+from recollect import browsing, status
+from recollect.errors import InvalidInput
+from recollect.gate.screening import check_tags
+from recollect.gate.write import write_sources
+from recollect.models.base import Label, Request
+from recollect.models.sources import SourceInput
+from recollect.models.status import Settled, SettleRequest
+from recollect_api.console import paths
+from recollect_api.console.forms import Fields, listed, parsed
+from recollect_api.console.screens import Show
+from recollect_api.console.uploads import store_file
+from recollect_api.files.file import Options
+from recollect_api.http.dependencies import Core, Draining, Reader, Writer
+
+router = APIRouter(prefix=f"{paths.IN_BRAIN}/add")
+
+
+class Destination(Request):
+    scope: Label = "default"
+    tags: str = ""
+
+
+@router.get("")
+def add_page(runtime: Core, access: Writer, screen: Show) -> Response:
+    scopes = access.scopes or browsing.some_scopes(runtime, access)
+    return screen.show("add", scopes=scopes, largest=runtime.settings.max_request_bytes)
+
+
+@router.post("/files")
+def add_files(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Response:
+    if not (files := fields.pop("files", None)):
+        raise InvalidInput("choose at least one file")
+    to = parsed(Destination, fields)
+    options = Options(tags=tuple(listed(to.tags)))
+    access.require_scopes([to.scope])
+    check_tags(options.tags, "tags")
+    stored = [store_file(runtime, access, f.filename, f.file, to.scope, options) for f in files]
+    return screen.show("added", stored=stored)
+
+
+@router.post("/note")
+def add_note(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Response:
+    # A browser sends each line break of a text area as CRLF.
+    text = fields.get("text", "").replace("\r\n", "\n")
+    note = parsed(SourceInput, fields | {"text": text, "kind": "note"})
+    (result,) = write_sources(runtime, access, [note])
+    return screen.show("noted", result=result)
+
+
+@router.get("/progress")
+async def progress(runtime: Core, access: Reader, draining: Draining) -> Settled:
+    return await status.settle(runtime, access, SettleRequest(timeout_s=0.5), draining.is_set)

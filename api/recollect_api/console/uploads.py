@@ -1,0 +1,73 @@
+"""Storing one uploaded file."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import IO
+from uuid import UUID
+
+from recollect.access import Access
+from recollect.errors import InvalidInput, TooLarge
+from recollect.gate.write import write_sources
+from recollect.models.sources import SourceInput
+from recollect.runtime import Runtime
+from recollect.sources import set_lifecycle
+from recollect_api.console.forms import parsed
+from recollect_api.files.file import Options, Report, Source
+from recollect_api.files.reading import read
+
+_BATCH = 200
+
+
+@dataclass
+class Stored:
+    name: str
+    report: Report = field(default_factory=Report)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    first_id: UUID | None = None
+
+
+def store_file(
+    runtime: Runtime, access: Access, name: str, content: IO[bytes], scope: str, options: Options
+) -> Stored:
+    """What cannot go in is reported with its cause, and does not hold back the rest."""
+    stored, size = Stored(name), min(_BATCH, runtime.settings.max_request_sources)
+    batch: list[Source] = []
+    for source in _sources(name, content, options, stored.report):
+        batch.append(source | {"scope": scope})
+        if len(batch) == size:
+            _write(runtime, access, batch, stored)
+            batch = []
+    if batch:
+        _write(runtime, access, batch, stored)
+    return stored
+
+
+def _sources(name: str, content: IO[bytes], options: Options, report: Report) -> Iterator[Source]:
+    try:
+        yield from read(name, content, options, report)
+    except (InvalidInput, TooLarge) as error:
+        report.problems.append(str(error))
+
+
+def _write(runtime: Runtime, access: Access, batch: Sequence[Source], stored: Stored) -> None:
+    try:
+        inputs = [parsed(SourceInput, source) for source in batch]
+        results = write_sources(runtime, access, inputs)
+    except (InvalidInput, TooLarge) as error:
+        if len(batch) == 1:
+            line, cause = batch[0]["metadata"].get("line"), str(error).removeprefix("sources[0].")
+            stored.report.problems.append(f"line {line}: {cause}" if line else cause)
+        else:
+            for source in batch:
+                _write(runtime, access, [source], stored)
+        return
+    for source, result in zip(inputs, results, strict=True):
+        if source.kind == "turn" and source.key and result.id and result.key is None:
+            # A turn without a key would be added again by every upload.
+            set_lifecycle(runtime, access, result.id, "deleted")
+            stored.report.problems.append("its name holds text that was erased; rename it")
+            continue
+        stored.outcomes[result.outcome] += 1
+        stored.first_id = stored.first_id or result.id
+        stored.report.warnings += result.warnings

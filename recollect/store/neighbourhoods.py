@@ -1,0 +1,52 @@
+"""The text and names behind a graph store's ids, read through the eligibility rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from recollect.models.sources import Status
+from recollect.store.database import Connection, column, rows
+from recollect.store.eligibility import Eligibility, Visible, in_scope
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source_id: UUID
+    title: str | None
+    text: str
+    start: int
+    status: Status
+
+
+@dataclass(frozen=True)
+class NamedIn(Evidence):
+    id: int
+    name: str | None
+    """How the passage spells the entity."""
+
+
+def evidence(
+    connection: Connection, visible: Visible, passages: Sequence[int], entity: int, limit: int
+) -> list[NamedIn]:
+    """The first of these passages that are current."""
+    eligible = Eligibility(visible)
+    columns = f"""
+        p.id, v.source_id, v.title, p.text, p.start_at AS start, {eligible.status} AS status,
+        (SELECT name FROM mentions
+         WHERE brain_id = p.brain_id AND passage_id = p.id AND entity = %(entity)s) AS name
+    """
+    query = f"""
+        SELECT found.* FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY wanted (id, place),
+            {eligible.passage("wanted.id", columns)} found
+        ORDER BY place LIMIT %(limit)s
+    """
+    params = {**eligible.params, "ids": list(passages), "entity": entity, "limit": limit}
+    return rows(connection, NamedIn, query, params)
+
+
+def latest_passages(connection: Connection, visible: Visible, limit: int) -> list[int]:
+    query = f"""
+        SELECT id FROM passages p WHERE {in_scope("p")} AND live AND lead
+        ORDER BY id DESC LIMIT %(limit)s
+    """
+    return column(connection, query, {**visible.params, "limit": limit})

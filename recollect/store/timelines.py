@@ -1,0 +1,91 @@
+"""Claims and decisions in order of time, newest first."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from recollect.models.claims import DecisionInfo
+from recollect.store.database import Connection, page, rows, value
+from recollect.store.eligibility import Visible, in_scope
+
+_SINCE = "coalesce(valid_from, said_at)"
+_IDS = f"""
+    SELECT number AS position, id FROM claim_revisions r
+    WHERE {in_scope("r")} AND replaced_at IS NULL
+"""
+_DECISION = """
+    number AS position, *, kind = 'disputes' AND ended_at IS NULL
+        AND claim_stands(brain_id, winner, NULL, NULL)
+        AND claim_stands(brain_id, loser, NULL, NULL) AS open
+"""
+
+
+class _Id(BaseModel):
+    id: UUID
+
+
+class Decided(DecisionInfo):
+    open: bool
+
+
+def latest_claims(
+    connection: Connection, visible: Visible, before: int, limit: int
+) -> tuple[list[UUID], int | None]:
+    query = f"{_IDS} AND number < %(before)s ORDER BY number DESC"
+    params = {**visible.params, "before": before, "limit": limit}
+    found, after = page(connection, _Id, query, params)
+    return [one.id for one in found], after
+
+
+def subject_of(connection: Connection, visible: Visible, claim: UUID) -> int:
+    query = f"""
+        SELECT subject FROM claim_revisions r WHERE {in_scope("r")} AND id = %(id)s
+        ORDER BY revision DESC LIMIT 1
+    """
+    return int(value(connection, query, {**visible.params, "id": claim}))
+
+
+def claims_about(
+    connection: Connection, visible: Visible, subject: int, before: int, limit: int
+) -> tuple[list[UUID], int | None]:
+    """In the order in which they came true, going back from the claim numbered `before`."""
+    since = f"""
+        SELECT {_SINCE} FROM claim_revisions r
+        WHERE {in_scope("r")} AND number = %(before)s ORDER BY revision DESC LIMIT 1
+    """
+    query = f"""
+        {_IDS} AND revision > 0 AND subject = %(subject)s
+            AND ({_SINCE}, number) < (coalesce(({since}), 'infinity'), %(before)s)
+        ORDER BY {_SINCE} DESC, number DESC
+    """
+    params = {**visible.params, "subject": subject, "before": before, "limit": limit}
+    found, after = page(connection, _Id, query, params)
+    return [one.id for one in found], after
+
+
+def latest_decisions(
+    connection: Connection, visible: Visible, before: int, limit: int
+) -> tuple[list[Decided], int | None]:
+    query = f"""
+        SELECT {_DECISION} FROM decisions d
+        WHERE {in_scope("d")} AND number > 0 AND number < %(before)s ORDER BY number DESC
+    """
+    return page(connection, Decided, query, {**visible.params, "before": before, "limit": limit})
+
+
+def decisions_on(
+    connection: Connection, brain: int, claims: Collection[UUID], each: int
+) -> list[Decided]:
+    """The latest few that each claim won, and that it lost."""
+    sides = " UNION ".join(
+        f"""(SELECT * FROM decisions WHERE brain_id = %(brain)s AND {side} = claim
+             ORDER BY number DESC LIMIT %(each)s)"""
+        for side in ("winner", "loser")
+    )
+    query = f"""
+        SELECT {_DECISION} FROM (
+            SELECT DISTINCT d.* FROM unnest(%(ids)s::uuid[]) claim, LATERAL ({sides}) d
+        ) d ORDER BY number
+    """
+    return rows(connection, Decided, query, {"brain": brain, "ids": list(claims), "each": each})
