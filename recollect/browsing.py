@@ -12,7 +12,7 @@ from recollect.models.erasure import Receipt
 from recollect.models.sources import Source
 from recollect.paging import paged, position_from_end
 from recollect.runtime import Runtime
-from recollect.store import audit, browsing, receipts
+from recollect.store import audit, browsing, fences, receipts
 
 _NEARBY_VERSIONS = 5
 _SUGGESTED_SCOPES = 100
@@ -55,3 +55,9 @@ def latest_receipts(runtime: Runtime, access: Access, query: PageQuery) -> Page[
     with runtime.database.connection(access.brain.id) as connection:
         found, after = receipts.latest(connection, access.visible(connection), before, query.limit)
     return paged(([read_receipt(runtime, access, one.id) for one in found], after))
+
+
+def is_fenced(runtime: Runtime, access: Access, erasure: UUID) -> bool:
+    """Whether any of an erasure's fences still stands."""
+    with runtime.database.connection(access.brain.id) as connection:
+        return bool(fences.of_erasure(connection, access.brain.id, erasure))

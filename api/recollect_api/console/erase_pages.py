@@ -53,6 +53,7 @@ def receipt_page(
     return screen.show(
         "receipt",
         receipt=receipts.read_receipt(runtime, access, erasure_id),
+        fenced=browsing.is_fenced(runtime, access, erasure_id),
         verified=receipts.verify(runtime, access, erasure_id, None) if verify else None,
     )
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from recollect import browsing
+from recollect.errors import InvalidInput
 from recollect.models.browsing import SourceFilter
 from recollect.models.recall import ROUTES, RecallRequest
 from recollect.recall.service import recall
@@ -31,8 +32,10 @@ def recall_page(runtime: Core, access: Reader, screen: Show) -> Response:
 def recall_results(
     runtime: Core, access: Reader, meters: Meters, screen: Show, fields: Fields
 ) -> Response:
+    if "routes" not in fields:
+        raise InvalidInput("choose at least one route, under More options")
     scopes = listed(fields.get("scopes")) or None
-    asked = parsed(RecallRequest, {"query": "", "routes": [], **fields, "scopes": scopes})
+    asked = parsed(RecallRequest, {"query": "", **fields, "scopes": scopes})
     found = recall(runtime, access, asked)
     meters.recall(found.diagnosis)
     numbers = {item.source_id: number for number, item in [*enumerate(found.items, 1)][::-1]}

@@ -1,5 +1,6 @@
 """Rendering a template for whoever is signed in."""
 
+import json
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -38,8 +39,8 @@ def _plural(count: int, noun: str) -> str:
 
 
 def _sentence(message: object) -> str:
-    """An error's message, which starts in lower case and has no full stop."""
-    text = str(message)
+    """From an error's message, which starts in lower case and has no full stop."""
+    text = str(message).removesuffix(".")
     return f"{text[:1].upper()}{text[1:]}."
 
 
@@ -54,6 +55,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["paths"] = paths
 _TEMPLATES.filters |= {
     "day": lambda moment: moment.astimezone(UTC).date().isoformat(),
+    "json": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     "minute": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     "number": "{:,}".format,
     "one_line": one_line,
@@ -81,7 +83,7 @@ class Screen:
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
         grant = self._caller.grant(self._brain) if self._caller and self._brain else None
         page = _TEMPLATES.get_template(f"{template}.html").render(
-            caller=self._caller,
+            viewer=self._caller,
             grant=grant,
             writes=bool(grant and grant.role != "reader"),
             administers=bool(grant and grant.role == "admin"),

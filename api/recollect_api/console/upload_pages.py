@@ -12,7 +12,7 @@ from recollect.models.status import Settled, SettleRequest
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.screens import Show
-from recollect_api.console.uploads import store_file
+from recollect_api.console.uploads import Stored, store_file
 from recollect_api.files.file import Options
 from recollect_api.http.dependencies import Core, Draining, Reader, Writer
 
@@ -48,7 +48,9 @@ def add_note(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Res
     text = fields.get("text", "").replace("\r\n", "\n")
     note = parsed(SourceInput, fields | {"text": text, "kind": "note"})
     (result,) = write_sources(runtime, access, [note])
-    return screen.show("noted", result=result)
+    stored = Stored("Your note")
+    stored.count(result)
+    return screen.show("added", stored=[stored])
 
 
 @router.get("/progress")

@@ -9,7 +9,7 @@ from uuid import UUID
 from recollect.access import Access
 from recollect.errors import InvalidInput, TooLarge
 from recollect.gate.write import write_sources
-from recollect.models.sources import SourceInput
+from recollect.models.sources import SourceInput, WriteResult
 from recollect.runtime import Runtime
 from recollect.sources import set_lifecycle
 from recollect_api.console.forms import parsed
@@ -25,6 +25,11 @@ class Stored:
     report: Report = field(default_factory=Report)
     outcomes: Counter[str] = field(default_factory=Counter)
     first_id: UUID | None = None
+
+    def count(self, result: WriteResult) -> None:
+        self.outcomes[result.outcome] += 1
+        self.first_id = self.first_id or result.id
+        self.report.warnings += result.warnings
 
 
 def store_file(
@@ -68,6 +73,4 @@ def _write(runtime: Runtime, access: Access, batch: Sequence[Source], stored: St
             set_lifecycle(runtime, access, result.id, "deleted")
             stored.report.problems.append("its name holds text that was erased; rename it")
             continue
-        stored.outcomes[result.outcome] += 1
-        stored.first_id = stored.first_id or result.id
-        stored.report.warnings += result.warnings
+        stored.count(result)
