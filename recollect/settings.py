@@ -45,11 +45,9 @@ class Settings(BaseSettings):
     job_attempts: PositiveInt = Field(default=5, le=20)
     stuck_after_s: PositiveFloat = 60
     metrics_key: SecretStr | None = None
-    console_url: str | None = Field(
-        default=None,
-        description="Where browsers reach the console, such as `https://memory.example.com`. "
-        "Without it the console answers only to `localhost` and IP addresses.",
-    )
+    console_url: str | None = None
+    """Where browsers reach the console, such as `https://memory.example.com`. Without it, the
+    console answers only to `localhost` and IP addresses."""
     log_level: Literal["info", "warning", "error"] = "info"
 
     max_source_bytes: PositiveInt = 10 * MIB

@@ -9,6 +9,7 @@ from recollect.models.base import Page, PageQuery
 from recollect.models.browsing import Moment, Ruling
 from recollect.models.claims import Claim
 from recollect.models.recall import RecallRequest
+from recollect.models.sources import Source
 from recollect.paging import paged, position_from_end
 from recollect.recall.service import recall
 from recollect.runtime import Runtime
@@ -27,6 +28,14 @@ def latest_claims(runtime: Runtime, access: Access, query: PageQuery) -> Page[Cl
     with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         ids, after = timelines.latest_claims(connection, visible, before, query.limit)
+        return paged((_in_order(connection, visible, ids), after))
+
+
+def claims_of_version(runtime: Runtime, access: Access, source: Source) -> Page[Claim]:
+    """The first few, in reading order."""
+    with runtime.database.connection(access.brain.id) as connection:
+        visible = access.visible(connection)
+        ids, after = timelines.claims_of(connection, visible, source.id, source.version, _FOUND)
         return paged((_in_order(connection, visible, ids), after))
 
 

@@ -1,6 +1,7 @@
 """Claims and decisions in order of time, newest first."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -33,9 +34,20 @@ def latest_claims(
     connection: Connection, visible: Visible, before: int, limit: int
 ) -> tuple[list[UUID], int | None]:
     query = f"{_IDS} AND number < %(before)s ORDER BY number DESC"
-    params = {**visible.params, "before": before, "limit": limit}
-    found, after = page(connection, _Id, query, params)
-    return [one.id for one in found], after
+    return _ids(connection, query, {**visible.params, "before": before, "limit": limit})
+
+
+def claims_of(
+    connection: Connection, visible: Visible, source: UUID, version: int, limit: int
+) -> tuple[list[UUID], int | None]:
+    query = f"""
+        {_IDS} AND version_id = (
+            SELECT id FROM versions
+            WHERE brain_id = %(brain)s AND source_id = %(source)s AND version = %(version)s
+        ) ORDER BY start_at, number
+    """
+    params = {**visible.params, "source": source, "version": version, "limit": limit}
+    return _ids(connection, query, params)
 
 
 def subject_of(connection: Connection, visible: Visible, claim: UUID) -> int:
@@ -60,8 +72,7 @@ def claims_about(
         ORDER BY {_SINCE} DESC, number DESC
     """
     params = {**visible.params, "subject": subject, "before": before, "limit": limit}
-    found, after = page(connection, _Id, query, params)
-    return [one.id for one in found], after
+    return _ids(connection, query, params)
 
 
 def latest_decisions(
@@ -89,3 +100,10 @@ def decisions_on(
         ) d ORDER BY number
     """
     return rows(connection, Decided, query, {"brain": brain, "ids": list(claims), "each": each})
+
+
+def _ids(
+    connection: Connection, query: str, params: dict[str, Any]
+) -> tuple[list[UUID], int | None]:
+    found, after = page(connection, _Id, query, params)
+    return [one.id for one in found], after

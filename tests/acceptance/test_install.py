@@ -6,6 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import httpx
+
 import recollect
 
 ROOT = Path(__file__).parents[2]
@@ -18,7 +20,7 @@ def test_a_built_wheel_works_outside_the_checkout(new_server, tmp_path):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    server, environment = new_server(), tmp_path / "venv"
+    server, environment = new_server(BROWSER="true"), tmp_path / "venv"
     run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     run(sys.executable, "-m", "venv", environment)
     run(environment / "bin/pip", "install", "--no-deps", *tmp_path.glob("dist/*.whl"))
@@ -32,6 +34,9 @@ def test_a_built_wheel_works_outside_the_checkout(new_server, tmp_path):
     command = environment / "bin/recollect"
     assert run(command, "add", "note.md") == "1 created\n"
     assert "The ferry leaves at noon." in run(command, "recall", "ferry")
+    sign_in = httpx.get(run(command, "open").strip(), trust_env=False)
+    assert "Sign in to Recollect" in sign_in.text
+    assert httpx.get(sign_in.url.join("static/console.js"), trust_env=False).status_code == 200
     run(command, "stop")
     assert "The ferry leaves at noon." in run(command, "recall", "ferry")
 

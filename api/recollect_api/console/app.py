@@ -26,7 +26,7 @@ from recollect_api.console import (
 from recollect_api.console.forms import checked_fields
 from recollect_api.console.gate import Gate
 
-_PAGES = (
+PAGES = (
     *(session_pages, recall_pages, upload_pages, source_pages, fact_pages, graph_pages),
     *(erase_pages, admin_pages, key_pages),
 )
@@ -44,7 +44,7 @@ def create_console(state: State) -> FastAPI:
     app.add_middleware(Gate, runtime=state.runtime)
     app.add_exception_handler(RequestValidationError, _hand_to_the_gate)
     app.add_exception_handler(HTTPException, _hand_to_the_gate)
-    for module in _PAGES:
+    for module in PAGES:
         app.include_router(module.router)
     app.mount(paths.STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
     return app

@@ -35,10 +35,10 @@ class Marker:
 
     def item(self, item: Item, *, history: bool) -> list[Piece]:
         spans = [] if item.status in STALE else stale_spans(item.claims, cut=False)
+        text = marked(item.text, item.start, spans) if spans and history else item.text
+        text = below_title(text, item.title)
         # Only in text that has labels are look-alikes of their brackets defused.
-        if not spans:
-            return self.text(item.text)
-        parts = _LABEL.split(marked(item.text, item.start, spans) if history else item.text)
+        parts = _LABEL.split(text) if spans else [text]
         return [
             piece
             for index, part in enumerate(parts)
@@ -56,6 +56,12 @@ class Marker:
             for term in self._terms.intersection(word_terms(word, indexing=True)):
                 for match in re.finditer(re.escape(term), word.text):
                     yield word.start + match.start(), word.start + match.end()
+
+
+def below_title(text: str, title: str | None) -> str:
+    """Without a first line that only repeats the title, for where the title is shown already."""
+    first, _, rest = text.partition("\n")
+    return rest.lstrip("\r\n") if rest.strip() and first.lstrip("#").strip() == title else text
 
 
 def with_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[Piece]:
@@ -76,4 +82,6 @@ def changes(old: str, new: str) -> list[Piece] | None:
         return None
     kinds: dict[str, Kind] = {"+": "added", "-": "removed", " ": "plain"}
     lines = islice(unified_diff(before, after, lineterm="", n=2), 3, None)
-    return [Piece(one[1:], kinds[one[0]]) if one[0] in kinds else Piece("⋯", "gap") for one in lines]
+    return [
+        Piece(one[1:], kinds[one[0]]) if one[0] in kinds else Piece("⋯", "gap") for one in lines
+    ]

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from recollect.access import Caller
 from recollect.text.cleaning import one_line
 from recollect_api.console import paths
+from recollect_api.console.marking import below_title
 
 # An address names its notice by a code, so that no link can put words on a page.
 _NOTICES = {
@@ -54,6 +55,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals["paths"] = paths
 _TEMPLATES.filters |= {
+    "below_title": below_title,
     "day": lambda moment: moment.astimezone(UTC).date().isoformat(),
     "json": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     "minute": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",

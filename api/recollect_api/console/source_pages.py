@@ -8,10 +8,9 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from recollect import browsing, sources
-from recollect.claims.listing import list_claims
+from recollect.claims.timelines import claims_of_version
 from recollect.models.base import Request
 from recollect.models.browsing import SourceFilter
-from recollect.models.claims import ClaimQuery
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import Lifecycle
 from recollect_api.console import marking, paths
@@ -77,7 +76,7 @@ def source_page(
         compared=compared,
         changes=marking.changes(read(source.version - 1).text, source.text) if compared else None,
         versions=browsing.nearby_versions(runtime, access, source),
-        claims=list_claims(runtime, access, ClaimQuery(source_id=source_id, limit=20)),
+        claims=claims_of_version(runtime, access, source),
     )
 
 
