@@ -49,10 +49,11 @@ def page(browser, server, faults):
 
 
 def sign_in(page, brain, path=""):
-    page.goto(f"/console/brains/{brain.name}{path}")
+    address = f"/console/brains/{brain.name}{path}"
+    page.goto(address)
     page.get_by_label("Key").fill(key_of(brain))
     press(page, "Sign in")
-    page.wait_for_url(f"**/{brain.name}{path}")
+    page.wait_for_url(address)
 
 
 def press(page, name):
@@ -204,7 +205,7 @@ def test_resolving_a_dispute_and_undoing_that(page, brain):
 
     follow(page, "Changes")
     follow(page, "The cutover is on Friday.")
-    expect(page.locator("#chosen")).to_contain_text("Replaced by The cutover is on Monday.")
+    expect(page.locator("#chosen")).to_contain_text("Replaced by “The cutover is on Monday.”")
     press(page, "Undo")
     expect(page.locator("#chosen")).to_contain_text("Undone by ana")
     assert statuses(brain, *sides) == ["disputed", "disputed"]
