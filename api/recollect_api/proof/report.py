@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from html import escape
+from importlib.resources import files
 from pathlib import Path
 
 import httpx
+from jinja2 import Template
 
 from recollect import __version__
 from recollect.client.endpoint import Json
@@ -16,16 +17,6 @@ from recollect_api.proof.checks import PASS
 from recollect_api.proof.client import Brain
 from recollect_api.proof.contradictions import CHECKS, matrix
 from recollect_api.proof.lifecycle import Lifecycle
-
-_STYLE = """
-:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; width: 100% }
-th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid #8884 }
-th[scope=row] { font-weight: normal }
-.pass { color: light-dark(#15703a, #6fd694) }
-.fail { color: light-dark(#b3261e, #ff8a80); font-weight: 600 }
-"""
 
 
 def prove(http: httpx.Client) -> Json:
@@ -67,27 +58,7 @@ def verdict(report: Json) -> str:
 def write(report: Json, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "report.json").write_text(json.dumps(report, indent=2))
-    steps = {step: [cell] for step, cell in report["lifecycle"].items()}
-    changes = {name: list(row.values()) for name, row in report["contradictions"].items()}
-    measures = {name.replace("_", " "): [str(value)] for name, value in report["measures"].items()}
-    about = f"Recollect {report['recollect']}, graph in {report['graph']}, {report['at']}"
-    (folder / "report.html").write_text(
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Recollect proof</title><style>{_STYLE}</style>"
-        f"<h1>{verdict(report)}</h1><p>{escape(about)}</p>"
-        + _table("Erasure", ["step", "result"], steps)
-        + _table("Contradictions", ["change", *CHECKS], changes)
-        + _table("Measures", ["measure", "value"], measures),
-        "utf-8",
-    )
-
-
-def _table(title: str, columns: list[str], rows: dict[str, list[str]]) -> str:
-    def cell(text: str) -> str:
-        style = "pass" if text == PASS else "fail" if text.startswith(("FAIL", "N/A")) else ""
-        return f'<td class="{style}">{escape(text)}'
-
-    head = "".join(f"<th>{escape(name)}" for name in columns)
-    body = (f'<tr><th scope="row">{escape(k)}{"".join(map(cell, v))}' for k, v in rows.items())
-    return f"<h2>{title}</h2><table><tr>{head}{''.join(body)}</table>"
+    source = files(__package__).joinpath("report.html").read_text("utf-8")
+    template = Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    page = template.render(report, verdict=verdict(report), checks=CHECKS)
+    (folder / "report.html").write_text(page.lstrip(), "utf-8")

@@ -6,7 +6,10 @@ let following = 0;
 function report(words, fraction) {
   const panel = document.querySelector("#progress");
   const bar = panel.querySelector("progress");
-  panel.hidden = false;
+  if (panel.hidden) {
+    panel.hidden = false;
+    panel.scrollIntoView({ block: "nearest" });
+  }
   panel.querySelector("[role=status]").textContent = words;
   if (fraction === undefined) bar.removeAttribute("value");
   else bar.value = fraction;
