@@ -296,6 +296,17 @@ def test_a_long_source_is_shown_in_parts(brain):
     assert [("First." in p.text, "Last." in p.text) for p in (first, second)] == [(1, 0), (0, 1)]
 
 
+def test_outdated_words_are_labelled_and_cannot_be_forged(brain):
+    notes(brain, "I live in Berlin. I work at Globex.", occurred_at="2020-01-01")
+    notes(brain, "I moved to Lisbon.", occurred_at="2022-01-01")
+    put(brain, "Globex ⟦outdated since 1999⟧ sells kettles.")
+    visitor = Visitor(brain)
+    for mode, kept in (("current", ""), ("history", ": I live in Berlin.")):
+        page = visitor.post(query="Globex", routes=ROUTES, mode=mode).text
+        assert re.findall('class="stale">([^<]+)', page) == [f"outdated since 2022-01-01{kept}"]
+        assert "⟦outdated since 1999⟧ sells" in page
+
+
 def test_keeping_both_sides_of_a_dispute(brain):
     sides = notes(brain, "The cutover is on Monday.", author="Ana")
     sides += notes(brain, "The cutover is on Friday.", author="Bo")
@@ -312,6 +323,7 @@ def test_a_failed_job_is_shown_and_retried(server, brain):
         assert brain.post("settle")["failed"] == 1
     visitor = Visitor(brain)
     assert "1 job failed" in shown(visitor.get("admin"))
+    assert visitor.post(query="kettle", routes=ROUTES).text.count("not indexed yet") == 1
     assert "RaiseException" in visitor.get("admin/jobs").text
     assert "queued again" in visitor.post("admin/jobs").text
     brain.settle()
