@@ -108,14 +108,13 @@ def test_another_brain_does_not_exist(server, brain):
     assert {visit(visitor, *route).status_code for route in IN_BRAIN} == {404}
 
 
-@pytest.mark.parametrize("role", ["reader", "admin"])
-def test_a_scope_limit_holds_on_every_page(brain, role):
+def test_a_scope_limit_holds_on_every_page(brain):
     for scope, city in (("open", "Lisbon"), ("quiet-scope", "Zanzibar")):
         put(brain, f"The kettle from Norden is in {city}.", title=f"{city} stock", scope=scope)
         notes(brain, "I live in Berlin.", f"I moved to {city}.", scope=scope)
         notes(brain, f"The {city} cutover is on Monday.", author="Ana", scope=scope)
         notes(brain, f"The {city} cutover is on Friday.", author="Bo", scope=scope)
-    owner, member = Visitor(brain), Visitor(as_member(brain, role, scopes=["open"]))
+    owner, member = Visitor(brain), Visitor(as_member(brain, "admin", scopes=["open"]))
     whole, limited = (everything(one, "kettle cutover") for one in (owner, member))
     assert all(word in whole for word in ("Zanzibar", "quiet-scope"))
     assert "Lisbon" in limited

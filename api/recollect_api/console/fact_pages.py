@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from recollect.claims import listing, review, timelines
 from recollect.models.base import Page, PageQuery, Request
-from recollect.models.claims import Resolution
+from recollect.models.claims import Claim, Resolution
 from recollect.models.erasure import Tombstone
 from recollect.sources import read_or_tombstone
 from recollect_api.console import paths
@@ -27,7 +27,7 @@ class Undo(Request):
 @router.post("")
 def facts(runtime: Core, access: Reader, screen: Show, page: OnePage, fields: Fields) -> Response:
     if words := parsed(Search, fields).words.strip():
-        claims = Page(items=timelines.find_claims(runtime, access, words), next_cursor=None)
+        claims = Page[Claim](items=timelines.find_claims(runtime, access, words), next_cursor=None)
     else:
         claims = timelines.latest_claims(runtime, access, page)
     disputed = bool(listing.list_disputes(runtime, access, PageQuery(limit=1)).items)

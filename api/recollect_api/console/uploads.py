@@ -67,8 +67,8 @@ def _write(runtime: Runtime, access: Access, batch: Sequence[Source], stored: St
             for source in batch:
                 _write(runtime, access, [source], stored)
         return
-    for source, result in zip(inputs, results, strict=True):
-        if source.kind == "turn" and source.key and result.id and result.key is None:
+    for sent, result in zip(inputs, results, strict=True):
+        if sent.kind == "turn" and sent.key and result.id and result.key is None:
             # A turn without a key would be added again by every upload.
             set_lifecycle(runtime, access, result.id, "deleted")
             stored.report.problems.append("its name holds text that was erased; rename it")
