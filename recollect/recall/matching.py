@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
@@ -11,15 +12,17 @@ from numpy.typing import NDArray
 
 from recollect.embedding.space import RELEVANT, Embedding
 from recollect.errors import Unavailable
+from recollect.graph import Mark
 from recollect.models.recall import ROUTES, Route, RouteReport
 from recollect.recall import routes
+from recollect.recall.common_terms import COMMON, CommonTerms
 from recollect.recall.evidence import Evidence, measure
-from recollect.recall.query import read_query
+from recollect.recall.query import Floats, Ints, read_query
 from recollect.runtime import Runtime
 from recollect.status import route_state
-from recollect.store import progress, vectors
+from recollect.store import postings, progress, vectors
 from recollect.store.brains import Brain
-from recollect.store.search import Search
+from recollect.store.search import Candidate, Search
 from recollect.text.hashing import Hasher
 
 # The model lets go of the interpreter's lock, so a query is embedded while its words are looked up.
@@ -37,29 +40,52 @@ class Matcher:
         if "semantic" in self.wanted and not runtime.embedder_problem(brain):
             self._embedding = _EMBEDDERS.submit(self._embed)
         self.progress = progress.progress(search.connection, search.eligible.visible)
-        self.query = read_query(text, search, Hasher(brain.secret), self.progress.passages)
+        read, now = partial(self._postings, search), search.eligible.params["valid_at"]
+        self.query = read_query(
+            text, read, Hasher(brain.secret), self.progress.passages, now or datetime.now(UTC)
+        )
         self.reports = {route: RouteReport(state="off", reason="not requested") for route in ROUTES}
         self._exact = routes.ExactHits()
         self._vector: NDArray[np.float32] | None = None
 
-    def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> set[int]:
+    def _postings(self, search: Search, terms: Collection[int]) -> dict[int, postings.Packed]:
+        visible = search.eligible.visible
+        if self.progress.passages < COMMON:
+            return postings.of_terms(search.connection, visible, terms)
+        head = Mark(self.progress.graph_seq, self.progress.graph_stamp)
+        key = self._brain.uid, None if visible.scopes is None else frozenset(visible.scopes)
+        with self._runtime.terms.filling(key, lambda: CommonTerms(head)) as common:
+            return common.read(search.connection, visible, head, terms)
+
+    def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> dict[int, Evidence]:
+        """The eligible passages that the direct routes find."""
         query = self.query
         hits: dict[Route, set[int]] = {}
+        offers: dict[Route, routes.Offer] = {}
         if "exact" in self.wanted:
             with self.reporting("exact"):
                 routes.exact(search, query, limit, self._exact)
                 hits["exact"] = self._exact.passages
         if "lexical" in self.wanted:
             with self.reporting("lexical"):
-                hits["lexical"] = routes.lexical(search, query, limit)
+                hits["lexical"] = routes.of_period(search, query, limit)
+                offers["lexical"] = routes.lexical(search, query, limit)
         if "semantic" in self.wanted:
             with self.reporting("semantic"):
-                hits["semantic"] = self._nearest(search, limit, threshold)
+                offers["semantic"] = self._nearest(search, limit, threshold)
+
+        tried = set().union(*hits.values(), *(one.worth_trying(limit) for one in offers.values()))
+        eligible = self._candidates(search, tried)
+        for route, offer in offers.items():
+            with self.reporting(route):
+                hits[route] = hits.get(route, set()) | offer.hits(eligible, limit)
         for route, ids in hits.items():
             self.reports[route].hits = len(ids)
-        return set().union(*hits.values())
+        found = set().union(*hits.values())
+        eligible |= self._candidates(search, found - tried)
+        return self._measured([eligible[id_] for id_ in found & eligible.keys()])
 
-    def _nearest(self, search: Search, limit: int, threshold: float) -> set[int]:
+    def _nearest(self, search: Search, limit: int, threshold: float) -> routes.Offer:
         brain = self._brain
         if problem := self._runtime.embedder_problem(brain):
             raise Unavailable(problem)
@@ -77,16 +103,34 @@ class Matcher:
 
         Each of the `leads` adds the later passages of its source that match the query best.
         """
-        by_words = "lexical" in self.wanted
-        leads, idf = (leads, self.query.term_ids) if by_words and leads else ((), {})
+        return self._measured([*self._candidates(search, ids, leads).values()])
+
+    def _candidates(
+        self, search: Search, ids: Collection[int], leads: Collection[int] = ()
+    ) -> dict[int, Candidate]:
+        leads = leads if "lexical" in self.wanted else ()
+        idf = self.query.term_ids if leads else {}
         if not ids and not leads:
             return {}
         found = search.candidates(ids, self._brain.space_id, self._vector, leads, idf)
+        return {one.id: one for one in found}
+
+    def _measured(self, found: list[Candidate]) -> dict[int, Evidence]:
+        if not found:
+            return {}
         if self._space.intercept:
             # A passage with no vector has the cosine 0, and must keep it.
             scaled = self._space.similarity
             found = [one._replace(cosine=one.cosine and scaled(one.cosine)) for one in found]
-        return measure(found, self.query, self._exact, by_words=by_words)
+        return measure(found, self.query, self._exact, by_words="lexical" in self.wanted)
+
+    def by_words(self, ids: Ints) -> Floats:
+        """Each passage's score by BM25, as a share of the best one."""
+        matched, scores = self.query.matches
+        if "lexical" not in self.wanted or not len(matched):
+            return np.zeros(len(ids))
+        at = np.searchsorted(matched, ids).clip(max=len(matched) - 1)
+        return np.where(matched[at] == ids, scores[at] / scores.max(), 0)
 
     def routes_of(self, found: Evidence) -> list[Route]:
         by_route: dict[Route, bool] = {

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
+from uuid import UUID
 
 from recollect.graph import Graph, View
 from recollect.models.claims import STALE
@@ -14,7 +15,7 @@ from recollect.recall.matching import Matcher
 from recollect.recall.ranking import Pool, Ranked
 from recollect.recall.routes import pool_size
 from recollect.status import route_state
-from recollect.store.search import Search, Seed
+from recollect.store.search import Search
 
 _ANCHORS = 10
 
@@ -31,7 +32,6 @@ class Retrieval:
         self._fallen: dict[int, Evidence] = {}
         """Hits that are no longer true. They are never returned, but lead to their successors."""
         self._following: dict[int, int] = {}
-        self._origins: dict[int, Seed | Item] = {}
         self._ways_in: dict[int, Link] = {}
         self._beside: dict[int, Link] = {}
 
@@ -40,19 +40,17 @@ class Retrieval:
         ranked = ranking.diverse(self.reached(ranking.rank(self.gather(limit))))
         best = [one for one in ranked if one.score >= min_score][:limit]
         items = self._search.items([one.evidence.id for one in best])
-        unread = {one.link.seed for one in best if one.link} - self._origins.keys()
-        self._origins |= self._search.seeds([id_ for id_ in unread if id_ is not None])
         return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
 
     def gather(self, limit: int) -> Pool:
         matcher = self._matcher
-        self._admit(matcher.evidence(self._wide, matcher.hits(self._wide, limit)))
+        self._admit(matcher.hits(self._wide, limit))
         if self._fallen and len(self._found) + len(self._fallen) >= pool_size(limit):
-            self._fetch(matcher.hits(self._search, limit))
+            self._found = matcher.hits(self._search, limit) | self._found
         self._surrounding_turns()
         if "graph" in matcher.wanted:
             with matcher.reporting("graph"):
-                return self._through_graph()
+                return self._through_graph(limit)
         return self._pool([])
 
     def reached(self, ranked: list[Ranked]) -> list[Ranked]:
@@ -100,11 +98,11 @@ class Retrieval:
             for id_ in window.values():
                 self._beside.setdefault(id_, Link(anchor, id_, 1, "next_to", ""))
 
-    def _through_graph(self) -> Pool:
+    def _through_graph(self, limit: int) -> Pool:
         ways_in = self._entries() if self._matcher.wanted == {"graph"} else {}
         successions = self._successions()
         seeds = ranking.seeds(ranking.rank(self._pool(successions)))
-        bridges = self._hops(seeds)
+        bridges = self._hops(seeds, pool_size(limit))
         self._ways_in = ways_in | {link.partner: link for link in successions}
         return replace(self._pool(successions), seeds=[*seeds], bridges=bridges)
 
@@ -124,28 +122,28 @@ class Retrieval:
             return []
         ids = [*ranking.seeds(ranking.alone(shaken))]
         items = self._wide.items(ids)
-        self._origins |= items
         found = successors.successions(self._graph, self._view, self._query, items)
         self._fetch({link.partner for link in found})
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
-    def _hops(self, behind: dict[int, float]) -> list[Bridge]:
-        seeds = self._search.seeds([*behind])
-        self._origins |= seeds
-        bridges, mark = links.from_seeds(self._graph, self._view, self._query, [*seeds.values()])
+    def _hops(self, behind: dict[int, float], most: int) -> list[Bridge]:
+        seeds = [self._found[id_].row for id_ in behind]
+        bridges, mark = links.from_seeds(self._graph, self._view, self._query, seeds)
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
-        self._fetch(links.worth_following(bridges, behind), titled)
+        known = self._found.keys() | self._fallen.keys()
+        new = links.worth_following(bridges, behind, known, self._matcher.by_words, most)
+        self._fetch(new, titled & (new | known))
         return bridges
 
     def _item(self, one: Ranked, item: Item) -> Item:
         item.score = round(one.score, 6)
         item.routes = self._matcher.routes_of(self._found[one.evidence.id])
         if link := one.link:
-            seed = None if link.seed is None else self._origins.get(link.seed)
-            source_id, title = (seed.source_id, seed.title) if seed else (None, None)
+            seed = link.seed and (self._found.get(link.seed) or self._fallen.get(link.seed))
+            source_id, title = (UUID(bytes=seed.source), seed.row.title) if seed else (None, None)
             item.routes.append("graph")
             item.path.append(
                 Hop(source_id=source_id, title=title, relation=link.relation, entity=link.entity)

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import psycopg
 from pgvector.psycopg import register_vector
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import TransactionStatus
 from psycopg.rows import class_row, dict_row
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
@@ -17,6 +18,7 @@ from pydantic import BaseModel
 from recollect.errors import Unavailable
 from recollect.store.preparing import OPTIONS, prepare
 from recollect.store.wall import Reach, set_reach
+from recollect.store.warm import Warm
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")
@@ -50,6 +52,7 @@ class Database:
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
         self._turns_aside = threading.Semaphore(_ASIDE)
+        self._warm = Warm()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=self._options,
@@ -67,11 +70,14 @@ class Database:
         if self._role:
             connection.execute("SELECT set_config('role', %s, false)", (self._role,))
         register_vector(connection)
+        # Planning a statement of recall takes several times as long as running it.
+        connection.prepare_threshold = 0
 
     def go_by(self, name: str) -> None:
         """Name every connection from now on."""
         self._options["application_name"] = name
         self._pool.drain()
+        self._close_warm()
 
     @contextmanager
     def connection(self, reach: Reach, *, aside: bool = False) -> Iterator[Connection]:
@@ -88,7 +94,7 @@ class Database:
             try:
                 yield connection
             finally:
-                self._pool.putconn(connection)
+                self._give_back(connection, reach)
         except psycopg.OperationalError as error:
             cause = type(error).__name__
             raise Unavailable(
@@ -100,7 +106,10 @@ class Database:
     def _working(self, reach: Reach) -> Connection:
         """After a restart of Postgres, idle connections are dead and nothing is lost with them."""
         while True:
-            connection = self._pool.getconn()
+            idle = self._warm.take(reach)
+            if idle and idle.is_ready_for(reach):
+                return idle.connection
+            connection = idle.connection if idle else self._pool.getconn()
             try:
                 set_reach(connection, reach)
             except BaseException:
@@ -110,6 +119,17 @@ class Database:
                     raise
             else:
                 return connection
+
+    def _give_back(self, connection: Connection, reach: Reach) -> None:
+        sound = connection.pgconn.transaction_status == TransactionStatus.IDLE
+        kept = sound and not self._pool.get_stats()["requests_waiting"]
+        if spare := self._warm.keep(connection, reach) if kept else connection:
+            self._pool.putconn(spare)
+
+    def _close_warm(self) -> None:
+        """The pool closes what it gets back from before it was drained or closed."""
+        for connection in self._warm.empty():
+            self._pool.putconn(connection)
 
     @contextmanager
     def transaction(self, reach: Reach) -> Iterator[Connection]:
@@ -130,6 +150,7 @@ class Database:
 
     def close(self) -> None:
         self._pool.close()
+        self._close_warm()
 
 
 def without_password(url: str) -> tuple[str, str | None]:
@@ -174,6 +195,11 @@ def value(connection: Connection, query: str, params: Mapping[str, Any] | None =
 
 def column(connection: Connection, query: str, params: Mapping[str, Any]) -> list[Any]:
     return [row[0] for row in connection.execute(query, params, binary=True)]
+
+
+def array(numbers: Iterable[int]) -> str:
+    """As a parameter, several times as fast as the driver's way with a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 def next_ids(connection: Connection, table: str, count: int) -> list[int]:

@@ -244,6 +244,11 @@ def test_a_broken_line_fails_a_document_but_not_a_transcript_s_other_turns():
         assert [problem[:16] for problem in report.problems] == ["line 2: not JSON"]
 
 
+def test_commas_in_a_string_are_not_counted_as_values():
+    prose = 'a "b",' + "," * 2**21
+    assert document("/a.json", json.dumps({"said": prose}))["text"] == f"said: {prose}"
+
+
 def lying_bomb():
     content = bytearray(samples.archive({"word/document.xml": " " * 40 * 2**20}))
     size = content.rindex(b"PK\x01\x02") + 24
@@ -269,6 +274,9 @@ def lying_bomb():
         ("deep.html", lambda: "<div>" * 9000, "nested too deeply"),
         ("cut.json", lambda: '{\n"a": 1\n"b": 2}', "line 3: not JSON"),
         ("open.csv", lambda: 'a,b\n1,2\n"3,4\n5,6\n', "line 3: a quotation mark"),
+        ("swarm.json", lambda: "[" + "1," * 2**21 + "1]", "2,000,000 values"),
+        ("swarm.jsonl", lambda: "1\n" * 2**21, "2,000,000 values"),
+        ("swarm.csv", lambda: ("1," * 2**10 + "\n") * 2**11, "2,000,000 values"),
         ("wide.jsonl", lambda: lines({"k" * 10**6: [{"a": 1}] * 99}), "its text is more than"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -344,6 +352,14 @@ def test_only_the_user_s_own_words_are_theirs_in_a_claude_code_log():
 
 
 EXPORT = json.dumps([samples.chatgpt_conversation()])
+
+
+def test_a_guess_at_the_branch_of_a_chatgpt_export_gives_a_warning():
+    assert sources("conversations.json", EXPORT)[1].warnings == []
+    unmarked = samples.chatgpt_conversation() | {"current_node": "lost"}
+    turns, report = sources("conversations.json", json.dumps([unmarked]))
+    assert said(turns) == [("user", None, "I live in Oslo.")]
+    assert ["which branch was last shown" in one for one in report.warnings] == [True]
 
 
 @pytest.mark.parametrize(
