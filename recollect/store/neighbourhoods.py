@@ -30,8 +30,8 @@ def evidence(
 ) -> list[NamedIn]:
     """The first of these passages that are current."""
     eligible = Eligibility(visible)
-    columns = f"""
-        p.id, v.source_id, v.title, p.text, p.start_at AS start, {eligible.status} AS status,
+    columns = """
+        p.id, v.source_id, v.title, p.text, p.start_at AS start, c.status,
         (SELECT name FROM mentions
          WHERE brain_id = p.brain_id AND passage_id = p.id AND entity = %(entity)s) AS name
     """
