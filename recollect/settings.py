@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import (
     Field,
+    HttpUrl,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -77,6 +78,9 @@ class Settings(BaseSettings):
     """For how long due jobs may go untaken before readiness is degraded."""
     metrics_key: SecretStr | None = None
     """A key that can read `/metrics` and nothing else."""
+    console_url: str | None = None
+    """Where browsers reach the console, such as `https://memory.example.com`. Without it, the
+    console answers only to `localhost` and IP addresses."""
     log_level: Literal["info", "warning", "error"] = "info"
     """Or `warning`, as in the background, or `error`. `info` logs each request."""
 
@@ -106,6 +110,17 @@ class Settings(BaseSettings):
         if self.neo4j_url and "graph" not in self.model_fields_set:
             self.graph = "neo4j"
         return self
+
+    @field_validator("console_url")
+    @classmethod
+    def _is_an_origin(cls, url: str | None) -> str | None:
+        """Written as a browser writes it in an `Origin` header."""
+        if url is None:
+            return None
+        parsed = HttpUrl(url) if url.startswith(("http://", "https://")) else None
+        if not parsed or parsed.path != "/" or parsed.username or parsed.query or parsed.fragment:
+            raise ValueError("must be a scheme and a host with no path, like https://a.example")
+        return str(parsed).removesuffix("/")
 
     @field_validator("migration_url")
     @classmethod

@@ -55,7 +55,11 @@ def run(own_server, tmp_path):
         (tmp_path / name).write_bytes(content)
     (tmp_path / "bin/recollect").chmod(0o755)
     path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    environment = own_server.environment | {"PATH": path, "no_proxy": "127.0.0.1"}
+    environment = own_server.environment | {
+        "PATH": path,
+        "no_proxy": "127.0.0.1",
+        "BROWSER": "true",
+    }
 
     def run(language, text):
         command, mark = LANGUAGES[language]
