@@ -1,5 +1,6 @@
 """Carrying out an order in one Brain, inside the caller's transaction."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import UUID
@@ -46,14 +47,19 @@ def versions_holding(
 
     This reads the canonical text, not an index, so nothing is missed while indexing lags.
     """
-    needles = {max(tokens(hint), key=len, default="") for hint in hints}
+    runs = [sorted(map(_apart, {*tokens(hint)}), key=len, reverse=True) for hint in hints]
     for version in erasing.versions(connection, brain, within):
-        if not needles or len(needles) > _MOST_HINTS:
+        if not runs or len(runs) > _MOST_HINTS:
             yield version
             continue
-        haystack = normal(" ".join(texts_of(version.source)))
-        if any(needle in haystack for needle in needles):
+        haystack = _apart(normal(" ".join(texts_of(version.source))))
+        if any(all(token in haystack for token in run) for run in runs):
             yield version
+
+
+def _apart(text: str) -> str:
+    """Normalising a whole text can join what are two tokens, such as a kana and its voicing."""
+    return unicodedata.normalize("NFD", text)
 
 
 def remove(connection: Connection, brain: Brain, order: Order, hints: Sequence[str] = ()) -> Done:

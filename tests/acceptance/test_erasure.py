@@ -353,3 +353,10 @@ def test_forget_previews_and_asks(server, brain):
     agreed = server.command("forget", "Quillfeather", "--brain", brain.name, input="y\n")
     assert ": complete" in agreed.stdout and "rewritten versions: 1" in agreed.stdout
     assert server.command("remember", "Quillfeather", "--brain", brain.name).returncode == 1
+
+
+@pytest.mark.parametrize("name", ["ｶﾞｸ", "\u1100\u1175\u11b7"], ids=["half-width", "decomposed"])
+def test_a_name_whose_letters_join_when_normalised_is_erased(brain, name):
+    (source,) = put(brain, f"Ring {name} about the kettle.")
+    erase(brain, text=name)
+    assert brain.get(f"sources/{source['id']}")["text"] == "Ring [erased] about the kettle."
