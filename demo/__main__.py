@@ -13,6 +13,7 @@ NEXT = [
     ["recall", "PAY-4021", "--brain", "demo"],
     ["recall", "how do I undo a bad deploy", "--brain", "demo"],
     ["remember", "The Heron team is at an offsite until Friday.", "--brain", "demo"],
+    ["open", "--brain", "demo"],
     ["add", "docs"],
     ["stop"],
 ]

@@ -17,6 +17,11 @@ _SETTING = regex.compile(
 _STOP = regex.compile(r"[.!?…]++[\"'”’)*]*+(?=\s|$)|[。！？]++")
 _ABBREVIATION = regex.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|vs|e\.g|i\.e|approx)|\w\w\s[A-Z])$")
 _CONTINUES = regex.compile(r"\r?\n[ \t]*\p{Ll}")
+# A word that cannot end a sentence, before a line that starts with a name or a number.
+_DANGLES = regex.compile(
+    r"(?<= (?:an?|the|my|our|their|each|every|and|or|at|by|for|from|in|of|on|to|with|is|are))"
+    r"\r?\n[ \t]*+(?!\d{1,3}[.)] |[\w -]{1,40}(?::\s|=))\w"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +59,7 @@ def split_sentences(text: str) -> Iterator[Sentence]:
 
 def _is_wrapped(text: str, start: int, end: int) -> bool:
     """Whether a line was broken only because it was long."""
-    return end - start > 60 and _CONTINUES.match(text, end) is not None
+    return end - start > 60 and bool(_CONTINUES.match(text, end) or _DANGLES.match(text, end))
 
 
 def _spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -148,3 +148,10 @@ def test_reconciling_does_not_load_the_tagger() -> None:
         [sys.executable, "-c", check], capture_output=True, text=True, check=True
     )
     assert result.stdout == "False\n"
+
+
+def test_a_line_that_was_wrapped_before_a_name_is_one_sentence(reader: Reader) -> None:
+    opening = "The kettle in the second kitchen is broken again today. I moved"
+    (*_, moved) = read(reader, f"{opening} to\nLisbon.")
+    assert moved.value == "Lisbon"
+    assert "I live in Berlin" in " ".join(spans(reader, f"{opening} on\n- I live in Berlin."))
