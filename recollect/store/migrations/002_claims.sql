@@ -37,6 +37,10 @@ CREATE TABLE claim_revisions (
 );
 CREATE INDEX claims_by_place ON claim_revisions (brain_id, version_id, start_at);
 CREATE INDEX claims_in_order ON claim_revisions (brain_id, number);
+-- A condition `> 0` always holds, as in versions_by_time.
+CREATE INDEX claims_by_subject
+    ON claim_revisions (brain_id, subject, coalesce(valid_from, said_at), number)
+    WHERE replaced_at IS NULL AND revision > 0;
 CREATE SEQUENCE claim_numbers;
 
 -- Ids, codes and times only.
@@ -58,6 +62,9 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_by_loser ON decisions (brain_id, loser);
 CREATE INDEX decisions_by_winner ON decisions (brain_id, winner);
+CREATE INDEX decisions_in_order ON decisions (brain_id, number) WHERE number > 0;
+CREATE INDEX disputes_in_order ON decisions (brain_id, number)
+    WHERE kind = 'disputes' AND ended_at IS NULL;
 
 -- Passages that have been read for claims. Each is read once.
 CREATE TABLE read_passages (

@@ -13,6 +13,9 @@ CREATE TABLE spaces (
     width integer NOT NULL,
     model text NOT NULL,
     provider text NOT NULL DEFAULT 'local',
+    recipe jsonb NOT NULL DEFAULT '{"library": "builtin"}',  -- how to make its vectors again
+    slope float8 NOT NULL DEFAULT 1,             -- these map its cosines to the default model's
+    intercept float8 NOT NULL DEFAULT 0,
     UNIQUE (fingerprint, width)
 );
 
@@ -26,8 +29,13 @@ CREATE TABLE brains (
     secret bytea NOT NULL,                       -- keys the term and entity hashes
     space_id integer NOT NULL REFERENCES spaces, -- the only space that is scored
     graph_seq bigint NOT NULL DEFAULT 0,         -- the newest entry of graph_log
-    created_at timestamptz NOT NULL DEFAULT now()
+    created_at timestamptz NOT NULL DEFAULT now(),
+    next_space_id integer REFERENCES spaces,     -- being filled; it is scored once it is complete
+    tidy_at timestamptz,                         -- when to drop the vectors of spaces it has left
+    token_ceiling bigint                         -- for a month; null while the provider is off
 );
+CREATE INDEX brains_changing_space ON brains (id)
+    WHERE next_space_id IS NOT NULL OR tidy_at IS NOT NULL;
 
 CREATE TABLE keys (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
@@ -36,8 +44,10 @@ CREATE TABLE keys (
     name text NOT NULL,
     member text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
-    revoked_at timestamptz
+    revoked_at timestamptz,
+    expires_at timestamptz
 );
+CREATE INDEX keys_by_member ON keys (member);
 
 CREATE TABLE grants (
     brain_id integer NOT NULL REFERENCES brains ON DELETE CASCADE,
@@ -47,6 +57,14 @@ CREATE TABLE grants (
     PRIMARY KEY (brain_id, key_id)
 );
 CREATE INDEX grants_by_key ON grants (key_id);
+
+-- The console's sessions and one-time links. Neither a token nor a key can be read from a row.
+CREATE TABLE sessions (
+    digest bytea PRIMARY KEY,
+    key_id uuid REFERENCES keys ON DELETE CASCADE,  -- null: the owner
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 
 -- Canonical data ------------------------------------------------------------------------------
 
@@ -67,10 +85,32 @@ CREATE TABLE sources (
     key_digest bytea,                            -- of scope and key; a key may outgrow an index row
     pinned boolean NOT NULL DEFAULT false,
     lifecycle text NOT NULL DEFAULT 'active' CHECK (lifecycle IN ('active', 'archived', 'deleted')),
+    -- Each earlier pin and lifecycle with the time `until` which it held, oldest first.
+    past_states jsonb NOT NULL DEFAULT '[]',
     PRIMARY KEY (brain_id, id),
     FOREIGN KEY (brain_id, scope_id) REFERENCES scopes ON DELETE CASCADE
 );
 CREATE UNIQUE INDEX sources_by_key ON sources (brain_id, key_digest) WHERE key_digest IS NOT NULL;
+CREATE INDEX sources_ever_pinned ON sources (brain_id)
+    WHERE pinned OR past_states @> '[{"pinned": true}]';
+
+CREATE FUNCTION keep_past_state() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.past_states := OLD.past_states || jsonb_build_object(
+        'until', clock_timestamp(), 'pinned', OLD.pinned, 'lifecycle', OLD.lifecycle
+    );
+    RETURN NEW;
+END $$;
+CREATE TRIGGER past_states BEFORE UPDATE OF pinned, lifecycle ON sources FOR EACH ROW
+    WHEN ((OLD.pinned, OLD.lifecycle) <> (NEW.pinned, NEW.lifecycle))
+    EXECUTE FUNCTION keep_past_state();
+
+-- Null if the source has not changed since.
+CREATE FUNCTION state_at(past_states jsonb, known timestamptz) RETURNS jsonb
+LANGUAGE sql STABLE RETURN (
+    SELECT state FROM jsonb_array_elements(past_states) WITH ORDINALITY s (state, place)
+    WHERE (state ->> 'until')::timestamptz > known ORDER BY place LIMIT 1
+);
 
 CREATE TABLE versions (
     brain_id integer NOT NULL,
@@ -100,6 +140,11 @@ CREATE TABLE versions (
 );
 CREATE INDEX versions_by_content ON versions (brain_id, content_digest) WHERE replaced_at IS NULL;
 CREATE INDEX versions_by_note ON versions (brain_id, note_digest) WHERE note_digest IS NOT NULL;
+CREATE INDEX turns_in_order ON versions (brain_id, thread, said_at, id)
+    WHERE kind = 'turn' AND thread IS NOT NULL;
+-- The condition always holds. It keeps a planner that takes the table for small from using this index
+-- to look up an id.
+CREATE INDEX versions_by_time ON versions (brain_id, said_at, id) WHERE version > 0;
 
 -- Actor, action, ids and time: never stored text.
 CREATE TABLE audit_events (
@@ -122,6 +167,27 @@ CREATE TABLE model_usage (
     PRIMARY KEY (brain_id, space_id, scope_id)
 );
 
+-- A row is committed before its call is made, so a crash can overcount but never undercount.
+CREATE TABLE provider_calls (
+    brain_id integer NOT NULL REFERENCES brains ON DELETE CASCADE,
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    at timestamptz NOT NULL DEFAULT now(),
+    model text NOT NULL,
+    purpose text NOT NULL,
+    inputs integer NOT NULL,
+    tokens bigint NOT NULL,                      -- the most that it can cost, until it is answered
+    outcome text NOT NULL DEFAULT 'sent' CHECK (outcome IN ('sent', 'answered', 'refused')),
+    PRIMARY KEY (brain_id, id)
+);
+
+-- The sum of provider_calls, as one row that concurrent calls queue for.
+CREATE TABLE provider_months (
+    brain_id integer NOT NULL REFERENCES brains ON DELETE CASCADE,
+    month date NOT NULL,
+    tokens bigint NOT NULL,
+    PRIMARY KEY (brain_id, month)
+);
+
 CREATE TABLE jobs (
     brain_id integer NOT NULL,
     id bigint GENERATED ALWAYS AS IDENTITY,
@@ -137,11 +203,17 @@ CREATE TABLE jobs (
     lease uuid,
     error text,
     created_at timestamptz NOT NULL DEFAULT now(),
+    space_id integer,                            -- of the vectors to make
     PRIMARY KEY (brain_id, id),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
 );
-CREATE INDEX jobs_in_order ON jobs (kind, bulk, id) WHERE run_at IS NOT NULL;
+-- Brains take turns, so the queue is read Brain by Brain.
+CREATE INDEX jobs_in_turn ON jobs (kind, bulk, brain_id, id) WHERE run_at IS NOT NULL;
 CREATE INDEX jobs_by_version ON jobs (brain_id, version_id);
+
+-- When a worker last took a job of each kind. It tells a long queue from one that nobody serves.
+CREATE TABLE lanes (kind text PRIMARY KEY, served_at timestamptz NOT NULL DEFAULT '-infinity');
+INSERT INTO lanes (kind) VALUES ('index'), ('embed'), ('claims'), ('provider');
 
 -- Derived data --------------------------------------------------------------------------------
 
@@ -159,6 +231,11 @@ CREATE TABLE passages (
     text text NOT NULL,
     terms bigint[] NOT NULL,
     weights smallint[] NOT NULL,
+    line integer,                                -- where it starts, if its format is cited that way
+    page integer,
+    sketch bytea NOT NULL DEFAULT '',            -- what ranking reads, packed by text/sketches.py
+    spans bytea NOT NULL DEFAULT '',
+    traits smallint,                             -- of a turn, the bits of text/turns.py
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
@@ -182,9 +259,12 @@ CREATE TABLE vectors (
     passage_id bigint NOT NULL,
     scope_id integer NOT NULL,
     embedding halfvec NOT NULL,
+    -- Taken under the Brain's lock, so it ascends in commit order and a copy can follow it.
+    serial bigint GENERATED ALWAYS AS IDENTITY,
     PRIMARY KEY (brain_id, passage_id, space_id),
     FOREIGN KEY (brain_id, passage_id) REFERENCES passages ON DELETE CASCADE
 );
+CREATE INDEX vectors_in_order ON vectors (brain_id, serial);
 
 CREATE TABLE mentions (
     brain_id integer NOT NULL,
@@ -193,6 +273,7 @@ CREATE TABLE mentions (
     scope_id integer NOT NULL,
     about boolean NOT NULL,                      -- the entity is the source's title
     name text NOT NULL,
+    alias boolean NOT NULL DEFAULT false,        -- another name for its subject, and not the title
     PRIMARY KEY (brain_id, passage_id, entity),
     FOREIGN KEY (brain_id, passage_id) REFERENCES passages ON DELETE CASCADE
 );
