@@ -99,11 +99,17 @@ def identify(runtime: Runtime, key: str | None) -> Caller:
     if is_owner(runtime, key):
         return Caller(OWNER, None)
     with runtime.database.connection(EVERY_BRAIN) as connection:
-        found = keys.active(connection, key_digest(key))
-    if found is None:
+        caller = holder_of(connection, key_digest(key))
+    if caller is None:
         raise Unauthorized("the key is unknown, revoked or expired")
-    grants = {grant.brain: grant for grant in found.grants}
-    return Caller(found.member, grants, found.id, found.expires_at)
+    return caller
+
+
+def holder_of(connection: Connection, digest: bytes) -> Caller | None:
+    """Of a member's key, if it is still valid."""
+    if (key := keys.active(connection, digest)) is None:
+        return None
+    return Caller(key.member, {grant.brain: grant for grant in key.grants}, key.id, key.expires_at)
 
 
 def enter(runtime: Runtime, caller: Caller, name: str, role: Role) -> Access:

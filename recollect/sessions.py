@@ -7,10 +7,10 @@ import hmac
 import secrets
 from datetime import timedelta
 
-from recollect.access import OWNER, Caller
+from recollect.access import OWNER, Caller, holder_of
 from recollect.errors import Unauthorized
 from recollect.runtime import Runtime
-from recollect.store import keys, sessions
+from recollect.store import sessions
 from recollect.store.database import Connection
 from recollect.store.wall import EVERY_BRAIN
 
@@ -67,6 +67,6 @@ def _caller(connection: Connection, holder: sessions.Holder | None, refusal: str
         raise Unauthorized(refusal)
     if holder.key_hash is None:
         return Caller(OWNER, None)
-    if (key := keys.active(connection, holder.key_hash)) is None:
+    if (caller := holder_of(connection, holder.key_hash)) is None:
         raise Unauthorized("the key was revoked or has expired")
-    return Caller(key.member, {grant.brain: grant for grant in key.grants}, key.id, key.expires_at)
+    return caller
