@@ -20,7 +20,7 @@ _MODEL_RETRY_S = 60
 
 class EmbedTask:
     kind: JobKind = "embed"
-    budget, lease_s = 8_000, 15.0
+    budget, lease_s = 16_000, 15.0
 
     def __init__(self, runtime: Runtime) -> None:
         self._embedders = runtime.embedders
