@@ -162,7 +162,16 @@ def _statements(server: Server, brain: Brain, questions: Sequence[Question]) -> 
     return percentile(counts, 50)
 
 
-def measure(server: Server, corpus: Corpus, sizes: Sequence[int]) -> Json:
+def _recipe_times(server: Server, brain: Brain, questions: Sequence[Question]) -> Iterator[float]:
+    with recipe_over(server, brain.name) as recipe:
+        for question in questions:
+            started = time.perf_counter()
+            recipe.search(question.text)
+            yield (time.perf_counter() - started) * 1000
+
+
+def measure(server: Server, corpus: Corpus, sizes: Sequence[int], *, baselines: bool) -> Json:
+    """The `baselines` do not depend on the graph store, so one run of them is enough."""
     questions = corpus.questions[:_QUESTIONS]
     process = psutil.Process(registry.running(server.home)[0].pid)
     brains, rows = {}, {}
@@ -172,18 +181,10 @@ def measure(server: Server, corpus: Corpus, sizes: Sequence[int]) -> Json:
     latencies = _latencies(brains, questions)
     memory = round(process.memory_info().rss / 2**20)
     for size, brain in brains.items():
-        with recipe_over(server, brain.name) as recipe:
-            times = []
-            for question in questions:
-                started = time.perf_counter()
-                recipe.search(question.text)
-                times.append((time.perf_counter() - started) * 1000)
-        latencies[size]["Postgres recipe"] = _spread(times)
-        rows[size] |= {
-            "nearest_10_found": _nearest_found(server, brain, questions),
-            "statements": _statements(server, brain, questions),
-            "lag_ms": _lag(brain),
-        }
+        rows[size] |= {"statements": _statements(server, brain, questions), "lag_ms": _lag(brain)}
+        if baselines:
+            latencies[size]["Postgres recipe"] = _spread([*_recipe_times(server, brain, questions)])
+            rows[size]["nearest_10_found"] = _nearest_found(server, brain, questions)
     return {"sizes": rows, "latency": latencies, "server_mib_with_all_sizes": memory}
 
 
@@ -201,7 +202,7 @@ def main() -> None:
     report: Json = {}
     for graph in arguments.graph:
         with scratch_server(graph) as server:
-            result = report[graph] = measure(server, corpus, arguments.sizes)
+            result = report[graph] = measure(server, corpus, arguments.sizes, baselines=not report)
         rows = {f"{size:,}": row for size, row in result["sizes"].items()}
         print_table(graph, rows, [*next(iter(rows.values()))])
         for size, latency in result["latency"].items():

@@ -79,11 +79,21 @@ def new_database(server):
     return LocalPostgres(server.home).url(name)
 
 
+class Haystack:
+    """Searched in any case. Of a string this long, pytest would take minutes to show a failure."""
+
+    def __init__(self, text):
+        self._text = text.lower()
+
+    def __contains__(self, needle):
+        return needle.lower() in self._text
+
+
 def whole_database(server):
-    """Every row of every table that can hold text."""
+    """Every row of every table that can hold text, other tests' Brains included."""
     tables = sql(server, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
     names = {name for (name,) in tables} - {"postings", "vectors"}
-    return str([sql(server, f"SELECT t::text FROM {name} t") for name in names])
+    return Haystack(str([sql(server, f"SELECT t::text FROM {name} t") for name in names]))
 
 
 @contextmanager

@@ -213,13 +213,13 @@ def test_a_link_has_its_makers_rights_and_is_no_session(server, brain, stranger)
     token = member.http.post(paths.LINK).json()["token"]
     base, cookie = paths.IN_BRAIN.format(name=brain.name), f"recollect-{stranger.base_url.port}"
     assert stranger.get(base, headers={"Cookie": f"{cookie}={token}"}).status_code == 303
-    stored = whole_database(server)
+    before = whole_database(server)
     assert stranger.post(paths.SIGN_IN, data={"link": token}).status_code == 303
     assert [stranger.get(base + path).status_code for path in ("", "/erase")] == [200, 403]
-    stored += whole_database(server)
-    assert "link-maker" in stored
-    assert token not in stored
-    assert stranger.cookies[cookie] not in stored
+    for stored in (before, whole_database(server)):
+        assert "link-maker" in stored
+        assert token not in stored
+        assert stranger.cookies[cookie] not in stored
 
 
 def test_behind_a_proxy_the_cookie_is_secure_and_the_log_holds_no_words(new_server):

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -212,19 +213,20 @@ def test_resolving_a_dispute_and_undoing_that(page, brain):
 
 
 def test_erasing_previews_first_and_leaves_a_receipt(page, server, brain):
-    doomed, _ = put(brain, {"title": TITLE, "text": f"{TEXT} Quillfeather."}, "A twin kettle.")
+    marker = f"M{uuid4().hex[:12]}"
+    doomed, _ = put(brain, {"title": TITLE, "text": f"{TEXT} {marker}."}, "A twin kettle.")
     sign_in(page, brain, "/sources")
     follow(page, TITLE)
     press(page, "Erase…")
     expect(page.get_by_role("heading", name="Erase this source?")).to_be_visible()
     expect(page.locator(".rows .lead")).to_have_text([TITLE])
-    assert "Quillfeather" in whole_database(server)
+    assert marker in whole_database(server)
 
     press(page, "Erase for good")
     expect(page.get_by_role("heading", level=1)).to_have_text("Receipt complete")
     follow(page, "Verify in every store")
     expect(page.get_by_text("No store holds any of it.")).to_be_visible()
-    assert "Quillfeather" not in whole_database(server)
+    assert marker not in whole_database(server)
     page.goto(f"/console/brains/{brain.name}/sources/{doomed['id']}")
     expect(page.get_by_text("This source was erased")).to_be_visible()
     follow(page, "Recall")
