@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
+from weakref import WeakKeyDictionary
 
 
 class _Sized(Protocol):
@@ -21,16 +22,17 @@ class Copies(Generic[_Copy]):
         self._most_bytes = most_bytes
         self._lock = threading.Lock()
         self._copies: OrderedDict[Hashable, _Copy] = OrderedDict()
+        self._counted: WeakKeyDictionary[_Copy, int] = WeakKeyDictionary()
 
     @contextmanager
     def filling(self, key: Hashable, make: Callable[[], _Copy]) -> Iterator[_Copy]:
-        """A copy that may grow in the block, at the expense of those that were used longest ago."""
+        """A copy that may grow at the expense of those that were used longest ago."""
         with self._lock:
             copy = self._copies[key] = self._copies.get(key) or make()
             self._copies.move_to_end(key)
-        before = copy.size
         yield copy
-        if copy.size > before:
+        if copy.size != self._counted.get(copy, 0):
+            self._counted[copy] = copy.size
             self._make_room()
 
     def forget(self) -> None:

@@ -5,13 +5,16 @@ over it, so the result is what Postgres would give.
 """
 
 import threading
+import time
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 
+from recollect.errors import Unavailable
 from recollect.graph import Mark
 from recollect.store import graph_log, postings
-from recollect.store.database import Connection
+from recollect.store.database import Connection, Database
 from recollect.store.eligibility import Visible
 from recollect.store.postings import Packed
 
@@ -21,6 +24,9 @@ COMMON = 200
 # After this many, it is quicker to read the terms again.
 _MOST_CHANGED = 500
 _POSTING_BYTES = 100
+READ_AHEAD = range(5000, 300_000)
+"""By passages. A smaller Brain does not need it, and a larger one would not fit."""
+_READING_AHEAD, _REST_S = threading.Lock(), 60
 
 _Changed = dict[int, dict[int, int]]
 
@@ -30,6 +36,7 @@ class CommonTerms:
 
     def __init__(self, mark: Mark) -> None:
         self._lock = threading.Lock()
+        self._rest_until = 0.0
         self._start_at(mark)
 
     def read(
@@ -41,15 +48,35 @@ class CommonTerms:
             terms, changed = self._terms, self._changed
         kept = {term: _amended(terms[term], term, changed) for term in wanted if term in terms}
         read = postings.of_terms(connection, visible, set(wanted) - kept.keys())
+        self._keep(terms, read)
+        return kept | read
+
+    def read_ahead(self, database: Database, visible: Visible) -> None:
+        """Fetch every common term in the background, so that no query has to wait for its own."""
+
+        def fetch(terms: dict[int, Packed]) -> None:
+            try:
+                with suppress(Unavailable), database.connection(visible.brain) as connection:
+                    self._keep(terms, postings.of_common_terms(connection, visible, COMMON))
+            finally:
+                _READING_AHEAD.release()
+
+        with self._lock:
+            due = not self._read_ahead and time.monotonic() >= self._rest_until
+            if due and _READING_AHEAD.acquire(blocking=False):
+                self._read_ahead, self._rest_until = True, time.monotonic() + _REST_S
+                threading.Thread(target=fetch, args=[self._terms], daemon=True).start()
+
+    def _keep(self, terms: dict[int, Packed], read: dict[int, Packed]) -> None:
+        """`terms` was in use before the read began. If it still is, no change can be missed."""
         if common := {term: packed for term, packed in read.items() if len(packed) >= COMMON}:
             with self._lock:
                 if terms is self._terms:
                     self.size += sum(common[term].nbytes for term in common.keys() - terms.keys())
                     terms.update(common)
-        return kept | read
 
     def _start_at(self, mark: Mark) -> None:
-        self._mark, self.size = mark, 0
+        self._mark, self.size, self._read_ahead = mark, 0, False
         self._terms: dict[int, Packed] = {}
         self._changed: _Changed = {}
 

@@ -15,7 +15,7 @@ from recollect.errors import Unavailable
 from recollect.graph import Mark
 from recollect.models.recall import ROUTES, Route, RouteReport
 from recollect.recall import routes
-from recollect.recall.common_terms import COMMON, CommonTerms
+from recollect.recall.common_terms import COMMON, READ_AHEAD, CommonTerms
 from recollect.recall.evidence import Evidence, measure
 from recollect.recall.query import Floats, Ints, read_query
 from recollect.runtime import Runtime
@@ -55,7 +55,10 @@ class Matcher:
         head = Mark(self.progress.graph_seq, self.progress.graph_stamp)
         key = self._brain.uid, None if visible.scopes is None else frozenset(visible.scopes)
         with self._runtime.terms.filling(key, lambda: CommonTerms(head)) as common:
-            return common.read(search.connection, visible, head, terms)
+            found = common.read(search.connection, visible, head, terms)
+        if self.progress.passages in READ_AHEAD:
+            common.read_ahead(self._runtime.database, visible)
+        return found
 
     def hits(self, search: Search, limit: int, threshold: float = RELEVANT) -> dict[int, Evidence]:
         """The eligible passages that the direct routes find."""

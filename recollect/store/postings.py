@@ -1,7 +1,7 @@
 """Reading postings. Each travels as one number, since a row for each would cost far more."""
 
-from collections.abc import Collection
-from typing import NamedTuple, Self
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from recollect.store.eligibility import Visible, in_scope
 
 Packed = NDArray[np.int64]
 _ID_SHIFT = 16
+_PACKED = f"string_agg(int8send((passage_id << {_ID_SHIFT}) + weight * 2 + live::int), '')"
 
 
 class Postings(NamedTuple):
@@ -32,13 +33,23 @@ def passages_in(packed: Packed) -> NDArray[np.int64]:
 
 def of_terms(connection: Connection, visible: Visible, terms: Collection[int]) -> dict[int, Packed]:
     query = f"""
-        SELECT wanted, (
-            SELECT string_agg(int8send((passage_id << {_ID_SHIFT}) + weight * 2 + live::int), '')
-            FROM postings o WHERE {in_scope("o")} AND term = wanted
-        ) FROM unnest(%(terms)s::bigint[]) wanted
+        SELECT wanted, (SELECT {_PACKED} FROM postings o WHERE {in_scope("o")} AND term = wanted)
+        FROM unnest(%(terms)s::bigint[]) wanted
     """
     params = visible.params | {"terms": array(terms)}
-    found = connection.execute(query, params, binary=True) if terms else ()
+    return _by_term(connection.execute(query, params, binary=True)) if terms else {}
+
+
+def of_common_terms(connection: Connection, visible: Visible, least: int) -> dict[int, Packed]:
+    """It reads all of the Brain's postings."""
+    query = f"""
+        SELECT term, {_PACKED} FROM postings o WHERE {in_scope("o")}
+        GROUP BY term HAVING count(*) >= %(least)s
+    """
+    return _by_term(connection.execute(query, visible.params | {"least": least}, binary=True))
+
+
+def _by_term(found: Iterable[tuple[Any, ...]]) -> dict[int, Packed]:
     return {term: np.frombuffer(packed or b"", ">i8").astype(np.int64) for term, packed in found}
 
 

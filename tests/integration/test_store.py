@@ -13,19 +13,22 @@ from recollect.gate.write import write_sources
 from recollect.graph import Change, Mark, PassageNode, Size, View
 from recollect.models.erasure import ErasureRequest
 from recollect.models.sources import SourceInput
+from recollect.recall.common_terms import COMMON, CommonTerms
 from recollect.runtime import Runtime
 from recollect.settings import Settings
 from recollect.status import brain_status
-from recollect.store import brains, jobs
+from recollect.store import brains, graph_log, jobs, postings
 from recollect.store.database import Database
+from recollect.store.eligibility import Visible
 from recollect.store.migrate import migrations
 from recollect.store.wall import EVERY_BRAIN
+from recollect.text.hashing import Hasher
 from recollect_api.local.programs import tagger
 from recollect_graph.networkx_graph import NetworkXGraph
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
 from recollect_workers.projection import Projector
-from tests.support import new_database
+from tests.support import eventually, new_database
 
 
 @pytest.fixture
@@ -113,3 +116,25 @@ def test_a_worker_in_mid_job_cannot_publish_what_was_erased(runtime, access):
     Lane(runtime, Interrupted()).step()
     with runtime.database.connection(EVERY_BRAIN) as connection:
         assert connection.execute("SELECT text FROM passages").fetchall() == [("Two.",)]
+
+
+def test_common_terms_that_were_read_ahead_are_what_postgres_holds(runtime, access):
+    visible, hasher = Visible(access.brain.id), Hasher(access.brain.secret)
+    wanted = [hasher.term(term) for term in ("crate", "7", "absent")]
+
+    def write(numbers):
+        write_sources(runtime, access, [SourceInput(text=f"Crate {n}.") for n in numbers])
+        while Lane(runtime, IndexTask()).step():
+            pass
+        with runtime.database.connection(EVERY_BRAIN) as connection:
+            return graph_log.heads(connection)[visible.brain]
+
+    common = CommonTerms(write(range(COMMON)))
+    common.read_ahead(runtime.database, visible)
+    eventually(lambda: common.size)
+    head = write([-7])
+    with runtime.database.connection(visible.brain) as connection:
+        kept = common.read(connection, visible, head, wanted)
+        stored = postings.of_terms(connection, visible, wanted)
+    assert [len(kept[term]) for term in wanted] == [COMMON + 1, 2, 0]
+    assert all(sorted(kept[term]) == sorted(stored[term]) for term in wanted)
