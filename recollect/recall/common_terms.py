@@ -36,7 +36,7 @@ class CommonTerms:
 
     def __init__(self, mark: Mark) -> None:
         self._lock = threading.Lock()
-        self._rest_until = 0.0
+        self._read_ahead, self._rest_until = False, 0.0
         self._start_at(mark)
 
     def read(

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from uuid import UUID
 
 from recollect.graph import Graph, View
 from recollect.models.claims import STALE
 from recollect.models.recall import Hop, Item
-from recollect.recall import conversation, links, ranking, successors
+from recollect.recall import conversation, links, onward, ranking, successors
 from recollect.recall.evidence import Evidence
 from recollect.recall.links import Bridge, Link
 from recollect.recall.matching import Matcher
@@ -37,7 +38,10 @@ class Retrieval:
 
     def run(self, limit: int, min_score: float) -> list[Item]:
         """The best passages, whole."""
-        ranked = ranking.diverse(self.reached(ranking.rank(self.gather(limit))))
+        pool = self.gather(limit)
+        bridges = partial(self._bridges_on, pool)
+        ranked = onward.extended(ranking.rank(pool), limit, bridges, self._fetch)
+        ranked = ranking.diverse(self.reached(ranked))
         best = [one for one in ranked if one.score >= min_score][:limit]
         items = self._search.items([one.evidence.id for one in best])
         return [self._item(one, items[one.evidence.id]) for one in best if one.evidence.id in items]
@@ -78,9 +82,11 @@ class Retrieval:
             fallen = self._wide is not self._search and one.status in STALE
             (self._fallen if fallen else self._found)[id_] = one
 
-    def _fetch(self, ids: set[int], leads: Collection[int] = ()) -> None:
+    def _fetch(self, ids: set[int], leads: Collection[int] = ()) -> dict[int, Evidence]:
+        """Returns all that is found so far."""
         known = self._found.keys() | self._fallen.keys()
         self._found = self._matcher.evidence(self._search, ids - known, leads) | self._found
+        return self._found
 
     def _surrounding_turns(self) -> None:
         """A turn that is not eligible breaks the thread there, and lends nothing."""
@@ -127,11 +133,22 @@ class Retrieval:
         order = {id_: -place for place, id_ in enumerate(ids)}
         return sorted(found, key=lambda link: (link.strength, order[link.seed or 0], link.relation))
 
-    def _hops(self, behind: dict[int, float], most: int) -> list[Bridge]:
-        seeds = [self._found[id_].row for id_ in behind]
-        bridges, mark = links.from_seeds(self._graph, self._view, self._query, seeds)
+    def _bridges(self, seeds: Collection[int]) -> list[Bridge]:
+        rows = [self._found[id_].row for id_ in seeds]
+        bridges, mark = links.from_seeds(self._graph, self._view, self._query, rows)
         report = self._matcher.reports["graph"]
         report.state, report.reason = route_state("graph", self._matcher.progress, mark.seq)
+        return bridges
+
+    def _bridges_on(self, pool: Pool, end: Evidence) -> list[Bridge]:
+        if end.id in pool.seeds:
+            return [one for one in pool.bridges if one.seed == end.id]
+        with self._matcher.reporting("graph"):
+            return self._bridges([end.id])
+        return []
+
+    def _hops(self, behind: dict[int, float], most: int) -> list[Bridge]:
+        bridges = self._bridges(behind)
         titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
         known = self._found.keys() | self._fallen.keys()
         new = links.worth_following(bridges, behind, known, self._matcher.by_words, most)

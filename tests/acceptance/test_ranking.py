@@ -46,6 +46,49 @@ def test_a_title_that_everything_mentions_is_a_weaker_partner(any_brain):
     assert titles(any_brain, "refunds", routes=WORDS_AND_GRAPH) == [None, "Tollgate", "Norden"]
 
 
+CHAIN = [
+    "The outage was traced to pump PX-4410.",
+    "PX-4410 was bought from Norvik Hydraulics.",
+    "Norvik Hydraulics builds everything in Vellabruck.",
+    "Vellabruck floods each spring, as does Ostermoor.",
+    "Ostermoor has a ferry.",
+]
+
+
+def test_a_chain_goes_on_to_a_fourth_passage(any_brain):
+    written = put(any_brain, *CHAIN)
+    items = any_brain.recall("outage", routes=WORDS_AND_GRAPH)["items"]
+    assert [item["text"] for item in items] == CHAIN[:4]
+    assert [(hop["source_id"], hop["entity"]) for item in items for hop in item["path"]] == [
+        (written[0]["id"], "PX-4410"),
+        (written[1]["id"], "Norvik Hydraulics"),
+        (written[2]["id"], "Vellabruck"),
+    ]
+    assert texts(any_brain, "outage", routes=WORDS_AND_GRAPH, limit=3) == CHAIN[:3]
+
+
+def test_the_end_of_a_chain_comes_before_a_crowd_of_weak_matches(brain):
+    put(brain, *CHAIN[:3], *(f"Part {n} is on order." for n in range(40)))
+    assert texts(brain, "Which country makes the part behind the outage?")[:3] == CHAIN[:3]
+
+
+def test_a_chain_does_not_pass_through_what_is_not_eligible(brain):
+    first, second, third, fourth = ({"text": text, "tags": ["open"]} for text in CHAIN[:4])
+    put(brain, first, second, third | {"tags": [], "scope": "closed"}, fourth)
+
+    def found(**options):
+        return texts(brain, "outage", routes=WORDS_AND_GRAPH, **options)
+
+    assert found() == CHAIN[:4]
+    assert found(scopes=["default"]) == found(filter={"tags": "open"}) == CHAIN[:2]
+
+
+def test_a_chain_ends_where_it_forks(brain):
+    rival = "Norvik Hydraulics sponsors a choir."
+    put(brain, *CHAIN, rival)
+    assert set(texts(brain, "outage", routes=WORDS_AND_GRAPH)) == {*CHAIN[:3], rival}
+
+
 def test_words_side_by_side_beat_the_same_words_apart(brain):
     together, apart = "The red kettle is by the door.", "The red door is by the kettle."
     put(brain, together, apart)
