@@ -22,9 +22,10 @@ def plot(rows: dict[str, Json], title: str, path: Path) -> None:
     for name, row in rows.items():
         point = row["p50_ms"], row["recall@5"]
         axes.scatter(*point, s=60, color="#1f6f5c" if name == "Recollect" else "#777777")
-        axes.annotate(name, point, xytext=(7, 3), textcoords="offset points", fontsize=9)
+        axes.annotate(name, point, xytext=(0, -15), textcoords="offset points", ha="center", size=9)
     axes.set(xscale="log", title=title, xlabel="Median latency in ms", ylabel="Recall@5 in percent")
-    axes.margins(x=0.3, y=0.15)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.margins(x=0.15, y=0.15)
     axes.spines[["top", "right"]].set_visible(False)
     with rc_context({"svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
