@@ -117,7 +117,8 @@ def _entities_in(
     for passage, some in zip(passages, spans, strict=True):
         spelt = dict.fromkeys(names.title_keys(passage.title or "")[:1], passage.title or "")
         known = [span for span in some if hasher.entity(span.key) in titles]
-        for span in names.longest([*known, *names.proper_names(passage.text)]):
+        proper = names.without_openers(passage.text, names.proper_names(passage.text))
+        for span in names.longest([*known, *proper]):
             spelt.setdefault(span.key, passage.text[span.start : span.end])
         found.append([Entity(hasher.entity(key), name) for key, name in spelt.items()])
     return found

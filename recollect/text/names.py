@@ -4,7 +4,7 @@ Each function looks at one text alone, so the graph does not depend on the order
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, Protocol, TypeVar
 
 import regex
@@ -103,6 +103,17 @@ def proper_names(text: str, read: Sequence[Word] | None = None) -> list[Name]:
     return found
 
 
+def without_openers(text: str, found: Sequence[Name]) -> list[Name]:
+    """Drop "The Heron" where "Heron" was found in the same place."""
+    places = {(name.key, name.end) for name in found}
+    return [
+        name
+        for name in found
+        if (name.key.partition(" ")[2], name.end) not in places
+        or not next(words(text[name.start : name.end])).stop
+    ]
+
+
 def possible_titles(text: str, read: Sequence[Word] | None = None) -> list[Name]:
     """Every span of prose that could be a mention of some title.
 
@@ -185,20 +196,15 @@ def _is_marked(word: Word) -> bool:
 def _capitalised(text: str, units: Sequence[Word], lower_case: set[str]) -> Iterator[Name]:
     runs = list(_runs(text, units))
     for index, (start, end) in enumerate(runs):
-        spans = [(start, end)]
-        if (
-            end - start > 1
-            and (start == 0 or units[start].stop)
-            and units[start + 1].text.istitle()
-        ):
-            spans.append((start + 1, end))
-        if end == 1 and _is_ordinary_opener(units, lower_case):
-            spans = []
+        starts = [start]
+        if end - start > 1 and _may_start_later(units, start):
+            starts.append(start + 1)
+        ends = [] if end == 1 and _is_ordinary_opener(units, lower_case) else [end]
         for next_start, next_end in runs[index + 1 : index + 3]:
             if not _is_joined(text, units, end, next_start):
                 break
-            spans.append((start, end := next_end))
-        for left, right in spans:
+            ends.append(end := next_end)
+        for right, left in product(ends, starts):
             span = units[left:right]
             if len(span) <= _LONGEST_NAME and any(map(_can_name, span)):
                 yield Name(_key(span), span[0].start, span[-1].end)
@@ -217,6 +223,12 @@ def _runs(text: str, units: Sequence[Word]) -> Iterator[tuple[int, int]]:
         start = i if capital else None
     if start is not None:
         yield start, len(units)
+
+
+def _may_start_later(units: Sequence[Word], start: int) -> bool:
+    """Whether a run's first word could be no part of the name: "The NASA", but not "Henry VIII"."""
+    second = units[start + 1].text
+    return second[0].isupper() if units[start].stop else start == 0 and second.istitle()
 
 
 def _is_joined(text: str, units: Sequence[Word], end: int, start: int) -> bool:

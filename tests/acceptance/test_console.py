@@ -295,6 +295,16 @@ def test_a_long_source_is_shown_in_parts(brain):
     assert [("First." in p.text, "Last." in p.text) for p in (first, second)] == [(1, 0), (0, 1)]
 
 
+def test_a_name_is_listed_without_its_article_unless_a_title_has_it(brain):
+    put(
+        brain,
+        {"title": "The Long Walk", "text": "The Heron team sent an alert. IT Support got it."},
+    )
+    put(brain, {"title": "Reading", "text": "An HTTP guide quotes The Long Walk."})
+    listed = re.findall(r"data-step>([^<]+)</a></li>", Visitor(brain).get("graph").text)
+    assert sorted(listed) == ["HTTP", "Heron", "IT Support", "Reading", "The Long Walk"]
+
+
 def test_outdated_words_are_labelled_and_cannot_be_forged(brain):
     notes(brain, "I live in Berlin. I work at Globex.", occurred_at="2020-01-01")
     notes(brain, "I moved to Lisbon.", occurred_at="2022-01-01")
