@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from recollect.capture.wording import Wording
-from recollect.claims.conflict import Similarity, find_conflict, says_the_same
+from recollect.claims.conflict import find_conflict, says_the_same
+from recollect.claims.identity import Similarity
 from recollect.claims.statement import Statement
 
 # Cosines of the default embedder, which tells only English sentences apart.

@@ -20,7 +20,7 @@ from recollect.claims.slots import (
 )
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Word, lows, mentions, spell, stem, terms
+from recollect.claims.words import Word, has_name, lows, mentions, spell, stem, terms
 
 _DETAILING = ("in", "on", "at", "behind", "via", "through", "with")
 _LIFE_EVENTS = lexicon.word_set("study major train teach serve win publish found attend earn climb")
@@ -54,7 +54,7 @@ def _with_venue(
     timed = bool(valued) and valued[0][1].kind in TIMES and said.subject.kind != "speaker"
     if venue is None or not timed or verb_terms(said):
         return times
-    definite = venue.words[0].low == "the" or any(word.is_name for word in venue.words)
+    definite = venue.words[0].low == "the" or has_name(venue.words)
     if not (definite or mentions(venue.words, classes.ROOMS)):
         return times
     around = topic(said.subject.terms, said.other_terms(venue, *used))
@@ -91,7 +91,7 @@ def _is_detail(phrase: Phrase) -> bool:
         return False
     value = find_value(phrase.words, phrase.preposition)
     if value is None:
-        return any(word.is_name for word in phrase.words)
+        return has_name(phrase.words)
     return value.kind == "code" or (value.kind == "number" and phrase.preposition == "with")
 
 
@@ -225,7 +225,7 @@ def _recollection(said: Proposition) -> list[Statement]:
     if not (caused or acted or said.subject.kind in ("speaker", "mine")):
         return []
     identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
-    named = any(word.is_name for word in first.words)
+    named = has_name(first.words)
     notable = identity or caused or acted or named or said.verb.lemma in _LIFE_EVENTS
     if not ("correction" in said.cues if denied else notable):
         return []

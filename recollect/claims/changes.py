@@ -20,7 +20,7 @@ from recollect.claims.statement import TEAM, Holds, Slot, Statement
 from recollect.claims.subjects import WE, Subject, resolve_subject
 from recollect.claims.times import MONTHS
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Words, lows, mentions, terms
+from recollect.claims.words import Words, has_name, lows, mentions, terms
 
 _SWITCHES = {"turn on": "enabled", "enable": "enabled", "activate": "enabled",
     "turn off": "disabled", "switch off": "disabled", "disable": "disabled",
@@ -268,9 +268,9 @@ def _is_passing(said: Proposition, thing: Phrase) -> bool:
     placed = said.phrase("at", "in", "on", "to", "with") or mentions(thing.words, _BRIEFLY)
     if placed and lemma in ("leave", "drop", "lose", "stop"):
         return True
-    named = any(word.is_name for word in thing.words)
+    named = has_name(thing.words)
     membership = named or mentions(thing.words, classes.PASTIME_GROUPS)
-    errand = purpose is not None and not any(word.is_name for word in purpose.words)
+    errand = purpose is not None and not has_name(purpose.words)
     return lemma == "leave" and (errand or not membership)
 
 

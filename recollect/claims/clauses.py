@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from recollect.claims import lexicon
+from recollect.claims.amounts import NUMBER_WORDS
 from recollect.claims.grammar import find_verb, strip_adverbs, verb_lemma
-from recollect.claims.times import MONTHS, NUMBER_WORDS
+from recollect.claims.times import MONTHS
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at
 
 _BREAKS = frozenset(",;:—–-()…")

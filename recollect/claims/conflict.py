@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from recollect.claims import sorts
+from recollect.claims.amounts import same_amount
 from recollect.claims.fallback import loose_conflict
 from recollect.claims.homes import rival_homes
 from recollect.claims.identity import Similarity, keeps_identity, measures_apart
 from recollect.claims.keys import is_shared_use
 from recollect.claims.statement import TEAM, Conflict, Cue, Holds, Slot, Statement
+from recollect.claims.values import same_value
 from recollect.claims.words import stem
-
-__all__ = ["Similarity", "closes_period", "find_conflict", "says_the_same"]
 
 # Cosines of the default embedder, between the two values.
 _ALIKE = 0.5
@@ -209,8 +209,10 @@ def _same_slot(one: Slot, other: Slot) -> bool:
 
 
 def _covers(denied: Slot, held: Slot) -> bool:
-    units = not denied.unit or not held.unit or denied.kind != "number" or denied.unit == held.unit
-    return units and set(denied.value) <= set(held.value)
+    if denied.kind == held.kind == "number":
+        units = not denied.unit or not held.unit or denied.unit == held.unit
+        return units and same_amount(denied.value, held.value)
+    return set(denied.value) <= set(held.value)
 
 
 def _same_verb(held: str, denied: str) -> bool:
@@ -301,13 +303,13 @@ def _shortens(old: Slot, new: Slot) -> bool:
 
 
 def _agree(old: Slot, new: Slot, later: Statement) -> bool:
-    """Whether one value is the other, or a more exact form of it."""
+    """Whether both values can hold. A change to a shorter title, or to fewer days, is one."""
     one, other = set(old.value), set(new.value)
-    if old.kind == new.kind == "number":
-        return one <= other or other <= one or old.value[-1] == new.value[-1]
-    if later.predicate == "works as" and later.has(Cue.CHANGE):
+    if later.has(Cue.CHANGE) and later.predicate == "works as":
         return one == other
-    return one <= other or other <= one or sorts.is_nested(old.value, new.value)
+    if later.has(Cue.CHANGE) and old.kind == new.kind == "day":
+        return one <= other
+    return same_value(old, new) or sorts.is_nested(old.value, new.value)
 
 
 def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from uuid import UUID
 
-from recollect.claims.conflict import Similarity
+from recollect.claims.identity import Similarity
 from recollect.claims.revising import Circle, revise
 from recollect.store import claims, decisions
 from recollect.store.database import Connection

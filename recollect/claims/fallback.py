@@ -5,15 +5,16 @@ does not touch "the launch", nor does a timeout "in the tests" touch one in prod
 """
 
 from recollect.claims import sorts
+from recollect.claims.amounts import FAMILIES
 from recollect.claims.paraphrase import LINKING_VERBS, canonical, gist, implied_by
 from recollect.claims.statement import TEAM, Conflict, Holds, Outline, Slot, Statement
+from recollect.claims.values import same_value
 from recollect.claims.words import stem
 
 _NAMES = ("name", "place", "any", "code")
 _SAME_FORM = ({"day", "date"}, {"lifecycle", "switch"}, {"access", "door"})
 _PLACING = ("in", "on", "at", "to", "into", "onto")
 _GENERAL_VERBS = canonical(["be", "use", "do"])
-_MEASURES = {"duration", "size", "mass", "length", "money", "share"}
 _HAVING = canonical(["have", "own"])
 # These outlast what they are about: one may like, or come from, a place that one has left.
 _LASTING_VERBS = ("like", "know", "miss", "remember", "come", "speak", "want")
@@ -64,7 +65,7 @@ def outline_keys(statement: Statement) -> list[str]:
 
 
 def _counted(slot: Slot) -> set[str]:
-    return set(slot.unit) - _MEASURES if slot.kind == "number" else set()
+    return set(slot.unit) - FAMILIES if slot.kind == "number" else set()
 
 
 def _anchors(terms: set[str]) -> set[str]:
@@ -123,13 +124,12 @@ def _denies(earlier: Statement, outline: Outline) -> bool:
 
 def _differs(old: Slot, new: Slot) -> bool:
     """Whether the two are different values of the same form."""
-    one, other = set(old.value), set(new.value)
-    if not one or one <= other or other <= one or "@past" in old.topic:
+    if same_value(old, new) or "@past" in old.topic:
         return False
     if old.kind == new.kind == "number":
         topic = canonical(old.topic)
         units = canonical(old.unit) - topic, canonical(new.unit) - topic
-        return old.value[-1] != new.value[-1] and (units[0] <= units[1] or units[1] <= units[0])
+        return units[0] <= units[1] or units[1] <= units[0]
     if new.kind == "name":
         return old.kind in _NAMES and not sorts.is_nested(old.value, new.value)
     bare_hour = old.kind == "clock" and new.kind == "number" and not new.unit
@@ -164,7 +164,7 @@ def _verb_fits(earlier: Statement, verb: frozenset[str], new: Slot) -> bool:
     """Whether a verb that the earlier statement lacks may stand for the one that it has."""
     if new.kind == "name":
         return verb <= LINKING_VERBS or earlier.verb == "use"
-    if new.kind == "number" and set(new.unit) - _MEASURES:
+    if new.kind == "number" and set(new.unit) - FAMILIES:
         return verb <= LINKING_VERBS  # both say what is counted
     general = verb <= _GENERAL_VERBS | _HAVING or _verb(earlier) <= _GENERAL_VERBS | _HAVING
     return verb <= LINKING_VERBS and (general or new.kind != "number" or "duration" not in new.unit)

@@ -17,7 +17,7 @@ from recollect.claims.slots import (
     with_verb_name,
 )
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
-from recollect.claims.words import Words, lows, mentions, stem, terms
+from recollect.claims.words import Words, has_name, lows, mentions, stem, terms
 
 _PLACING = lexicon.word_set("be live host store keep locate deploy hold base reside sit")
 _CHOOSING = lexicon.word_set("use drink eat take play wear ride study learn run be have")
@@ -33,7 +33,7 @@ _SPATIAL = ("in", "at", "on", "under", "behind", "inside", "to", "with", "into")
 
 def read_habits(said: Proposition, phrases: list[Phrase]) -> list[Statement]:
     """One statement for each object of the verb."""
-    served = said.verb.lemma == "get" and (place := said.phrase("at")) and _is_proper(place.words)
+    served = said.verb.lemma == "get" and (place := said.phrase("at")) and has_name(place.words)
     if said.verb.lemma in _PASSING_THOUGHTS and not served:
         return []
     if not phrases:
@@ -119,17 +119,13 @@ def _product_slots(said: Proposition, phrase: Phrase, value: tuple[str, ...]) ->
     return [Slot(around, "name", value, Holds.PROBABLY_ONE)]
 
 
-def _is_proper(words: Words) -> bool:
-    return any(word.is_name for word in words)
-
-
 def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     lemma, preposition = said.verb.lemma, phrase.preposition
     value, others = terms(words, classes.PADDING), said.other_terms(phrase)
     around, optional = topic(said.subject.terms, others), optional_terms(said.subject.words)
     if lemma in MAKING_VERBS and said.verb.passive:
         holds = Holds.ONE if preposition == "in" else Holds.IF_CUED
-        if preposition == "by" and _is_proper(words):
+        if preposition == "by" and has_name(words):
             holds = Holds.PROBABLY_ONE
         return [Slot(around, "name", value, holds, (preposition,), optional)]
     if preposition in _SPATIAL and lemma in UNNAMED_VERBS:
@@ -142,17 +138,17 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         and lemma in ("store", "keep", "host")
     ):
         kept = topic(said.subject.terms, value)
-        holds = Holds.PROBABLY_ONE if _is_proper(place.words) else Holds.IF_CUED
+        holds = Holds.PROBABLY_ONE if has_name(place.words) else Holds.IF_CUED
         return [Slot(kept, "place", terms(place.words), holds, (place.preposition,), optional)]
     if lemma in ("use", "run") and not preposition:
         return [Slot(around, "name", value, Holds.IF_CUED if others else Holds.IF_ALIKE)]
-    if preposition in ("through", "via") and _is_proper(words):
+    if preposition in ("through", "via") and has_name(words):
         return [Slot(around, "name", value, Holds.IF_CUED, ("via",))]
     if lemma == "send" and preposition == "to":
         return [Slot(topic(around, [lemma]), "place", value, Holds.IF_CUED, ("to",))]
     if lemma in lexicon.GATHERING_VERBS or (preposition == "by" and lemma in _BY_MANY):
         return []
-    named = preposition == "by" or (bool(preposition) and _is_proper(words))
+    named = preposition == "by" or (bool(preposition) and has_name(words))
     routed = preposition in ("from", "to") and lemma in ("deploy", "build", "log", "release")
     holds = Holds.IF_CUED if named or routed else Holds.IF_ALIKE
     if named and _names_one(said, words):
@@ -164,11 +160,11 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
 def _names_one(said: Proposition, value: Words) -> bool:
     """Whether "the X is <verb>ed by A" leaves little room for a B."""
     definite = lows(said.subject.words[:1]) in (["the"], ["our"], ["my"])
-    return definite and _is_proper(value) and said.verb.passive and said.verb.lemma not in _BY_MANY
+    return definite and has_name(value) and said.verb.passive and said.verb.lemma not in _BY_MANY
 
 
 def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
-    lemma, proper, value = said.verb.lemma, _is_proper(words), terms(words, classes.PADDING)
+    lemma, proper, value = said.verb.lemma, has_name(words), terms(words, classes.PADDING)
     if words[-1].low in classes.LANGUAGES:
         return Slot((), "language", value, Holds.IF_CUED)
     if lemma == "be" and not proper and words[0].low not in lexicon.DETERMINERS:
@@ -215,7 +211,7 @@ def _copula_certainty(said: Proposition, value: Words) -> Holds:
 def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     """What I or we use: for a stated purpose, or else in general."""
     lemma, owner = said.verb.lemma, said.subject.terms
-    value, proper = terms(words, classes.PADDING), _is_proper(words)
+    value, proper = terms(words, classes.PADDING), has_name(words)
     purpose = said.phrase("for", "as") or (said.phrase("to") if lemma == "use" else None)
     if purpose and purpose is not phrase and lemma in ("use", "go", "run"):
         around = topic(owner, said.other_terms(phrase))

@@ -2,8 +2,8 @@
 
 import regex
 
+from recollect.claims.amounts import NUMBER_WORDS
 from recollect.claims.classes import EXCLUSIVE
-from recollect.claims.times import NUMBER_WORDS
 from recollect.claims.words import Word, Words, lows
 
 _TIME = r"(?:today|yesterday|(?:last |this |on )?\w+day|last week)"
@@ -71,6 +71,7 @@ _IDIOMS = [
         (r"(?:have come|came) (?:a?round) (?:to|on)|(?:developed|acquired) a taste for",
          "now like"),
         (r"ever since", "since"),
+        (rf"(?P<a>hundred|thousand) and(?= (?:{'|'.join(NUMBER_WORDS)})(?!\S))", "<a>"),
         (r"do not (?:need|have) to(?= .*(?:now|anymore|any more))(?!.* but )", "do not"),
         (r"(?:my|our) divorce (?:was|is|has been) (?:finali[sz]ed|final)|my divorce came through",
          "I got divorced"),

@@ -1,9 +1,9 @@
 """The lookup keys of a statement. Two statements are compared only if they share one."""
 
+from recollect.claims.amounts import is_amount
 from recollect.claims.fallback import gist_keys, outline_keys
 from recollect.claims.lexicon import GATHERING_VERBS
 from recollect.claims.statement import TEAM, Cue, Holds, Statement
-from recollect.claims.values import is_amount
 
 # Many statements may share a key with this mark, but only a change or a denial acts through it.
 WIDE = "~"

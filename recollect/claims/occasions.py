@@ -8,7 +8,7 @@ from recollect.claims.grammar import Verb
 from recollect.claims.words import Word, Words, lows, mentions, phrase_at, terms
 
 _STATIVE = ("use", "live", "work")
-_EXCEPTIONAL = lexicon.word_set("once only exceptionally summer  few the_week the_day")
+_EXCEPTIONAL = lexicon.word_set("once only exceptionally summer few the_week the_day")
 _FOR_THE_TIME = lexicon.word_set("until_the until_my until_our this_week this_month")
 _STARTS = lexicon.word_set("starting_on starting_at")
 _FROM_NOW = lexicon.word_set("as_of starting effective")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from recollect.claims.conflict import Similarity, closes_period, find_conflict, says_the_same
+from recollect.claims.conflict import closes_period, find_conflict, says_the_same
+from recollect.claims.identity import Similarity
 from recollect.claims.keys import probe_keys, sought_keys
 from recollect.claims.statement import Conflict, Cue, Decision, Heard
 

@@ -14,7 +14,7 @@ from recollect.claims.proposition import Proposition
 from recollect.claims.slots import TIMES
 from recollect.claims.statement import Outline, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Word, Words, lows, mentions, stem, terms
+from recollect.claims.words import Word, Words, has_name, lows, mentions, stem, terms
 
 _ALTERING = lexicon.CHANGING_VERBS | lexicon.SWAPPING_VERBS - {"leave"}
 # These tell of a change only with somewhere to go: "passed to", "got it onto".
@@ -145,7 +145,7 @@ def _values(said: Proposition, phrases: list[Phrase]) -> Iterator[tuple[Slot, Wo
     kinds: list[str] = []
     for phrase in phrases[phrases.index(target) :] if target else phrases:
         value = _value(phrase)
-        if value is None and (phrase is target or any(word.is_name for word in phrase.words)):
+        if value is None and (phrase is target or has_name(phrase.words)):
             return
         if value and (not kinds or (value.kind in TIMES and kinds[0] in TIMES)):
             kinds.append(value.kind)
@@ -174,4 +174,4 @@ def _names(said: Proposition, phrases: list[Phrase]) -> Iterator[tuple[Slot, Wor
 
 
 def _is_name(words: list[Word]) -> bool:
-    return any(word.is_name for word in words) and "'s" not in lows(words)
+    return has_name(words) and "'s" not in lows(words)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from recollect.claims.conflict import Similarity, says_the_same
+from recollect.claims.conflict import says_the_same
+from recollect.claims.identity import Similarity
 from recollect.claims.reconcile import precedence, reconcile
 from recollect.claims.revisions import Revision
 from recollect.claims.statement import REASONS, Cue, Decision

@@ -11,7 +11,7 @@ from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import Proposition, topic
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Word, Words, lows, stem, terms
+from recollect.claims.words import Word, Words, has_name, lows, stem, terms
 
 TIMES = ("clock", "day", "date", "frequency", "daypart")
 # These verbs add nothing to a topic: "standup starts at 9" is "standup is at 9".
@@ -32,7 +32,7 @@ def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phras
     if value.kind not in TIMES:
         return found[:1]
     first = phrases[0]
-    if phrase is not first and not first.preposition and any(w.is_name for w in first.words):
+    if phrase is not first and not first.preposition and has_name(first.words):
         return []  # "the cook is Mei on Mondays" is about the name
     recurring = any(v.kind == "day" and v.words[0].low.endswith("s") for _, v in found[1:])
     if value.kind == "clock" and recurring:

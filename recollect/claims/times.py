@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import regex
 
+from recollect.claims.amounts import NUMBER_WORDS
 from recollect.claims.words import Word, Words
 
 _MONTH_NAMES = (
@@ -13,11 +14,6 @@ _MONTH_NAMES = (
 )  # fmt: skip
 MONTHS = {name[:n]: i for i, name in enumerate(_MONTH_NAMES, 1) for n in (3, 9)} | {"sept": 9}
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-NUMBER_WORDS = {
-    "zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7,
-    "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20,
-    "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "once": 1, "twice": 2,
-}  # fmt: skip
 _DAYS_IN = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
 _SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester|term|season"
 _YEAR = r"(?:19|20)\d\d"

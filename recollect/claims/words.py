@@ -17,7 +17,8 @@ _TOKEN = regex.compile(
     rf"""[{UNSPACED}]
     | [a-z]{{1,7}}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|d|ll)\b
     | can(?=not\b) | (?:do|does|did|is)(?=nt\b) | [ap]\.m\b\.?
-    | [$€£\#/~@+]?{_LETTER}++(?:(?:[.:/@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})){_LETTER}++)*+[%+\#]*
+    | (?:[$€£\#/~@+]|(?<![^\s(=:])[-−](?=\d))?
+      {_LETTER}++(?:(?:[.:/@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})){_LETTER}++)*+[%+\#]*
     | -> | \S""",
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
@@ -25,6 +26,7 @@ _CONTRACTIONS = {
     "n't": "not", "nt": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will",
     "ca": "can", "wo": "will", "->": "to", "→": "to", "&": "and",
 }  # fmt: skip
+_PLAIN_MARKS = str.maketrans("’−", "'-")
 _DECADE = regex.compile(r"(?:19|20)(\d0)s")
 _LOCALE = regex.compile(r"[a-z]{2}[-_][A-Z]{2}")
 _stemmers = threading.local()
@@ -59,7 +61,7 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
     """The words and marks of `text[start:end]`. Identifiers and addresses stay whole."""
     words = []
     for match in _TOKEN.finditer(text, start, end):
-        low = unicodedata.normalize("NFKC", match[0]).casefold().replace("’", "'")
+        low = unicodedata.normalize("NFKC", match[0]).casefold().translate(_PLAIN_MARKS)
         if low not in ("ca", "wo") or text.startswith("n", match.end()):
             low = _CONTRACTIONS.get(low, low)
         low = "i.t" if match[0] == "IT" else low  # the department
@@ -96,6 +98,10 @@ def terms(words: Iterable[Word], without: frozenset[str] = frozenset()) -> tuple
 
 def lows(words: Iterable[Word]) -> list[str]:
     return [word.low for word in words]
+
+
+def has_name(words: Iterable[Word]) -> bool:
+    return any(word.is_name for word in words)
 
 
 def spell(words: Words) -> str:

@@ -96,6 +96,38 @@ def test_a_change_is_caught_and_its_look_alike_is_not(outcome: Outcome, kind: st
 
 
 @pytest.mark.parametrize(
+    ("subject", "value", "another", "the_same"),
+    [
+        ("timeout is", "30 seconds", "30 minutes", "0.5 minutes"),
+        ("timeout is", "1 minute", "1 second", "60"),
+        ("upload limit is", "1 KB", "1 GB", "1.0 KiB"),
+        ("lease is", "12 months", "12 years", "one year"),
+        ("budget is", "$5", "$5 million", "five dollars"),
+        ("budget is", "$5m", "$5 billion", "5 million USD"),
+        ("fee is", "$100", "€100", "100 dollars"),
+        ("rate limit is", "5k", "5", "5,000"),
+        ("offset is", "-18", "18", "−18"),
+        ("retention is", "fourteen days", "forty days", "2 weeks"),
+        ("retention is", "twenty one days", "twenty days", "twenty-one days"),
+        ("quota is", "two hundred and fifty seats", "two thousand seats", "250 seats"),
+        ("standup is at", "9:00 UTC", "9:00 CET", "9am GMT"),
+        ("launch is on", "2026-03-03", "2026-04-03", "3 March 2026"),
+        ("sync is on", "Monday and Friday", "Monday", "Friday and Monday"),
+    ],
+)
+def test_values_are_compared_by_what_they_mean(outcome, subject, value, another, the_same):
+    earlier, later = f"The {subject} {value}.", f"The {subject.replace(' is', ' is now')}"
+    assert [kind for kind, _ in outcome(earlier, f"{later} {another}.")] == ["supersedes"]
+    assert outcome(earlier, f"{later} {the_same}.") == []
+
+
+def test_a_denial_needs_the_same_amount(outcome):
+    earlier = "The timeout is 30 minutes."
+    assert outcome(earlier, "The timeout is no longer 1800 seconds.") == [("supersedes", earlier)]
+    assert outcome(earlier, "The timeout is no longer 30 seconds.") == []
+
+
+@pytest.mark.parametrize(
     ("earlier", "later", "stale"),
     [
         ("The retro is at 3pm in the Oak room.", "The retro moved to 4pm.", "at 3pm"),

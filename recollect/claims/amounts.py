@@ -1,0 +1,129 @@
+"""Reads an amount, in digits or in words, and says whether two are the same.
+
+An amount's figures are its number. With a unit, that number in the unit's base follows, and then
+any currency: "2 minutes" is ("2", "120"), and "$5k" is ("5000", "5000", "$").
+"""
+
+from typing import NamedTuple
+
+import regex
+
+from recollect.claims.classes import PADDING
+from recollect.claims.words import Word, Words, lows, stem, terms
+
+Figures = tuple[str, ...]
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_CARDINALS = {name: number for number, name in enumerate(_SMALL)} | {
+    f"{name}-{_SMALL[ones]}" if ones else name: 10 * tens + ones
+    for tens, name in enumerate(_TENS, 2)
+    for ones in range(10)
+}
+NUMBER_WORDS = _CARDINALS | {"once": 1, "twice": 2}
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
+_MULTIPLES = {"hundred": 100, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
+# Without a currency these may be minutes, metres or bytes.
+_OF_MONEY = {"m": 1e6, "b": 1e9}
+NUMBER = regex.compile(
+    r"([$€£#v]?)(-?\d[\d,]*+(?:\.[\dx]++)*+)(?:st|nd|rd|th)?-?(\p{L}{1,7}|%)?\+?"
+)
+_DECIMAL = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_MONTH, _YEAR = 2_592_000, 31_536_000
+_CURRENCIES = ("$ dollar usd buck", "€ euro eur", "£ pound gbp")
+_MEASURES: dict[str, dict[str, float]] = {
+    "duration": {
+        "ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600,
+        "d day": 86_400, "week": 604_800, "month": _MONTH, "year yr": _YEAR,
+    },
+    "size": {"kb kib": 1, "mb mib mi": 2**10, "gb gib gi gig": 2**20, "tb tib": 2**30},
+    "mass": {"mcg": 1e-6, "mg": 0.001, "g gram": 1, "kg kilo": 1000, "lb": 453.6},
+    "length": {"cm": 0.01, "meter metre": 1, "km": 1000, "mile": 1609},
+    "money": dict.fromkeys(_CURRENCIES, 1),
+    "share": {"% percent": 1},
+}  # fmt: skip
+FAMILIES = frozenset(_MEASURES)
+
+
+class Unit(NamedTuple):
+    family: str
+    scale: float
+    currency: tuple[str, ...]
+
+
+UNITS = {
+    form: Unit(family, scale, (names[0],) if family == "money" else ())
+    for family, units in _MEASURES.items()
+    for names, scale in units.items()
+    for name in names.split()
+    for form in (f"{name}s", name)
+}
+_UNIT_STEMS = {stem(unit) for unit in UNITS}
+
+
+class Amount(NamedTuple):
+    figures: Figures
+    words: tuple[Word, ...]
+    unit: tuple[str, ...]
+    """The family of its unit, if it has one, and the terms of what it counts."""
+
+
+def find_amount(words: Words) -> Amount | None:
+    said = lows(words)
+    for index, low in enumerate(said):
+        number, length = _spelt(said[index:]) if low in _CARDINALS else (_ORDINALS.get(low, low), 1)
+        if match := NUMBER.fullmatch(str(NUMBER_WORDS.get(str(number), number))):
+            rest = index + length
+            end = said.index("of", rest) if "of" in said[rest:] else len(said)
+            marks = [mark for mark in (match[1].strip("#v"), match[3]) if mark]
+            figures, unit = _measure(match[2].replace(",", ""), marks, words[rest:end])
+            return Amount(figures, tuple(words[index:end]), unit)
+    return None
+
+
+def same_amount(one: Figures, other: Figures) -> bool:
+    """A bare number may be in either unit: "30" and "1800" both fit "30 minutes"."""
+    if len(one) > 1 and len(other) > 1:
+        return one[1:] == other[1:]
+    return bool({*one} & {*other})
+
+
+def is_amount(name: str) -> bool:
+    """Whether these stems are only figures and units."""
+    return all(term.lstrip("-")[:1].isdigit() or term in _UNIT_STEMS for term in name.split())
+
+
+def _spelt(said: list[str]) -> tuple[int, int]:
+    """The number that these words open with, and how many of them spell it."""
+    total, group, room, length = 0, 0, 100, 0
+    for index, low in enumerate(said):
+        if (number := _CARDINALS.get(low, room)) < room:
+            group, room = group + number, 10 if low in _TENS else 0
+        elif low == "hundred" and 0 < group < 100:
+            group, room = group * 100, 100
+        elif low in _MULTIPLES and group:
+            total, group, room = total + group * int(_MULTIPLES[low]), 0, 100
+        elif low == "and" and room == 100:
+            continue
+        else:
+            break
+        length = index + 1
+    return total + group, length
+
+
+def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tuple[str, ...]]:
+    for known in (_MULTIPLES, UNITS):
+        if counted and counted[0].low in known:
+            marks, counted = [*marks, counted[0].low], counted[1:]
+    unit = next((UNITS[mark] for mark in marks if mark in UNITS), None)
+    named = (*(unit[:1] if unit else ()), *terms(counted, PADDING))
+    multiples = _MULTIPLES | (_OF_MONEY if unit and unit.currency else {})
+    multiple = next((multiples[mark] for mark in marks if mark in multiples), 1)
+    if not _DECIMAL.fullmatch(number) or (multiple == 1 and unit is None):
+        return (number + "".join(marks),), named
+    size = float(number) * multiple
+    if unit is None:
+        return (f"{size:.12g}",), named
+    scale = _YEAR / 12 if unit.scale == _MONTH and size % 12 == 0 else unit.scale
+    return (f"{size:.12g}", f"{size * scale:.12g}", *unit.currency), named
