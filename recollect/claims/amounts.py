@@ -60,6 +60,9 @@ UNITS = {
     for form in (f"{name}s", name)
 }
 _UNIT_STEMS = {stem(unit) for unit in UNITS}
+_PERIOD_STEMS = {
+    stem(name) for name in ("second", "minute", "hour", "day", "week", "month", "year")
+}
 
 
 class Amount(NamedTuple):
@@ -87,6 +90,12 @@ def same_amount(one: Figures, other: Figures) -> bool:
     if len(one) > 1 and len(other) > 1:
         return one[1:] == other[1:]
     return bool({*one} & {*other})
+
+
+def other_periods(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether two units are one rate over different times: per minute, and per hour."""
+    ends = {*one[-1:], *other[-1:]}
+    return one[:-1] == other[:-1] and len(ends & _PERIOD_STEMS) == 2
 
 
 def is_amount(name: str) -> bool:
@@ -126,4 +135,8 @@ def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tu
     if unit is None:
         return (f"{size:.12g}",), named
     scale = _YEAR / 12 if unit.scale == _MONTH and size % 12 == 0 else unit.scale
+    rest = find_amount(counted[:4]) if counted and NUMBER.fullmatch(counted[0].low) else None
+    if rest and rest.unit[:1] == (unit.family,) == ("duration",) and rest.figures[1:]:
+        whole = f"{size * scale + float(rest.figures[1]):.12g}"  # "1 hour 30 minutes"
+        return (whole, whole), rest.unit
     return (f"{size:.12g}", f"{size * scale:.12g}", *unit.currency), named

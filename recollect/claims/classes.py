@@ -152,3 +152,4 @@ DISTRICTS = word_set("neighbourhood neighborhood suburb district borough quarter
 VISITORS = word_set("""member regular patient customer client guest fan volunteer donor parent
     visitor subscriber user beginner newbie pro natural mess disaster wreck""")
 PARTIES = word_set("boss owner landlord partner wife husband mother father mentor contact sponsor")
+PEOPLE = OCCUPATIONS | RELATIVES | PARTIES

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recollect.claims import sorts
-from recollect.claims.amounts import same_amount
+from recollect.claims.amounts import other_periods, same_amount
 from recollect.claims.fallback import loose_conflict
 from recollect.claims.homes import rival_homes
 from recollect.claims.identity import Similarity, keeps_identity, measures_apart
@@ -70,7 +70,7 @@ def _rival_accounts(earlier: Statement, later: Statement) -> bool:
     if earlier.speaker == later.speaker or not earlier.cues == later.cues == (Cue.PAST,):
         return False
     return earlier.valid_from == later.valid_from and any(
-        _same_slot(old, new) and old.unit == new.unit and not _agree(old, new, later)
+        _same_slot(old, new) and old.unit == new.unit and not _agree(old, new, earlier, later)
         for old in earlier.slots
         for new in later.slots
         if min(old.holds, new.holds) >= Holds.PROBABLY_ONE
@@ -248,7 +248,7 @@ def _displaces(
     if widened and (other_bound or not (cued and _shortens(old, new))):
         return None
 
-    if not (old.value and new.value) or _agree(old, new, later):
+    if not (old.value and new.value) or _agree(old, new, earlier, later):
         return None
     named_old = " ".join(old.value) in later.former or old.value[0] in later.former
     if later.verb == "turn" and old.kind == "number" and _is_lower(new, old):
@@ -302,10 +302,12 @@ def _shortens(old: Slot, new: Slot) -> bool:
     return set(new.topic) < set(old.topic) and len(dropped) == 1 and dropped <= set(old.optional)
 
 
-def _agree(old: Slot, new: Slot, later: Statement) -> bool:
-    """Whether both values can hold. A change to a shorter title, or to fewer days, is one."""
+def _agree(old: Slot, new: Slot, earlier: Statement, later: Statement) -> bool:
+    """Whether both values can hold. A title, a hyphenated name or days can change in part."""
     one, other = set(old.value), set(new.value)
-    if later.has(Cue.CHANGE) and later.predicate == "works as":
+    both = earlier.value + later.value
+    hyphenated = old.kind == new.kind == "name" and "-" in both and " " not in both
+    if later.has(Cue.CHANGE) and (later.predicate == "works as" or hyphenated):
         return one == other
     if later.has(Cue.CHANGE) and old.kind == new.kind == "day":
         return one <= other
@@ -318,7 +320,8 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
     if kinds == {"number"}:
         if not cued and bool(old.unit) != bool(new.unit) and len(old.unit + new.unit) > 1:
             return False
-        return units[0] <= units[1] or units[1] <= units[0]
+        rerated = cued and other_periods(old.unit, new.unit)
+        return rerated or units[0] <= units[1] or units[1] <= units[0]
     if "@choice" in old.topic:
         return not new.unit or old.unit == new.unit or {*old.unit, *new.unit} <= set(_USING)
     if kinds & {"town", "region"} and kinds & {"name", "any"}:

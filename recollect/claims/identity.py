@@ -17,7 +17,7 @@ _CLEARLY = 0.1
 _WHEREABOUTS = frozenset(
     map(stem, word_set("venue location region zone office city address base site destination home"))
 )
-_PEOPLE = frozenset(map(stem, classes.OCCUPATIONS | classes.RELATIVES | classes.PARTIES))
+_PEOPLE = frozenset(map(stem, classes.PEOPLE))
 
 
 def place_scores(name: str, similarity: Similarity) -> tuple[float, float]:

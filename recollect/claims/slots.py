@@ -11,7 +11,7 @@ from recollect.claims.grammar import Phrase
 from recollect.claims.proposition import Proposition, topic
 from recollect.claims.statement import Holds, Slot, Statement
 from recollect.claims.values import Value, find_value
-from recollect.claims.words import Word, Words, has_name, lows, stem, terms
+from recollect.claims.words import Word, Words, has_name, lows, mentions, stem, terms
 
 TIMES = ("clock", "day", "date", "frequency", "daypart")
 # These verbs add nothing to a topic: "standup starts at 9" is "standup is at 9".
@@ -24,7 +24,7 @@ _CONTACT_TERMS = {stem(word) for word in ("phone", "number", "email", "mail", "a
 def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phrase, Value]]:
     """The first phrase with a value of known form, and any others that set the same occasion."""
     found = [(p, v) for p in phrases if (v := find_value(p.words, p.preposition))]
-    if not found:
+    if not found or _names_a_person(said, *found[0]):
         return []
     phrase, value = found[0]
     if value.kind == "door" and found[1:] and found[1][1].kind in ("range", "clock"):
@@ -40,6 +40,13 @@ def valued_phrases(said: Proposition, phrases: list[Phrase]) -> list[tuple[Phras
     if said.verb.lemma in UNNAMED_VERBS | lexicon.CHANGING_VERBS:
         return [(phrase, value) for phrase, value in found if value.kind in TIMES]
     return found[:1]
+
+
+def _names_a_person(said: Proposition, phrase: Phrase, value: Value) -> bool:
+    """In "my manager is June", what looks like a month is someone."""
+    month = value.kind == "date" and len(value.words) == 1 and value.words[0].text.istitle()
+    role = mentions(up_to_head(said.subject.words)[-1:], classes.PEOPLE | {"name"})
+    return month and role and not phrase.preposition and not value.words[0].has_digit
 
 
 def up_to_head(words: Words) -> Words:

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import regex
 
-from recollect.claims.amounts import NUMBER, NUMBER_WORDS, UNITS, find_amount, same_amount
+from recollect.claims.amounts import (
+    NUMBER,
+    NUMBER_WORDS,
+    UNITS,
+    find_amount,
+    other_periods,
+    same_amount,
+)
 from recollect.claims.classes import EXCLUSIVE
 from recollect.claims.lexicon import word_set
 from recollect.claims.statement import Slot
@@ -56,7 +63,7 @@ def same_value(one: Slot, other: Slot) -> bool:
     """Whether one value is the other, or a more exact form of it."""
     ours, theirs = set(one.value), set(other.value)
     if ours and theirs and one.kind == other.kind == "number":
-        return same_amount(one.value, other.value)
+        return same_amount(one.value, other.value) and not other_periods(one.unit, other.unit)
     if ours and theirs and one.kind == other.kind == "clock":
         marks = {*one.value[1:], *other.value[1:]}
         clash = len(marks & _HALVES) > 1 or len(marks - _HALVES) > 1
