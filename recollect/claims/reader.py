@@ -1,15 +1,11 @@
 """Reads the statements of a text."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import pairwise
 from pathlib import Path
 
 import regex
-import spacy
-from spacy.tokens import Doc
 
 from recollect.claims import classes, frames, lexicon
 from recollect.claims.attributes import read_attributes
@@ -27,9 +23,10 @@ from recollect.claims.roles import read_role
 from recollect.claims.sentences import Sentence, split_sentences
 from recollect.claims.statement import TEAM, Cue, Holds, Slot, Statement
 from recollect.claims.subjects import Context
+from recollect.claims.tagger import Tagger
 from recollect.claims.tastes import read_taste
 from recollect.claims.values import find_value
-from recollect.claims.words import Word, Words, lows, mentions, split_words, terms
+from recollect.claims.words import Words, lows, mentions, split_words, terms
 
 # Longer than this, a sentence is a list, a log or junk.
 _MAX_WORDS = 90
@@ -44,8 +41,7 @@ class Reader:
     """Holds the tagger. One instance may be shared between threads."""
 
     def __init__(self, model_path: Path) -> None:
-        self._tagger = spacy.load(model_path, exclude=["parser", "senter", "ner"])
-        self._lock = threading.Lock()
+        self._tag = Tagger(model_path).tag
 
     def read(self, text: str, *, speaker: str, said_at: datetime) -> list[Statement]:
         """The statements that `speaker` makes in `text`, in order."""
@@ -114,16 +110,6 @@ class Reader:
         if words[-1].low in lexicon.PREPOSITIONS:
             return f"{name} is {spaced} {value}"
         return f"My {spaced} is {value}"
-
-    def _tag(self, words: Words) -> list[Word]:
-        spaces = [a.end != b.start for a, b in pairwise(words)] + [False]
-        texts = [word.text.replace("’", "'") for word in words]
-        with self._lock:
-            tagged = self._tagger(Doc(self._tagger.vocab, words=texts, spaces=spaces[: len(texts)]))
-            return [
-                replace(word, tag=token.tag_, lemma=token.lemma_.lower())
-                for word, token in zip(words, tagged, strict=True)
-            ]
 
     def _setting(
         self, text: str, sentence: Sentence, record: tuple[str, ...], context: Context
