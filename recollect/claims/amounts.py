@@ -1,9 +1,10 @@
 """Reads an amount, in digits or in words, and says whether two are the same.
 
 An amount's figures are its number. With a unit, that number in the unit's base follows, and then
-any currency: "2 minutes" is ("2", "120"), and "$5k" is ("5000", "5000", "$").
+any currency or other system: "2 minutes" is ("2", "120"), and "$5k" is ("5000", "5000", "$").
 """
 
+import math
 from typing import NamedTuple
 
 import regex
@@ -27,38 +28,59 @@ _MULTIPLES = {"hundred": 100, "k": 1e3, "thousand": 1e3, "million": 1e6, "billio
 # Without a currency these may be minutes, metres or bytes.
 _OF_MONEY = {"m": 1e6, "b": 1e9}
 NUMBER = regex.compile(
-    r"([$€£#v]?)(-?\d[\d,]*+(?:\.[\dx]++)*+)(?:st|nd|rd|th)?-?(\p{L}{1,7}|%)?\+?"
+    r"([$€£¥₹#v]?)(-?\d[\d,]*+(?:\.[\dx]++)*+)(?:st|nd|rd|th)?-?(\p{L}{1,7}|%)?\+?"
 )
 _DECIMAL = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _MONTH, _YEAR = 2_592_000, 31_536_000
-_CURRENCIES = ("$ dollar usd buck", "€ euro eur", "£ pound gbp")
+_CURRENCIES = (
+    "$ dollar usd buck", "€ euro eur", "£ pound gbp", "¥ yen jpy", "₹ rupee inr", "cny yuan rmb",
+    "chf franc", "sek", "nok", "dkk", "pln zloty", "brl",
+)  # fmt: skip
 _MEASURES: dict[str, dict[str, float]] = {
     "duration": {
         "ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600,
         "d day": 86_400, "week": 604_800, "month": _MONTH, "year yr": _YEAR,
     },
-    "size": {"kb kib": 1, "mb mib mi": 2**10, "gb gib gi gig": 2**20, "tb tib": 2**30},
-    "mass": {"mcg": 1e-6, "mg": 0.001, "g gram": 1, "kg kilo": 1000, "lb": 453.6},
-    "length": {"cm": 0.01, "meter metre": 1, "km": 1000, "mile": 1609},
+    "size": {"kb kib": 1, "mb mib mi": 2**10, "gb gib gi gig": 2**20, "tb tib": 2**30,
+             "pb pib": 2**40},
+    "bitrate": {"kbps": 1, "mbps": 1e3, "gbps": 1e6},
+    "mass": {"mcg": 1e-6, "mg milligram": 0.001, "g gram": 1, "kg kilo kilogram": 1000,
+             "oz ounce": 28.35, "lb": 453.6},
+    "length": {"mm millimeter millimetre": 0.001, "cm centimeter centimetre": 0.01,
+               "meter metre": 1, "km kilometer kilometre": 1000, "inch inches": 0.0254,
+               "ft foot feet": 0.3048, "mile": 1609.344},
+    "capacity": {"ml milliliter millilitre": 0.001, "l liter litre": 1},
+    "temperature": {"degree": 1, "celsius": 1, "fahrenheit": 5 / 9},
     "money": dict.fromkeys(_CURRENCIES, 1),
     "share": {"% percent": 1},
 }  # fmt: skip
 FAMILIES = frozenset(_MEASURES)
+_COMPOUND = ("duration", "length", "mass")
+_IMPERIAL = ("oz", "lb", "inch", "ft", "mile", "fahrenheit")
+_FREEZING_IN_FAHRENHEIT = 32
+# People round when they convert: 6 feet is 183 cm, and 350 °F is 180 °C.
+_ROUNDING = 0.02
+_SCALES = {"c": "celsius", "celsius": "celsius", "f": "fahrenheit", "fahrenheit": "fahrenheit"}
 
 
 class Unit(NamedTuple):
     family: str
     scale: float
-    currency: tuple[str, ...]
+    system: tuple[str, ...]
+    """Its currency, or that it is imperial."""
 
 
-UNITS = {
-    form: Unit(family, scale, (names[0],) if family == "money" else ())
+def _system(family: str, name: str) -> tuple[str, ...]:
+    return (name,) if family == "money" else ("imperial",) if name in _IMPERIAL else ()
+
+
+_SINGULAR = {
+    name: Unit(family, scale, _system(family, names.split()[0]))
     for family, units in _MEASURES.items()
     for names, scale in units.items()
     for name in names.split()
-    for form in (f"{name}s", name)
 }
+UNITS = {f"{name}s": unit for name, unit in _SINGULAR.items() if len(name) > 1} | _SINGULAR
 _UNIT_STEMS = {stem(unit) for unit in UNITS}
 _PERIOD_STEMS = {
     stem(name) for name in ("second", "minute", "hour", "day", "week", "month", "year")
@@ -87,9 +109,19 @@ def find_amount(words: Words) -> Amount | None:
 
 def same_amount(one: Figures, other: Figures) -> bool:
     """A bare number may be in either unit: "30" and "1800" both fit "30 minutes"."""
-    if len(one) > 1 and len(other) > 1:
-        return one[1:] == other[1:]
-    return bool({*one} & {*other})
+    if len(one) == 1 or len(other) == 1:
+        return bool(_readings(one) & _readings(other))
+    if {one[2:], other[2:]} == {(), ("imperial",)}:
+        return math.isclose(float(one[1]), float(other[1]), rel_tol=_ROUNDING)
+    return one[1:] == other[1:]
+
+
+def _readings(figures: Figures) -> set[str]:
+    """What a bare number may equal. "5m" is five minutes or five million."""
+    number = figures[0].removesuffix("m")
+    if number == figures[0] or not _DECIMAL.fullmatch(number):
+        return {*figures[:2]}
+    return {figures[0], *(f"{float(number) * scale:.12g}" for scale in (60, 1e6))}
 
 
 def other_periods(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
@@ -99,8 +131,9 @@ def other_periods(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def is_amount(name: str) -> bool:
-    """Whether these stems are only figures and units."""
-    return all(term.lstrip("-")[:1].isdigit() or term in _UNIT_STEMS for term in name.split())
+    """Whether these stems are figures, with nothing but units beside them."""
+    others = [term for term in name.split() if not term.lstrip("-")[:1].isdigit()]
+    return others != name.split() and _UNIT_STEMS.issuperset(others)
 
 
 def _spelt(said: list[str]) -> tuple[int, int]:
@@ -126,8 +159,12 @@ def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tu
         if counted and counted[0].low in known:
             marks, counted = [*marks, counted[0].low], counted[1:]
     unit = next((UNITS[mark] for mark in marks if mark in UNITS), None)
+    if unit and marks[-1] in ("degree", "degrees"):
+        if not counted or counted[0].low not in _SCALES:
+            return (number,), (unit.family, *terms(counted, PADDING))
+        unit, counted = UNITS[_SCALES[counted[0].low]], counted[1:]
     named = (*(unit[:1] if unit else ()), *terms(counted, PADDING))
-    multiples = _MULTIPLES | (_OF_MONEY if unit and unit.currency else {})
+    multiples = _MULTIPLES | (_OF_MONEY if unit and unit.family == "money" else {})
     multiple = next((multiples[mark] for mark in marks if mark in multiples), 1)
     if not _DECIMAL.fullmatch(number) or (multiple == 1 and unit is None):
         return (number + "".join(marks),), named
@@ -136,7 +173,8 @@ def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tu
         return (f"{size:.12g}",), named
     scale = _YEAR / 12 if unit.scale == _MONTH and size % 12 == 0 else unit.scale
     rest = find_amount(counted[:4]) if counted and NUMBER.fullmatch(counted[0].low) else None
-    if rest and rest.unit[:1] == (unit.family,) == ("duration",) and rest.figures[1:]:
+    if rest and rest.unit[:1] == (unit.family,) and unit.family in _COMPOUND and rest.figures[1:]:
         whole = f"{size * scale + float(rest.figures[1]):.12g}"  # "1 hour 30 minutes"
-        return (whole, whole), rest.unit
-    return (f"{size:.12g}", f"{size * scale:.12g}", *unit.currency), named
+        return (whole, whole, *unit.system), rest.unit
+    zero = _FREEZING_IN_FAHRENHEIT if unit == UNITS["fahrenheit"] else 0
+    return (f"{size:.12g}", f"{(size - zero) * scale:.12g}", *unit.system), named

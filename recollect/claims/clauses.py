@@ -72,7 +72,7 @@ def _segments(words: Words) -> list[Clause]:
             segments.append(last)
         if linking:
             last.link = word.low
-        elif not word.is_mark or word.low in "$€£%":
+        elif not word.is_mark or word.low in "$€£¥₹%":
             last.words.append(word)
         last.end = word.end
     return segments

@@ -4,6 +4,7 @@ import regex
 
 from recollect.claims.amounts import NUMBER_WORDS
 from recollect.claims.classes import EXCLUSIVE
+from recollect.claims.numerals import in_digits
 from recollect.claims.words import Word, Words, lows
 
 _TIME = r"(?:today|yesterday|(?:last |this |on )?\w+day|last week)"
@@ -193,7 +194,7 @@ _ARROWS = ("->", "→")
 def plain_words(words: Words) -> list[Word]:
     """The words with each idiom rewritten. New words take the span of what they replace."""
     plain = _spell_out_arrow([part for word in words for part in _unhyphenate(word)])
-    plain = _spell_out_negation(plain)
+    plain = _spell_out_negation(in_digits(plain))
     text = _joined(plain)
     for pattern, wording in _IDIOMS:
         if match := pattern.search(text):

@@ -56,8 +56,10 @@ def sought_keys(statement: Statement) -> list[str]:
 
 
 def _names(statement: Statement) -> list[str]:
-    """What the statement is about having or doing. A mere amount, "30 seconds", is not a thing."""
-    return [name for name in (*statement.things, *statement.broader) if not is_amount(name)]
+    """What the statement is about having or doing. An amount and its unit are not things."""
+    names = (*statement.things, *statement.broader)
+    measured = {term for name in names if is_amount(name) for term in name.split()}
+    return [name for name in names if not measured.issuperset(name.split())]
 
 
 def is_shared_use(statement: Statement) -> bool:

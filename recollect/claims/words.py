@@ -13,18 +13,27 @@ from recollect.claims.lexicon import FUNCTION_WORDS, SYNONYMS
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 _LETTER = rf"[\w--[{UNSPACED}]]"
+_SIGN = r"(?:[$€£¥₹]|(?<![^\s(=:])[-−])"
+# ".5", "1.234,5" and "10 000", but no part of a list such as "1,2,3" or of a phone number.
+_OTHER_NOTATION = rf"""{_SIGN}?(?:
+      (?<![^\s(=$€£¥₹−-])\.\d++
+    | (?<!\d,)(?:\d{{1,3}}(?:\.\d{{3}})++|\d++),\d\d?+(?!,?\d)
+    | (?<![\d)][\ -]?)[1-9]\d{{0,2}}(?:[\u00a0\u202f]\d{{3}}|\ 000|\ \d00(?=\ 000))++(?![\ -]?\d)
+    )[a-z%]{{0,7}}+(?![\w@]|[./-]\w)"""
 _TOKEN = regex.compile(
     rf"""[{UNSPACED}]
     | [a-z]{{1,7}}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|d|ll)\b
     | can(?=not\b) | (?:do|does|did|is)(?=nt\b) | [ap]\.m\b\.?
-    | (?:[$€£\#/~@+]|(?<![^\s(=:])[-−](?=\d))?
+    | (?P<notation>{_OTHER_NOTATION})
+    | (?:[$€£¥₹\#/~@+]|(?<![^\s(=:])[-−](?=\d))?
       {_LETTER}++(?:(?:[.:/@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})){_LETTER}++)*+[%+\#]*
-    | -> | \S""",
+    | °[cf]\b | -> | \S""",
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
 _CONTRACTIONS = {
     "n't": "not", "nt": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will",
     "ca": "can", "wo": "will", "->": "to", "→": "to", "&": "and",
+    "°": "degrees", "°c": "celsius", "°f": "fahrenheit",
 }  # fmt: skip
 _PLAIN_MARKS = str.maketrans("’−", "'-")
 _DECADE = regex.compile(r"(?:19|20)(\d0)s")
@@ -64,9 +73,16 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
         low = unicodedata.normalize("NFKC", match[0]).casefold().translate(_PLAIN_MARKS)
         if low not in ("ca", "wo") or text.startswith("n", match.end()):
             low = _CONTRACTIONS.get(low, low)
+        low = _usual_notation(low) if match["notation"] else low
         low = "i.t" if match[0] == "IT" else low  # the department
         words.append(Word(match[0], low, match.start(), match.end()))
     return words
+
+
+def _usual_notation(low: str) -> str:
+    if "," in low:
+        return low.replace(".", "").replace(",", ".")
+    return regex.sub(r"(?<!\d)\.", "0.", low).replace(" ", "")
 
 
 @lru_cache(maxsize=50_000)

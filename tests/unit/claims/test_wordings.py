@@ -10,6 +10,7 @@ from recollect.claims.keys import probe_keys
 from recollect.claims.reader import Reader
 from recollect.claims.reconcile import reconcile
 from recollect.claims.statement import Heard, Statement
+from recollect.claims.words import lows, split_words
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
 Outcome = Callable[..., list[tuple[str, str]]]
@@ -114,6 +115,21 @@ def test_a_change_is_caught_and_its_look_alike_is_not(outcome: Outcome, kind: st
         ("retention is", "fourteen days", "forty days", "2 weeks"),
         ("retention is", "twenty one days", "twenty days", "twenty-one days"),
         ("quota is", "two hundred and fifty seats", "two thousand seats", "250 seats"),
+        ("timeout is", "5m", "5h", "5 minutes"),
+        ("timeout is", "half an hour", "an hour and a half", "30 minutes"),
+        ("timeout is", "two and a half hours", "two hours", "150 minutes"),
+        ("quota is", "a dozen seats", "two dozen seats", "12 seats"),
+        ("budget is", "a million dollars", "half a million dollars", "$1m"),
+        ("budget is", "¥500", "₹500", "500 yen"),
+        ("threshold is", ".5", "5", "0.5"),
+        ("price is", "1.234,50 €", "1.234,75 €", "€1,234.50"),
+        ("limit is", "10 000", "20 000", "10,000"),
+        ("bandwidth is", "1 Gbps", "1 Mbps", "1000 Mbps"),
+        ("oven is", "180°C", "180°F", "350 degrees Fahrenheit"),
+        ("thermostat is", "20 degrees", "22 °C", "20℃"),
+        ("mast is", "5 feet 10 inches", "5 feet 4 inches", "178 cm"),
+        ("standup is at", "half past nine", "quarter past nine", "9:30"),
+        ("standup is at", "12:45", "twelve fifteen", "a quarter to one"),
         ("standup is at", "9:00 UTC", "9:00 CET", "9am GMT"),
         ("launch is on", "2026-03-03", "2026-04-03", "3 March 2026"),
         ("sync is on", "Monday and Friday", "Monday", "Friday and Monday"),
@@ -123,6 +139,28 @@ def test_values_are_compared_by_what_they_mean(outcome, subject, value, another,
     earlier, later = f"The {subject} {value}.", f"The {subject.replace(' is', ' is now')}"
     assert [kind for kind, _ in outcome(earlier, f"{later} {another}.")] == ["supersedes"]
     assert outcome(earlier, f"{later} {the_same}.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("2,5 .5 -.5 or 10 000", ["2.5", "0.5", "-0.5", "or", "10000"]),
+        ("1,2,3", ["1", ",", "2", ",", "3"]),
+        ("done.5 left", ["done.5", "left"]),
+        ("+47 912 000 345", ["+47", "912", "000", "345"]),
+    ],
+)
+def test_other_notations_are_one_number_but_lists_and_phone_numbers_are_not(text, words):
+    assert lows(split_words(text, 0, len(text))) == words
+
+
+@pytest.mark.parametrize("thing", ["a degree", "a gig", "a meter"])
+def test_a_thing_that_is_named_like_a_unit_is_looked_up(reader, thing):
+    (earlier,), (later,) = (
+        reader.read(text, speaker="Ana", said_at=NOW)
+        for text in (f"I have {thing}.", f"I no longer have {thing}.")
+    )
+    assert {*earlier.keys} & {*probe_keys(later)}
 
 
 def test_a_denial_needs_the_same_amount(outcome):
