@@ -39,7 +39,7 @@ _CURRENCIES = (
 _MEASURES: dict[str, dict[str, float]] = {
     "duration": {
         "ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600,
-        "d day": 86_400, "week": 604_800, "month": _MONTH, "year yr": _YEAR,
+        "d day": 86_400, "wk week": 604_800, "month": _MONTH, "year yr": _YEAR,
     },
     "size": {"kb kib": 1, "mb mib mi": 2**10, "gb gib gi gig": 2**20, "tb tib": 2**30,
              "pb pib": 2**40},
@@ -55,6 +55,7 @@ _MEASURES: dict[str, dict[str, float]] = {
     "share": {"% percent": 1},
 }  # fmt: skip
 FAMILIES = frozenset(_MEASURES)
+_AMBIGUOUS = {"m": (60, 1e6), "w": (604_800,), "y": (_YEAR,)}
 _COMPOUND = ("duration", "length", "mass")
 _IMPERIAL = ("oz", "lb", "inch", "ft", "mile", "fahrenheit")
 _FREEZING_IN_FAHRENHEIT = 32
@@ -118,10 +119,10 @@ def same_amount(one: Figures, other: Figures) -> bool:
 
 def _readings(figures: Figures) -> set[str]:
     """What a bare number may equal. "5m" is five minutes or five million."""
-    number = figures[0].removesuffix("m")
-    if number == figures[0] or not _DECIMAL.fullmatch(number):
+    number, scales = figures[0][:-1], _AMBIGUOUS.get(figures[0][-1])
+    if not scales or not _DECIMAL.fullmatch(number):
         return {*figures[:2]}
-    return {figures[0], *(f"{float(number) * scale:.12g}" for scale in (60, 1e6))}
+    return {figures[0], *(f"{float(number) * scale:.12g}" for scale in scales)}
 
 
 def other_periods(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

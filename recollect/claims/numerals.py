@@ -1,10 +1,11 @@
-"""Rewrites spoken times and fractions in digits: "half past nine", "two and a half", "a dozen"."""
+"""Rewrites spoken times, dates and fractions in digits: "half past nine", "two and a half"."""
 
 from collections.abc import Callable
 
 import regex
 
 from recollect.claims.amounts import NUMBER_WORDS, UNITS
+from recollect.claims.times import MONTHS
 from recollect.claims.words import Word, Words, lows
 
 _COUNT = rf"(?:\d{{1,6}}|{'|'.join(sorted(NUMBER_WORDS, key=len, reverse=True))})"
@@ -12,6 +13,13 @@ _HOUR = r"(?:[1-9]|1[0-2]|one|two|three|four|five|six|seven|eight|nine|ten|eleve
 _UNIT = rf"(?:{'|'.join(name for name in UNITS if name.isalpha())})"
 _LARGE = r"(?:hundred|thousand|million|billion)"
 _MINUTES = NUMBER_WORDS | {"half": 30, "quarter": 15}
+_MONTH = rf"(?:{'|'.join(MONTHS)})"
+_UP_TO_TWENTIETH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh
+    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth
+    twentieth""".split()  # noqa: SIM905
+_DAYS = [*_UP_TO_TWENTIETH, *(f"twenty-{name}" for name in _UP_TO_TWENTIETH[:9])]
+_DAYS += ["thirtieth", "thirty-first"]
+_DAY = rf"(?:{'|'.join(_DAYS)})"
 _LONGEST = 7
 _Match = regex.Match[str]
 
@@ -42,10 +50,13 @@ _FORMS: list[tuple[regex.Pattern[str], Callable[[_Match], str]]] = [
         (rf"half an?(?= (?:{_UNIT}|{_LARGE})(?!\S))", lambda _: "0.5"),
         (rf"(a|{_COUNT}) dozen", lambda match: str(12 * _number(match[1]))),
         (rf"a(?= {_LARGE}(?!\S))", lambda _: "one"),
+        (rf"{_DAY}(?= of {_MONTH}(?!\S))|(?<=^{_MONTH} ){_DAY}(?= \W| \d| at |$)",
+         lambda match: str(_DAYS.index(match[0]) + 1)),
+        (r"between (\d{1,3}) and (\d{1,3})", lambda match: f"{match[1]} to {match[2]}"),
     )
 ]  # fmt: skip
 _TELLING = frozenset({"half", "quarter", "past", "dozen", "fifteen", "thirty", "forty-five"})
-_TELLING |= {"hundred", "thousand", "million", "billion"}
+_TELLING |= {"hundred", "thousand", "million", "billion", "between", *_DAYS}
 
 
 def in_digits(words: Words) -> list[Word]:
@@ -55,8 +66,10 @@ def in_digits(words: Words) -> list[Word]:
         return list(words)
     plain, index = [], 0
     while index < len(words):
-        ahead = " ".join(said[index : index + _LONGEST])
-        found = next(((m, digits) for form, digits in _FORMS if (m := form.match(ahead))), None)
+        behind = f"{said[index - 1]} " if index else ""
+        near = behind + " ".join(said[index : index + _LONGEST])
+        tried = ((form.match(near, len(behind)), digits) for form, digits in _FORMS)
+        found = next(((match, digits) for match, digits in tried if match), None)
         if found is None:
             plain.append(words[index])
             index += 1

@@ -28,10 +28,11 @@ _HALVES = word_set("am pm")
 _AFTER_CLOCK = _HALVES | {*_ZONES, "o'clock", "sharp"}
 _ISO_DATE = regex.compile(r"(\d{4})-(0[1-9]|1[0-2])-0?(\d\d?)")
 _MONTH_OF = {number: name[:3] for name, number in MONTHS.items()}
-_DATE = regex.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|q[1-4]")
+_DATE = regex.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.20\d\d|q[1-4]")
 _ORDINAL = regex.compile(r"(\d\d?)(?:st|nd|rd|th)")
 _PHONE = regex.compile(r"\+?\d[\d\-]{6,}")
-_CODE = regex.compile(r"^[#/~@]\w|\w[_/:.]+\w|\p{L}-?\d")
+_CODE = regex.compile(r"^[#/~@]\w|\w[_/\\:.]+\w|\p{L}-?\d")
+_BOUNDLESS = word_set("unlimited uncapped unbounded infinite")
 _WHICH_DAY = word_set("next first second third last other")
 _DAYS = {form: day for day in WEEKDAYS for form in (day, f"{day}s")} | {
     "mon": "monday", "tue": "tuesday", "tues": "tuesday", "thu": "thursday", "thurs": "thursday",
@@ -109,7 +110,7 @@ def _date(words: Words) -> Value | None:
 def _date_parts(low: str) -> list[str]:
     if iso := _ISO_DATE.fullmatch(low):
         return [_MONTH_OF[int(iso[2])], iso[3], iso[1]]
-    return [low[:3] if low in MONTHS else low]
+    return [low[:3] if low in MONTHS else regex.sub(r"\b0(?=\d)", "", low).replace(".", "/")]
 
 
 def _days(words: Words) -> Value | None:
@@ -141,11 +142,13 @@ def _code(words: Words) -> Value | None:
     for word in words:
         brand = word.text[0].isupper() and word.low.replace(".", "").isalpha()
         if _CODE.search(word.low) and not (brand or NUMBER.fullmatch(word.low)):
-            return Value("code", (word.low,), (word,))
+            return Value("code", (regex.sub(r"^v(?=\d+\.)", "", word.low),), (word,))
     return None
 
 
 def _amount(words: Words) -> Value | None:
+    if len(words) == 1 and words[0].low in _BOUNDLESS:
+        return Value("number", ("unlimited",), tuple(words))
     amount = find_amount(words)
     return Value("number", *amount) if amount else None
 
@@ -161,4 +164,5 @@ def _state(words: Words) -> Value | None:
 def _range(words: Words) -> Value | None:
     if "to" not in lows(words[1:-1]):
         return None
-    return Value("range", (" ".join(lows(words)),), tuple(words))
+    in_figures = " ".join(str(NUMBER_WORDS.get(low, low)) for low in lows(words))
+    return Value("range", (in_figures,), tuple(words))

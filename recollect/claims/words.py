@@ -20,13 +20,16 @@ _OTHER_NOTATION = rf"""{_SIGN}?(?:
     | (?<!\d,)(?:\d{{1,3}}(?:\.\d{{3}})++|\d++),\d\d?+(?!,?\d)
     | (?<![\d)][\ -]?)[1-9]\d{{0,2}}(?:[\u00a0\u202f]\d{{3}}|\ 000|\ \d00(?=\ 000))++(?![\ -]?\d)
     )[a-z%]{{0,7}}+(?![\w@]|[./-]\w)"""
+_AREA_CODE = r"\(\d{2,4}\)(?=\ ?\d{3,4}[\ -]\d{3})"
 _TOKEN = regex.compile(
     rf"""[{UNSPACED}]
     | [a-z]{{1,7}}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|d|ll)\b
     | can(?=not\b) | (?:do|does|did|is)(?=nt\b) | [ap]\.m\b\.?
-    | (?P<notation>{_OTHER_NOTATION})
+    | https?://(?:[.:/@+&?=%\#~\-]*+{_LETTER}++)++
+    | (?P<notation>{_OTHER_NOTATION}|{_AREA_CODE})
     | (?:[$€£¥₹\#/~@+]|(?<![^\s(=:])[-−](?=\d))?
-      {_LETTER}++(?:(?:[.:/@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})){_LETTER}++)*+[%+\#]*
+      {_LETTER}++(?:(?:[.:/\\@+&\-]{{1,3}}|(?<=\d),(?=\d{{3}})|(?<=\d)(?<!\d{{4}})–(?=\d))
+      {_LETTER}++)*+[%+\#]*
     | °[cf]\b | -> | \S""",
     regex.VERBOSE | regex.IGNORECASE | regex.V1,
 )
@@ -73,6 +76,7 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
         low = unicodedata.normalize("NFKC", match[0]).casefold().translate(_PLAIN_MARKS)
         if low not in ("ca", "wo") or text.startswith("n", match.end()):
             low = _CONTRACTIONS.get(low, low)
+        low = low.replace("–", "-") if len(low) > 1 else low
         low = _usual_notation(low) if match["notation"] else low
         low = "i.t" if match[0] == "IT" else low  # the department
         words.append(Word(match[0], low, match.start(), match.end()))
@@ -82,7 +86,7 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
 def _usual_notation(low: str) -> str:
     if "," in low:
         return low.replace(".", "").replace(",", ".")
-    return regex.sub(r"(?<!\d)\.", "0.", low).replace(" ", "")
+    return regex.sub(r"(?<!\d)\.", "0.", low).replace(" ", "").strip("()")
 
 
 @lru_cache(maxsize=50_000)
