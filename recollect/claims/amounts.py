@@ -31,6 +31,8 @@ NUMBER = regex.compile(
     r"([$€£¥₹#v]?)(-?\d[\d,]*+(?:\.[\dx]++)*+)(?:st|nd|rd|th)?-?(\p{L}{1,7}|%)?\+?"
 )
 _DECIMAL = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+# Other zeros at the end stay, since version 3.10 is not 3.1.
+_POINT_ZERO = regex.compile(r"(?<=^-?\d+)\.0+$")
 _MONTH, _YEAR = 2_592_000, 31_536_000
 _CURRENCIES = (
     "$ dollar usd buck", "€ euro eur", "£ pound gbp", "¥ yen jpy", "₹ rupee inr", "cny yuan rmb",
@@ -39,7 +41,8 @@ _CURRENCIES = (
 _MEASURES: dict[str, dict[str, float]] = {
     "duration": {
         "ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600,
-        "d day": 86_400, "wk week": 604_800, "month": _MONTH, "year yr": _YEAR,
+        "d day": 86_400, "wk week": 604_800, "fortnight": 1_209_600, "month": _MONTH,
+        "year yr": _YEAR, "decade": 10 * _YEAR,
     },
     "size": {"kb kib": 1, "mb mib mi": 2**10, "gb gib gi gig": 2**20, "tb tib": 2**30,
              "pb pib": 2**40},
@@ -168,7 +171,7 @@ def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tu
     multiples = _MULTIPLES | (_OF_MONEY if unit and unit.family == "money" else {})
     multiple = next((multiples[mark] for mark in marks if mark in multiples), 1)
     if not _DECIMAL.fullmatch(number) or (multiple == 1 and unit is None):
-        return (number + "".join(marks),), named
+        return (_POINT_ZERO.sub("", number) + "".join(marks),), named
     size = float(number) * multiple
     if unit is None:
         return (f"{size:.12g}",), named

@@ -267,6 +267,8 @@ def _displaces(
     if not _comparable(old, new, cued=cued):
         # One works at a firm and for a person, but also for a firm.
         differ = {*old.unit, *new.unit} == {"at", "for"} and old.holds == new.holds == Holds.ONE
+        # A fee of 5% may have become one of $5, or may come to $5.
+        differ |= cued and not widened and {old.unit, new.unit} == {("share",), ("money",)}
         return Conflict("replaced", sure=False) if differ else None
     if later.former and not named_old and (widened or "@choice" in old.topic):
         return None

@@ -140,7 +140,8 @@ _IDIOMS = [
         (r"re-?(?:enabled|activated)", "enabled"),
         (r"made redundant", "laid off"),
         (r"(?<!no longer |not )excludes", "does not include"),
-        (r"(?<=\b(?:to|is|now|after|only) )an?(?= (?:minute|hour|day|week|month|year)" + _END + ")",
+        (r"(?<=\b(?:to|is|now|after|only) )an?"
+         rf"(?= (?:minute|hour|day|week|fortnight|month|year|decade){_END})",
          "1"),
         (r"(?:someone|somebody) stole (?P<a>(?:my|our) (?:\w\S* ){0,2}?\w\S*)" + _END,
          "<a> was stolen"),

@@ -20,6 +20,8 @@ _UP_TO_TWENTIETH = """first second third fourth fifth sixth seventh eighth ninth
 _DAYS = [*_UP_TO_TWENTIETH, *(f"twenty-{name}" for name in _UP_TO_TWENTIETH[:9])]
 _DAYS += ["thirtieth", "thirty-first"]
 _DAY = rf"(?:{'|'.join(_DAYS)})"
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_FRACTION = rf"(?P<count>a|one|two|three|four|nine)[ -](?P<part>{'|'.join(_PARTS)})s?"
 _LONGEST = 7
 _Match = regex.Match[str]
 
@@ -35,6 +37,14 @@ def _clock(match: _Match) -> str:
     return f"{hour}:{minutes:02}"
 
 
+def _fraction(match: _Match) -> float:
+    return _number(match["count"]) / _PARTS[match["part"]]
+
+
+def _percentage(match: _Match) -> str:
+    return f"{100 * _fraction(match):.3g}%"
+
+
 _FORMS: list[tuple[regex.Pattern[str], Callable[[_Match], str]]] = [
     (regex.compile(rf"(?:{pattern})(?!\S)"), digits)
     for pattern, digits in (
@@ -46,6 +56,11 @@ _FORMS: list[tuple[regex.Pattern[str], Callable[[_Match], str]]] = [
          _clock),
         (rf"({_COUNT}) and a half", lambda match: f"{_number(match[1])}.5"),
         (rf"(an?|{_COUNT}) ({_UNIT}) and a half", lambda m: f"{_number(m[1])}.5 {m[2]}"),
+        (rf"{_FRACTION} of an?(?= (?:{_UNIT}|{_LARGE})(?!\S))", lambda m: f"{_fraction(m):.15g}"),
+        (rf"{_FRACTION}(?= of )", _percentage),
+        # Elsewhere "a third" may be an ordinal, and "three quarters" may be nine months.
+        (rf"(?<=^(?:is|to|now) )(?!\w+ quarter){_FRACTION}(?= \W|$)", _percentage),
+        (r"per cent", lambda _: "percent"),
         (r"half a dozen", lambda _: "6"),
         (rf"half an?(?= (?:{_UNIT}|{_LARGE})(?!\S))", lambda _: "0.5"),
         (rf"(a|{_COUNT}) dozen", lambda match: str(12 * _number(match[1]))),
@@ -56,13 +71,14 @@ _FORMS: list[tuple[regex.Pattern[str], Callable[[_Match], str]]] = [
     )
 ]  # fmt: skip
 _TELLING = frozenset({"half", "quarter", "past", "dozen", "fifteen", "thirty", "forty-five"})
-_TELLING |= {"hundred", "thousand", "million", "billion", "between", *_DAYS}
+_TELLING |= {"hundred", "thousand", "million", "billion", "between", "cent", *_DAYS}
+_TELLING |= {f"{part}s" for part in _PARTS}
 
 
 def in_digits(words: Words) -> list[Word]:
     """New words take the span of what they replace."""
     said = lows(words)
-    if _TELLING.isdisjoint(said):
+    if _TELLING.isdisjoint([*said, *(low.partition("-")[2] for low in said)]):
         return list(words)
     plain, index = [], 0
     while index < len(words):

@@ -4,6 +4,7 @@ import threading
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 
 import regex
@@ -14,9 +15,10 @@ from recollect.claims.lexicon import FUNCTION_WORDS, SYNONYMS
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 _LETTER = rf"[\w--[{UNSPACED}]]"
 _SIGN = r"(?:[$€£¥₹]|(?<![^\s(=:])[-−])"
-# ".5", "1.234,5" and "10 000", but no part of a list such as "1,2,3" or of a phone number.
+# ".5", "1.234,5", "3e-4" and "10 000", but no part of a list such as "1,2,3" or of a phone number.
 _OTHER_NOTATION = rf"""{_SIGN}?(?:
       (?<![^\s(=$€£¥₹−-])\.\d++
+    | \d(?:\.\d++)?e-\d\d?+(?!\w)
     | (?<!\d,)(?:\d{{1,3}}(?:\.\d{{3}})++|\d++),\d\d?+(?!,?\d)
     | (?<![\d)][\ -]?)[1-9]\d{{0,2}}(?:[\u00a0\u202f]\d{{3}}|\ 000|\ \d00(?=\ 000))++(?![\ -]?\d)
     )[a-z%]{{0,7}}+(?![\w@]|[./-]\w)"""
@@ -40,6 +42,7 @@ _CONTRACTIONS = {
 }  # fmt: skip
 _PLAIN_MARKS = str.maketrans("’−", "'-")
 _DECADE = regex.compile(r"(?:19|20)(\d0)s")
+_SCIENTIFIC = regex.compile(r"(\D?)([0-9.]+e-[0-9]+)(%?)")
 _LOCALE = regex.compile(r"[a-z]{2}[-_][A-Z]{2}")
 _stemmers = threading.local()
 
@@ -84,6 +87,8 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
 
 
 def _usual_notation(low: str) -> str:
+    if scientific := _SCIENTIFIC.fullmatch(low):
+        return f"{scientific[1]}{Decimal(scientific[2]).normalize():f}{scientific[3]}"
     if "," in low:
         return low.replace(".", "").replace(",", ".")
     return regex.sub(r"(?<!\d)\.", "0.", low).replace(" ", "").strip("()")

@@ -142,6 +142,15 @@ def test_a_change_is_caught_and_its_look_alike_is_not(outcome: Outcome, kind: st
         ("limit is", "unlimited", "100", "uncapped"),
         ("path is", r"C:\data\a", r"C:\data\b", r"c:\data\a"),
         ("phone number is", "(555) 123-4567", "(556) 123-4567", "555-123-4567"),
+        ("threshold is", "10", "10.5", "10.0"),
+        ("version is", "3.1", "3.10", "v3.1"),
+        ("learning rate is", "0.0003", "3e-5", "3.0e-4"),
+        ("fee is", "5%", "6 per cent", "five per cent"),
+        ("quorum is", "one third", "two-thirds", "a third"),
+        ("quorum is", "75% of the members", "a fifth of the members", "three quarters of them"),
+        ("timeout is", "15 minutes", "three quarters of an hour", "a quarter of an hour"),
+        ("sprint is", "3 weeks", "a fortnight", "21 days"),
+        ("lease is", "a decade", "20 years", "10 years"),
         ("lease is", "2w", "3w", "14 days"),
         ("sync is on", "Monday and Friday", "Monday", "Friday and Monday"),
     ],
@@ -152,10 +161,18 @@ def test_values_are_compared_by_what_they_mean(outcome, subject, value, another,
     assert outcome(earlier, f"{later} {the_same}.") == []
 
 
+@pytest.mark.parametrize(("old", "new"), [("5%", "$5"), ("€20", "3 percent")])
+def test_a_change_between_a_share_and_a_sum_is_a_dispute(outcome, old, new):
+    earlier = f"The fee is {old}."
+    assert outcome(earlier, f"The fee is now {new}.") == [("disputes", earlier)]
+    assert outcome(earlier, f"The fee is {new}.") == []
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         ("2,5 .5 -.5 or 10 000", ["2.5", "0.5", "-0.5", "or", "10000"]),
+        ("2.5e-3 3e4 1e-3f0", ["0.0025", "3e4", "1e-3f0"]),
         ("1,2,3", ["1", ",", "2", ",", "3"]),
         ("done.5 left", ["done.5", "left"]),
         ("+47 912 000 345", ["+47", "912", "000", "345"]),
