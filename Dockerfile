@@ -4,7 +4,7 @@ RUN useradd --uid 10001 --create-home recollect \
     && install -d -o recollect -g recollect -m 700 /journal
 
 COPY . /source
-RUN pip install --no-cache-dir /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 USER 10001
 WORKDIR /home/recollect

@@ -21,10 +21,10 @@ from benchmarks.metrics import Answer, score
 from benchmarks.pools import Gathered
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import scratch_server
-from recollect.recall import ranking
-from recollect.recall.query import Floats
-from recollect.recall.ranking import Pool
-from recollect.recall.weights import FILE, FITTED, Features, Weights
+from recollect.search import ranking
+from recollect.search.query import Floats
+from recollect.search.ranking import Pool
+from recollect.search.weights import FILE, FITTED, Features, Weights
 
 # What one question counts for, so that no set's style prevails by its size.
 IMPORTANCE = {
@@ -107,7 +107,7 @@ def scores(ranked_by: Sequence[tuple[Case, Weights]]) -> Mapping[str, Mapping[st
     answers = defaultdict(list)
     for case, weights in ranked_by:
         best = ranking.diverse(ranking.rank(case.gathered.whole, weights))[: pools.LIMIT]
-        returned = [case.gathered.names[one.evidence.source] for one in best]
+        returned = [case.gathered.names[one.match.source] for one in best]
         answers[case.set].append(Answer(case.gathered.gold, returned, 0, 0))
     scored = {name: score(some) for name, some in answers.items()}
     return {name: {key: one[key] for key in _COLUMNS} for name, one in scored.items()}

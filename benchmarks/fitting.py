@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.recall.query import Floats
-from recollect.recall.weights import Features
+from recollect.search.query import Floats
+from recollect.search.weights import Features
 
 _RIDGE = 1e-4
 # Bounds the pull of a gold passage that no weights could raise.

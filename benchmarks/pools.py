@@ -7,12 +7,13 @@ from uuid import UUID
 
 from benchmarks.corpus import Corpus
 from benchmarks.server import Server
-from recollect.erasure.journal import Journal
 from recollect.models.recall import ROUTES, Route
-from recollect.recall.matching import Matcher
-from recollect.recall.ranking import Pool
-from recollect.recall.retrieval import Retrieval
-from recollect.runtime import Runtime
+from recollect.search.fetching import fetch
+from recollect.search.linking import link
+from recollect.search.ranking import Pool
+from recollect.services.process.journal import Journal
+from recollect.services.process.runtime import Runtime
+from recollect.services.recall.preparing import prepare
 from recollect.settings import Settings
 from recollect.store import brains
 from recollect.store.database import Database
@@ -58,8 +59,8 @@ def gather(runtime: Runtime, brain: Brain, corpus: Corpus) -> list[Gathered]:
         search = Search(connection, Eligibility(Visible(stored.id)))
 
         def pool(text: str, routes: Sequence[Route]) -> Pool:
-            matcher = Matcher(runtime, stored, search, text, routes)
-            return Retrieval(runtime.graph, search, matcher).gather(LIMIT)
+            indexes, query = prepare(runtime, stored, search, text, routes)
+            return link(indexes, fetch(indexes, query, LIMIT), LIMIT).pool
 
         direct = [route for route in ROUTES if route != "graph"]
         return [

@@ -7,9 +7,9 @@ from fastapi import FastAPI
 from fastapi.routing import APIRoute
 
 from recollect.client.endpoint import Json
-from recollect_api.http.app import ROUTERS
 from recollect_api.http.dependencies import Admin, Reader, Writer
 from recollect_api.http.problems import Problem
+from recollect_api.server.app import ROUTERS
 from reference.page import Page, code
 from reference.schemas import add_fields, description_of, type_of
 

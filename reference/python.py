@@ -21,13 +21,15 @@ def page() -> Page:
     made.name("AsyncClient", _methods(recollect.AsyncClient))
 
     made.add("## Client", code(_call(made, "Client", recollect.Client.__init__)))
-    made.add(str(inspect.getdoc(recollect.Client)), "`AsyncClient` has each method as a coroutine.")
+    made.add(str(inspect.getdoc(recollect.Client)))
     rows = []
     for name, method in _methods(recollect.Client).items():
         returns = _type_name(inspect.signature(method).return_annotation)
         call = _call(made, f"Client.{name}", method).removeprefix("Client.")
         rows.append([code(call), code(returns), str(inspect.getdoc(method))])
     made.table(["Method", "Returns", "Does"], rows)
+
+    made.add("## AsyncClient", str(inspect.getdoc(recollect.AsyncClient)))
 
     made.add("## Errors")
     exported = [getattr(recollect, name) for name in recollect.__all__]

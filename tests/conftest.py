@@ -1,40 +1,36 @@
 import os
-from contextlib import contextmanager
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from benchmarks.server import Server
-from tests.support import unless_neo4j_fails
+from tests.support import serving, unless_neo4j_fails
 
 settings.register_profile(
-    "seeded", derandomize=True, max_examples=150, deadline=None, database=None
+    "seeded",
+    derandomize=True,
+    max_examples=150,
+    deadline=None,
+    database=None,
+    # How long it takes to draw an example depends on what else the machine is doing.
+    suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
 # A Neo4j that lives for minutes spends more on optimising its code than it gets back.
 os.environ["JDK_JAVA_OPTIONS"] = f"{os.environ.get('JDK_JAVA_OPTIONS', '')} -XX:TieredStopAtLevel=1"
 
 
-@contextmanager
-def _serve(home, **environment):
-    server = Server(home, environment)
-    try:
-        server.start()
-        yield server
-    finally:
-        server.stop()
-        server.remove()
-
-
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with _serve(tmp_path_factory.mktemp("networkx"), RECOLLECT_JOB_ATTEMPTS="2") as running:
+    with serving(tmp_path_factory.mktemp("networkx"), RECOLLECT_JOB_ATTEMPTS="2") as running:
         yield running
 
 
 @pytest.fixture(scope="session")
 def neo4j_server(tmp_path_factory):
-    yield from unless_neo4j_fails(_serve(tmp_path_factory.mktemp("neo4j"), RECOLLECT_GRAPH="neo4j"))
+    yield from unless_neo4j_fails(
+        serving(tmp_path_factory.mktemp("neo4j"), RECOLLECT_GRAPH="neo4j")
+    )
 
 
 @pytest.fixture(params=["server", "neo4j_server"], ids=["networkx", "neo4j"])

@@ -29,6 +29,24 @@ def fill(brain):
     brain.settle()
 
 
+def keep_what_was_erased_later(server, folder):
+    """Keep a backup and an export, and the journal of one erasure of each kind after them."""
+    folder.mkdir()
+    brain, other = server.brain("kept"), server.brain("other")
+    source, _ = notes(brain, ERASED, "I live in Berlin. Bring snacks.")
+    put(brain, {"text": "Ring Quillfeather about the kettle.", "key": "to/Quillfeather/1"})
+    put(brain, "The parcel is late.", scope="user:ana")
+    brain.post("shares", source_id=source, to_brain=other.name)
+    server.command("export", str(folder / "export.jsonl"), "--brain", "kept", check=True)
+    server.command("backup", str(folder / "backup"), check=True)
+    (claim,) = [one for one in brain.get("claims")["items"] if one["value"] == "Berlin"]
+    brain.post("erasures", source_id=source)
+    brain.post("erasures", claim_id=claim["id"])
+    brain.post("erasures", text="Quillfeather")
+    brain.post("erasures", scope="user:ana")
+    shutil.copytree(server.home.path / "journal", folder / "journal")
+
+
 def main():
     folder = RELEASED / __version__
     folder.mkdir(parents=True)
@@ -39,6 +57,8 @@ def main():
         server.command("export", str(folder / "export.jsonl"), "--brain", "kept", check=True)
         server.command("backup", str(folder / "backup"), check=True)
         shutil.copytree(server.home.path / "journal", folder / "journal")
+    with scratch_server("networkx") as server:
+        keep_what_was_erased_later(server, folder / "erased-later")
 
 
 if __name__ == "__main__":

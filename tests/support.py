@@ -8,6 +8,7 @@ from uuid import uuid4
 import psycopg
 import pytest
 
+from benchmarks.server import Server
 from recollect.errors import SetupError
 from recollect_api.local.postgres import LocalPostgres
 
@@ -62,6 +63,32 @@ def notes(brain, *texts, **shared):
     return [put(brain, text, kind="note", **shared)[0]["id"] for text in texts]
 
 
+def erase(brain, **target):
+    receipt = brain.post("erasures", **target)
+    brain.settle()
+    return receipt
+
+
+def text_of(brain, source_id, **params):
+    return brain.get(f"sources/{source_id}", **params)["text"]
+
+
+def export(brain, **params):
+    return brain.http.get(f"{brain.path}/export", params=params).raise_for_status().content
+
+
+def load(brain, content):
+    return brain.http.post(f"{brain.path}/import", content=content)
+
+
+def imported(server, content):
+    """A new Brain that holds an export."""
+    brain = server.brain()
+    load(brain, content).raise_for_status()
+    brain.settle()
+    return brain
+
+
 def statuses(brain, *source_ids):
     return [brain.get(f"sources/{id_}")["status"] for id_ in source_ids]
 
@@ -114,6 +141,17 @@ def trigger(server, event, body, condition="true"):
 def failing_inserts(server, table, condition):
     """The refusal quotes the row, as a real one might."""
     return trigger(server, f"INSERT ON {table}", "RAISE EXCEPTION 'refused %', NEW;", condition)
+
+
+@contextmanager
+def serving(home, **environment):
+    server = Server(home, environment)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+        server.remove()
 
 
 def unless_neo4j_fails(starting):

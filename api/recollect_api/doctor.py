@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from recollect import Client, __version__, health
+from recollect import Client, __version__
 from recollect.errors import Forbidden, RecollectError
 from recollect.models.health import Check, Checks
+from recollect.services.admin import health
 from recollect.settings import OTHER_VARIABLES, Settings, load_settings
 from recollect.store import brains, wall
 from recollect.store.migrate import require_current
 from recollect.store.preparing import connected
+from recollect.store.room import Room
 from recollect_api.local import registry
 from recollect_api.local.home import Home
+from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.servers import Servers
 from recollect_graph.neo4j_driver import ping
 
@@ -82,13 +85,15 @@ def _ask(url: str, key: str | None) -> Iterator[Check]:
 
 
 def _stores(home: Home, settings: Settings) -> Iterator[Check]:
-    """Those that the settings name. A local one has nothing to check while it is stopped."""
+    """Those that the settings name. A local one has only its disk to check while it is stopped."""
+    room = Room(None if settings.database_url else LocalPostgres(home).folder)
     if settings.database_url:
         checking = "postgres"
         try:
             with connected(settings.database_url.get_secret_value()) as connection:
                 require_current(connection)
-                wall.set_reach(connection, wall.EVERY_BRAIN)
+                room.try_out(connection)
+                wall.set_tenant(connection, wall.EVERY_BRAIN)
                 yield from health.database_checks(connection, settings.stuck_seconds)
                 journal = Servers(home, settings).journal(brains.installation_id(connection))
             checking = "journal"
@@ -97,6 +102,7 @@ def _stores(home: Home, settings: Settings) -> Iterator[Check]:
             yield Check(name=checking, state="ok", detail=str(journal.folder))
         except RecollectError as error:
             yield Check(name=checking, state="failing", detail=str(error))
+    yield health.disk_check(room, settings.journal_dir or home.path / "journal")
     if settings.neo4j_url:
         problem = None
         try:

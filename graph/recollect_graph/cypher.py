@@ -1,6 +1,6 @@
 """All Cypher. Every node carries `brain`: the installation's id and the Brain's, joined."""
 
-from recollect.graph import LONGEST_SUCCESSION
+from recollect.models.graph import LONGEST_SUCCESSION
 
 # Without the constraints, concurrent MERGEs would make duplicate nodes.
 SCHEMA = (
@@ -137,10 +137,10 @@ AROUND = f"""
         {_unless_hub("ABOUT", "about")}
         {_unless_hub("MENTIONS", "mentions")}
         WITH * WHERE size(about) > 0 OR size(mentions) > 0
-        RETURN collect([e.id, about, mentions]) AS hoods
+        RETURN collect([e.id, about, mentions]) AS around
     }}
     OPTIONAL MATCH (m:Mark {{brain: $brain}})
-    RETURN hoods, m.seq AS seq, m.stamp AS stamp
+    RETURN around, m.seq AS seq, m.stamp AS stamp
 """
 
 SUCCESSORS = f"""

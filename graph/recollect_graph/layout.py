@@ -10,13 +10,13 @@ N = TypeVar("N", bound=Hashable)
 _SPREAD = 1.5
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     column: int
     row: float
     """From 0 at the top. Two nodes of one column are at least 1 apart."""
 
 
-def in_columns(centre: N, edges: Sequence[tuple[N, N]]) -> dict[N, Place]:
+def in_columns(centre: N, edges: Sequence[tuple[N, N]]) -> dict[N, Position]:
     """A column for each distance from the centre.
 
     Labels are wide, and would overlap under a force layout. Each node is sorted by where its
@@ -26,14 +26,14 @@ def in_columns(centre: N, edges: Sequence[tuple[N, N]]) -> dict[N, Place]:
     graph.add_node(centre)
     layers = list(nx.bfs_layers(graph, [centre]))
     tallest = max(map(len, layers))
-    places: dict[N, Place] = {}
+    positions: dict[N, Position] = {}
     for column, layer in enumerate(layers):
         pull = {
-            node: fmean([places[one].row for one in graph[node] if one in places] or [0])
+            node: fmean([positions[one].row for one in graph[node] if one in positions] or [0])
             for node in layer
         }
         step = min(_SPREAD, (tallest - 1) / max(len(layer) - 1, 1))
         top = (tallest - 1 - step * (len(layer) - 1)) / 2
         for index, node in enumerate(sorted(layer, key=pull.__getitem__)):
-            places[node] = Place(column, top + index * step)
-    return places
+            positions[node] = Position(column, top + index * step)
+    return positions

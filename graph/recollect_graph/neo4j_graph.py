@@ -10,7 +10,16 @@ from typing import Any
 import neo4j
 
 from recollect.errors import Unavailable
-from recollect.graph import START, Change, Hood, Mark, Neighbourhood, Size, Successor, View
+from recollect.models.graph import (
+    START,
+    Change,
+    EntityPassages,
+    Mark,
+    Neighbourhood,
+    Size,
+    Successor,
+    View,
+)
 from recollect_graph import cypher
 from recollect_graph.neo4j_driver import connect, translated
 
@@ -81,18 +90,20 @@ class Neo4jGraph:
     ) -> Neighbourhood:
         params = self._around(view, passages, entities, hub)
         (record,) = self._read(cypher.AROUND, params)
-        hoods = [
-            Hood(id_, sorted(about or ()), sorted(mentions or ()), common=mentions is None)
-            for id_, about, mentions in record["hoods"]
+        found = [
+            EntityPassages(
+                id_, sorted(about or ()), sorted(mentions or ()), is_hub=mentions is None
+            )
+            for id_, about, mentions in record["around"]
         ]
-        return Neighbourhood(_mark([record]), sorted(hoods, key=lambda hood: hood.entity))
+        return Neighbourhood(_mark([record]), sorted(found, key=lambda one: one.entity))
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
         params = {**self._view(view), "claims": list(claims)}
         records = self._read(cypher.SUCCESSORS, params)
         return sorted(Successor(*record) for record in records)
 
-    def holds(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
+    def count_nodes(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
         params = {"brain": self._key(brain), "passages": list(passages), "claims": list(claims)}
         return int(self._read(cypher.HOLDS, params)[0].value())
 

@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 import networkx as nx
 
-from recollect.graph import (
+from recollect.models.graph import (
     LONGEST_SUCCESSION,
     START,
     Change,
     ClaimNode,
-    Hood,
+    EntityPassages,
     Mark,
     Neighbourhood,
     Size,
@@ -75,7 +75,9 @@ class _BrainGraph:
         ids = (node[0] for node in nodes if isinstance(node, tuple))
         return filterfalse(hides, ids) if (hides := self.hides(view)) else ids
 
-    def hoods(self, view: View, entities: Iterable[int], hub: int) -> Iterator[Hood]:
+    def entity_passages(
+        self, view: View, entities: Iterable[int], hub: int
+    ) -> Iterator[EntityPassages]:
         graph, hides = self.graph, self.hides(view)
 
         def unless_hub(passages: Iterator[Any]) -> list[int] | None:
@@ -90,7 +92,7 @@ class _BrainGraph:
             about = unless_hub(graph.successors(entity))
             mentions = unless_hub(graph.predecessors(entity))
             if about or mentions:
-                yield Hood(entity, about or [], mentions or [], mentions is None)
+                yield EntityPassages(entity, about or [], mentions or [], mentions is None)
 
 
 class NetworkXGraph:
@@ -152,7 +154,7 @@ class NetworkXGraph:
             starts = held.visible(view, ((id_,) for id_ in passages if (id_,) in graph))
             touched = held.touched((id_,) for id_ in starts)
             reached = {node for node in touched if isinstance(node, int)}.union(entities)
-            return Neighbourhood(held.mark, list(held.hoods(view, reached, hub)))
+            return Neighbourhood(held.mark, list(held.entity_passages(view, reached, hub)))
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
         with self._lock:
@@ -166,7 +168,7 @@ class NetworkXGraph:
             }
             return sorted(found)
 
-    def holds(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
+    def count_nodes(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
         with self._lock:
             graph = self._of(brain).graph
             return sum((id_,) in graph for id_ in passages) + sum(id_ in graph for id_ in claims)

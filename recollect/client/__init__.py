@@ -1,1 +1,6 @@
-"""The Python client. The command line shares `endpoint` and `steps`, which import little."""
+"""The Python clients, and the request layer that they share with the command line and the proof.
+
+`session` is that layer. It is written once, as coroutines, and does its input and output through a
+`carrier`. Those two, `endpoint` and `indexing` import neither httpx nor pydantic, because every
+command imports them.
+"""

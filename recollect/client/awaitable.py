@@ -1,40 +1,73 @@
-"""The client for asyncio. Each method is `Client`'s own, run on a thread."""
+"""The asynchronous client, which holds the logic of every method of both clients."""
 
-import asyncio
-from collections.abc import Callable, Coroutine
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NoReturn, Self, TypeVar, Unpack
 
-from recollect.client.blocking import Client
+from pydantic import BaseModel, ValidationError
 
-P = ParamSpec("P")
-T = TypeVar("T")
+from recollect.client.batching import write_all
+from recollect.client.endpoint import Json, Locator, segment
+from recollect.client.httpx_carriers import AsyncHttpxCarrier
+from recollect.client.indexing import IDLE, settle, wait_until_indexed
+from recollect.client.local import start_local
+from recollect.client.options import (
+    ClaimFilter,
+    ClaimOptions,
+    ContextOptions,
+    DraftOptions,
+    ErasureTarget,
+    Id,
+    NewSource,
+    RecallOptions,
+    SourceFields,
+    SourceFilter,
+)
+from recollect.client.session import Session
+from recollect.errors import RecollectError, Unavailable
+from recollect.models.capture import Suggestion
+from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
+from recollect.models.context import ContextResponse, OpenedPage
+from recollect.models.erasure import Receipt, Tombstone
+from recollect.models.recall import RecallResponse, SpanningResponse
+from recollect.models.sources import Source, SourceSummary, WriteResponse, WriteResult
+from recollect.models.status import BrainStatus, Settled
 
-
-def _threaded(
-    method: Callable[Concatenate[Client, P], T],
-) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
-    @wraps(method)
-    async def call(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(method, self._client, *args, **kwargs)
-
-    return call
-
-
-def _constructed(
-    make: Callable[P, Client],
-) -> Callable[Concatenate["AsyncClient", P], None]:
-    def construct(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> None:
-        self._client = make(*args, **kwargs)
-
-    return construct
+M = TypeVar("M", bound=BaseModel)
+# Waiting for more sources than this by id costs more than waiting for the whole Brain.
+_MOST_AWAITED = 1000
+_PAGE_ITEMS = 500
 
 
 class AsyncClient:
-    """Takes the arguments of `Client`. Cancelling a call does not call its request back."""
+    """A client with the arguments of `Client`, and its methods as coroutines, for asyncio or trio.
 
-    _client: Client
-    __init__ = _constructed(Client)
+    It may be made outside an event loop, and used in several. Cancelling a call stops it at once,
+    but the server may still carry out a request that it has received.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        brain: str = "default",
+        timeout: float | None = 60,
+        retries: int = 3,
+    ) -> None:
+        self.brain = brain
+        server = Locator(url, key, start_local)
+        self._session = Session(server, AsyncHttpxCarrier(), timeout_s=timeout, retries=retries)
+
+    @classmethod
+    def _over(cls, session: Session, brain: str) -> Self:
+        """Return a client that makes its requests through a given session."""
+        client = cls.__new__(cls)
+        client.brain, client._session = brain, session
+        return client
+
+    async def close(self) -> None:
+        """Close the connections. A local server keeps running."""
+        await self._session.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -42,28 +75,162 @@ class AsyncClient:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    close = _threaded(Client.close)
-    remember = _threaded(Client.remember)
-    add = _threaded(Client.add)
-    recall = _threaded(Client.recall)
-    recall_across = _threaded(Client.recall_across)
-    context = _threaded(Client.context)
-    open = _threaded(Client.open)
-    source = _threaded(Client.source)
-    sources = _threaded(Client.sources)
-    pin = _threaded(Client.pin)
-    unpin = _threaded(Client.unpin)
-    archive = _threaded(Client.archive)
-    restore = _threaded(Client.restore)
-    delete = _threaded(Client.delete)
-    forget = _threaded(Client.forget)
-    suggest = _threaded(Client.suggest)
-    state_claim = _threaded(Client.state_claim)
-    claims = _threaded(Client.claims)
-    history = _threaded(Client.history)
-    disputes = _threaded(Client.disputes)
-    resolve = _threaded(Client.resolve)
-    undo = _threaded(Client.undo)
-    settle = _threaded(Client.settle)
-    status = _threaded(Client.status)
-    request = _threaded(Client.request)
+    async def remember(
+        self, text: str, *, wait: bool = True, **fields: Unpack[SourceFields]
+    ) -> WriteResult:
+        """Save one note."""
+        note: NewSource = {"kind": "note", **fields, "text": text}
+        return (await self.add([note], wait=wait))[0]
+
+    async def add(
+        self, sources: Iterable[NewSource | str], *, wait: bool = True
+    ) -> list[WriteResult]:
+        """Store any number of sources, and unless `wait` is false, wait until they can be recalled.
+
+        They go in batches, and each batch is stored whole or not at all.
+        """
+        results = await write_all(sources, self._write_batch)
+        if wait and (ids := [one.id for one in results if one.id]):
+            awaited = ids if len(ids) <= _MOST_AWAITED else None
+            await wait_until_indexed(self._session, self.brain, awaited, on_idle=_give_up)
+        return results
+
+    async def recall(self, query: str, **options: Unpack[RecallOptions]) -> RecallResponse:
+        """Return the evidence for a query. `context` in the answer is ready for a prompt."""
+        return await self._post(RecallResponse, "recall", {"query": query, **options})
+
+    async def recall_across(
+        self, brains: Sequence[str], query: str, **options: Unpack[RecallOptions]
+    ) -> SpanningResponse:
+        """Recall from several Brains at once. Each item names its own."""
+        body = {"brains": brains, "query": query, **options}
+        found = await self._session.request("POST", "/v1/recall", body, repeatable=True)
+        return _parsed(SpanningResponse, found)
+
+    async def context(
+        self, query: str | None = None, *, max_tokens: int, **options: Unpack[ContextOptions]
+    ) -> ContextResponse:
+        """Return a prompt window of pinned, open, relevant and recent pages."""
+        body = {"query": query, "max_tokens": max_tokens, **options}
+        return await self._post(ContextResponse, "context", body)
+
+    async def open(self, page_id: Id, *, max_tokens: int = 2000) -> OpenedPage:
+        """Read on from a page, or from the start of a source."""
+        page = await self._get(f"pages/{segment(page_id)}", max_tokens=max_tokens)
+        return _parsed(OpenedPage, page)
+
+    async def source(self, source_id: Id, *, version: int | None = None) -> Source | Tombstone:
+        """Return one source with its text, or its tombstone if it was erased."""
+        found = await self._get(f"sources/{segment(source_id)}", version=version)
+        erased = found.get("status") == "erased"
+        return _parsed(Tombstone, found) if erased else _parsed(Source, found)
+
+    async def sources(self, **wanted: Unpack[SourceFilter]) -> list[SourceSummary]:
+        """List the sources that match, without their text."""
+        return await self._list(SourceSummary, "sources", **wanted)
+
+    async def pin(self, source_id: Id) -> Source:
+        """Put a source at the top of every context."""
+        return await self._post(Source, f"sources/{segment(source_id)}/pin")
+
+    async def unpin(self, source_id: Id) -> Source:
+        """Take a source's pin away."""
+        return await self._post(Source, f"sources/{segment(source_id)}/unpin")
+
+    async def archive(self, source_id: Id) -> Source:
+        """Take a source out of current recall."""
+        return await self._post(Source, f"sources/{segment(source_id)}/archive")
+
+    async def restore(self, source_id: Id) -> Source:
+        """Bring back a source that was archived or deleted."""
+        return await self._post(Source, f"sources/{segment(source_id)}/restore")
+
+    async def delete(self, source_id: Id) -> Source:
+        """Delete a source, but keep its text in history. `forget` erases it."""
+        path = f"sources/{segment(source_id)}"
+        deleted = await self._session.request("DELETE", path, brain=self.brain, repeatable=True)
+        return _parsed(Source, deleted)
+
+    async def forget(self, *, dry_run: bool = False, **target: Unpack[ErasureTarget]) -> Receipt:
+        """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it."""
+        body = {**target, "dry_run": dry_run}
+        return await self._post(Receipt, "erasures", body, repeatable=dry_run)
+
+    async def suggest(self, text: str, **options: Unpack[DraftOptions]) -> Suggestion:
+        """Say how a draft relates to the stored notes. It writes nothing."""
+        return await self._post(Suggestion, "capture/suggest", {"text": text, **options})
+
+    async def state_claim(
+        self, subject: str, predicate: str, value: str, **options: Unpack[ClaimOptions]
+    ) -> Claim:
+        """State a claim outright."""
+        body = {"subject": subject, "predicate": predicate, "value": value, **options}
+        return await self._post(Claim, "claims", body, repeatable=False)
+
+    async def claims(self, **wanted: Unpack[ClaimFilter]) -> list[Claim]:
+        """List the claims that match, stated or read from text."""
+        return await self._list(Claim, "claims", **wanted)
+
+    async def history(self, fact: Id, *, scopes: Sequence[str] | None = None) -> list[History]:
+        """Return how a fact changed and why. The fact is found by a claim's id or by words."""
+        return (await self._post(Histories, "history", {"fact": fact, "scopes": scopes})).items
+
+    async def disputes(self) -> list[Dispute]:
+        """List the open disputes."""
+        return await self._list(Dispute, "disputes")
+
+    async def resolve(self, dispute_id: Id, *, keep: Id | Literal["both"]) -> DecisionInfo:
+        """Settle a dispute: the claim `keep` supersedes all that disagree with it."""
+        path = f"disputes/{segment(dispute_id)}/resolve"
+        return await self._post(DecisionInfo, path, {"keep": keep}, repeatable=False)
+
+    async def undo(self, decision_id: Id) -> DecisionInfo:
+        """Undo a decision that a claim replaces or disputes another."""
+        path = f"decisions/{segment(decision_id)}/undo"
+        return await self._post(DecisionInfo, path, repeatable=False)
+
+    async def settle(
+        self, timeout_s: float = 60, *, source_ids: Sequence[Id] | None = None
+    ) -> Settled:
+        """Wait until indexing has caught up or the time is up."""
+        return _parsed(Settled, await settle(self._session, self.brain, timeout_s, source_ids))
+
+    async def status(self) -> BrainStatus:
+        """Return what the Brain holds, and how far indexing has got."""
+        return _parsed(BrainStatus, await self._get("status"))
+
+    async def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
+        """Call any JSON route. A path that does not start with a slash lies inside the Brain."""
+        brain = None if path.startswith("/") else self.brain
+        return await self._session.request(method, path, body, brain=brain)
+
+    async def _write_batch(self, batch: list[Json]) -> list[WriteResult]:
+        return (await self._post(WriteResponse, "sources", {"sources": batch})).results
+
+    async def _post(
+        self, shape: type[M], path: str, body: object = None, *, repeatable: bool = True
+    ) -> M:
+        answer = await self._session.request(
+            "POST", path, body, brain=self.brain, repeatable=repeatable
+        )
+        return _parsed(shape, answer)
+
+    async def _get(self, path: str, **params: object) -> Json:
+        return await self._session.request("GET", path, brain=self.brain, params=params)
+
+    async def _list(self, shape: type[M], path: str, **params: object) -> list[M]:
+        listing = self._session.items(path, {**params, "limit": _PAGE_ITEMS}, brain=self.brain)
+        items = [item async for item in listing]
+        return [_parsed(shape, item) for item in items]
+
+
+def _give_up() -> NoReturn:
+    raise Unavailable(IDLE, code="indexing_stalled")
+
+
+def _parsed(shape: type[M], answer: Json) -> M:
+    try:
+        return shape.model_validate(answer)
+    except ValidationError:
+        message = f"the answer is no {shape.__name__} that this client knows; upgrade the client"
+        raise RecollectError(message, code="unexpected_answer") from None

@@ -1,7 +1,7 @@
 """Writing any number of sources in requests that a server takes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from uuid import uuid4
 
 from recollect.client.endpoint import Json, encode
@@ -12,17 +12,20 @@ from recollect.models.sources import WriteResult
 _BATCH_SOURCES, _BATCH_BYTES = 250, 4_000_000
 _ITEM = re.compile(r"\bsources\[(\d+)\]")
 
-Send = Callable[[list[Json]], list[WriteResult]]
+Send = Callable[[list[Json]], Awaitable[list[WriteResult]]]
 
 
-def write_all(sources: Iterable[NewSource | str], send: Send) -> list[WriteResult]:
-    """An error counts sources from the caller's first, and says how many were stored before it."""
+async def write_all(sources: Iterable[NewSource | str], send: Send) -> list[WriteResult]:
+    """Write sources in batches, and return a result for each.
+
+    An error counts sources from the caller's first, and says how many were stored before it.
+    """
     if isinstance(sources, str | Mapping):
         raise InvalidInput("sources: give a list, also for one source")
     results: list[WriteResult] = []
     try:
         for batch in _batches(sources):
-            _write(batch, send, results)
+            await _write(batch, send, results)
     except RecollectError as error:
         if done := len(results):
             cause = _ITEM.sub(lambda item: f"sources[{int(item[1]) + done}]", str(error))
@@ -31,15 +34,15 @@ def write_all(sources: Iterable[NewSource | str], send: Send) -> list[WriteResul
     return results
 
 
-def _write(batch: list[Json], send: Send, results: list[WriteResult]) -> None:
+async def _write(batch: list[Json], send: Send, results: list[WriteResult]) -> None:
     try:
-        results += send(batch)
+        results += await send(batch)
     except TooLarge as error:
         # The server's limit on a request may be lower than a batch.
         if len(batch) == 1 or _ITEM.match(str(error)):
             raise
-        _write(batch[: len(batch) // 2], send, results)
-        _write(batch[len(batch) // 2 :], send, results)
+        await _write(batch[: len(batch) // 2], send, results)
+        await _write(batch[len(batch) // 2 :], send, results)
 
 
 def _batches(sources: Iterable[NewSource | str]) -> Iterator[list[Json]]:

@@ -2,12 +2,13 @@
 
 import json
 import os
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode, urlsplit
 from uuid import UUID
 
 from recollect.errors import InvalidInput, RecollectError, SetupError, from_problem
@@ -17,52 +18,97 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A server's address, and the key to send to it."""
+
     url: str
     key: str = field(repr=False)
     local: bool = False
-    """The home's own server: no proxy may see its key, and a Brain is created on first use."""
+    """Whether it is the local server, which no proxy may reach and which creates missing Brains."""
 
 
-def locate(url: str | None, key: str | None, start_local: Callable[[], Endpoint]) -> Endpoint:
-    """The arguments come first, then the environment, then the home's server and owner."""
-    url, key = url or os.environ.get("RECOLLECT_URL"), key or os.environ.get("RECOLLECT_KEY")
-    if local := not url:
-        started = start_local()
-        url, key = started.url, key or started.key
-    if not url or not url.startswith(("http://", "https://")):
+class Locator:
+    """Finds a server when it is first needed, and remembers it. It may be shared between threads.
+
+    The arguments come first, then the environment, then the local server and its owner's key.
+    """
+
+    def __init__(
+        self, url: str | None, key: str | None, start_local: Callable[[], Endpoint]
+    ) -> None:
+        self._url, self._key, self._start_local = url, key, start_local
+        self._starting = threading.Lock()
+        self._found: Endpoint | None = None
+
+    def find_at_once(self) -> Endpoint | None:
+        """Return the server, or None if it is the local one and may have to be started."""
+        if not self._found and (url := self._url or os.environ.get("RECOLLECT_URL")):
+            self._found = _checked(url, self._given_key() or os.environ.get("RECOLLECT_OWNER_KEY"))
+        return self._found
+
+    def find(self) -> Endpoint:
+        """Return the server, and wait for it to start if it is the local one."""
+        with self._starting:
+            if not (found := self.find_at_once()):
+                started = self._start_local()
+                key = self._given_key() or started.key
+                found = self._found = _checked(started.url, key, local=True)
+            return found
+
+    def report_unreachable(self, endpoint: Endpoint) -> None:
+        """Forget a local server that has stopped, because it will come back on another port."""
+        if endpoint.local and endpoint is self._found:
+            self._found = None
+
+    def _given_key(self) -> str | None:
+        return self._key or os.environ.get("RECOLLECT_KEY")
+
+
+def _checked(url: str, key: str | None, *, local: bool = False) -> Endpoint:
+    if not url.startswith(("http://", "https://")):
         raise SetupError("RECOLLECT_URL must start with http:// or https://")
-    key = key or os.environ.get("RECOLLECT_OWNER_KEY")
+    try:
+        _ = urlsplit(url).port
+    except ValueError as error:
+        raise SetupError(f"{url} cannot be used: {error}") from None
     if not key or not is_sendable(key):
         raise SetupError(f"set RECOLLECT_KEY to a key for the server at {url}")
     return Endpoint(url.rstrip("/"), key, local)
 
 
 def is_sendable(key: str) -> bool:
-    """Whether a key can stand in an HTTP header."""
+    """Say whether a key can stand in an HTTP header."""
     return key.isascii() and key.isprintable() and " " not in key
 
 
 def segment(value: object) -> str:
-    """A value as one step of a path. A step of dots alone would climb out of it."""
+    """Escape a value as one segment of a path. Dots alone are escaped too, or they would climb."""
     step = quote(str(value), safe="", errors="replace")
     return step if step.strip(".") else step.replace(".", "%2E") or "%20"
 
 
 def in_brain(brain: str, path: str = "") -> str:
+    """Return the whole path of a Brain, or of a path inside it."""
     return f"/v1/brains/{segment(brain)}/{path}".rstrip("/")
 
 
+def with_query(path: str, params: Mapping[str, object]) -> str:
+    """Append the parameters that are not None to a path. A list repeats its name."""
+    given = {name: value for name, value in params.items() if value is not None}
+    query = urlencode(given, doseq=True, errors="replace")
+    return f"{path}?{query}" if query else path
+
+
 def encode(body: object) -> bytes:
-    """A lone surrogate, as from an undecodable argument, becomes its JSON escape."""
+    """Write a body as JSON. A lone surrogate, as from an undecodable argument, is escaped."""
     try:
-        text = json.dumps(body, ensure_ascii=False, default=_plain)
+        text = json.dumps(body, ensure_ascii=False, default=_as_json_value)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInput(f"the request cannot be written as JSON: {error}") from None
     return text.encode(errors="backslashreplace")
 
 
 def decode(status: int, content: bytes, origin: str) -> Json:
-    """The answer, or the error that it stands for."""
+    """Return a response's JSON, or raise the error that it stands for."""
     answer = None
     with suppress(ValueError):
         answer = json.loads(content or b"{}")
@@ -74,7 +120,7 @@ def decode(status: int, content: bytes, origin: str) -> Json:
     return answer
 
 
-def _plain(value: object) -> object:
+def _as_json_value(value: object) -> object:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, UUID | os.PathLike):

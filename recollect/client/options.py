@@ -7,6 +7,7 @@ from uuid import UUID
 
 from recollect.models.claims import ClaimStatus, OnConflict
 from recollect.models.context import Policy
+from recollect.models.erasure import FenceReach
 from recollect.models.recall import Route
 from recollect.models.sources import Kind, TurnRole
 
@@ -96,3 +97,5 @@ class ErasureTarget(TypedDict, total=False):
     source_id: Id
     claim_id: Id
     scope: str
+    author: str
+    fence: FenceReach | None

@@ -87,7 +87,7 @@ class Withdrawn(BaseModel):
 
 
 class AuditEvent(BaseModel):
-    id: int
+    id: int = Field(description="For a key with scopes, `at` in microseconds since 1970.")
     at: datetime
     actor: str
     action: str

@@ -121,7 +121,7 @@ class Claim(BaseModel):
 class DecisionInfo(BaseModel):
     id: UUID
     kind: DecisionKind
-    winner: UUID = Field(description="In a dispute, merely the later claim.")
+    winner: UUID = Field(description="In a dispute, merely the claim that came into it later.")
     loser: UUID
     reason: str
     explanation: str = ""
@@ -130,6 +130,10 @@ class DecisionInfo(BaseModel):
     decided_by: str | None = Field(description="Null when it was read from the text.")
     ended_at: datetime | None
     undone_by: str | None
+    part_of: UUID | None = Field(
+        default=None,
+        description="The first decision of the same dispute or choice. They are undone together.",
+    )
 
 
 class History(BaseModel):
@@ -151,8 +155,10 @@ class Dispute(BaseModel):
     id: UUID
     reason: str
     explanation: str
-    claims: list[Claim]
+    claims: list[Claim] = Field(description="Two or more. Each disagrees with at least one other.")
 
 
 class Resolution(Request):
-    keep: UUID | Literal["both"] = Field(description="The id of the claim that is right.")
+    keep: UUID | Literal["both"] = Field(
+        description="The id of the claim that is right, or `both` to keep them all."
+    )

@@ -17,7 +17,7 @@ MOST_PAGES = 100
 _PAGE_ID = re.compile(r"([0-9a-fA-F-]{36})(?::([0-9]{1,9}):([0-9]{1,9}))?")
 
 
-class Place(NamedTuple):
+class PageAddress(NamedTuple):
     """What a page's id stands for. A source's own id stands for no place in particular."""
 
     source_id: UUID
@@ -25,7 +25,7 @@ class Place(NamedTuple):
     start: int | None = None
 
     @classmethod
-    def parse(cls, page_id: str) -> "Place":
+    def parse(cls, page_id: str) -> "PageAddress":
         try:
             source, *numbers = filter(None, _PAGE_ID.fullmatch(page_id).groups())  # type: ignore[union-attr]
             return cls(UUID(source), *map(int, numbers))
@@ -38,7 +38,7 @@ class Place(NamedTuple):
 
 PageId = Annotated[
     str,
-    AfterValidator(lambda value: str(Place.parse(value))),
+    AfterValidator(lambda value: str(PageAddress.parse(value))),
     Field(description="The id of a page or of a source."),
 ]
 

@@ -6,9 +6,14 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, model_validator
 
-from recollect.models.base import BrainName, Label, Lookup, Request
+from recollect.models.base import BrainName, Label, Lookup, PageQuery, Request
 
-Target = Literal["source", "claim", "text", "scope"]
+Target = Literal["source", "claim", "text", "scope", "author"]
+FenceReach = Literal["scope", "brain", "none"]
+# Cutting a value from an author can make it longer than a writer may send.
+_LONGEST_AUTHOR = 2000
+_LEFTOVERS = "Sources that seem to hold the value still, in a form that is not cut."
+_WIDE = "Whether 0.1.0 put it across the Brain, where an erasure now fences one scope."
 
 
 class ErasureRequest(Request):
@@ -16,12 +21,18 @@ class ErasureRequest(Request):
     claim_id: UUID | None = None
     text: Lookup | None = Field(default=None, description="A value, wherever it occurs.")
     scope: Label | None = None
+    author: Lookup | None = Field(default=None, description="All that one person wrote.")
+    fence: FenceReach | None = Field(
+        default=None, description="How far its fences reach: `brain` for `text`, or else `scope`."
+    )
     dry_run: bool = False
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
-        if [self.source_id, self.claim_id, self.text, self.scope].count(None) != 3:
-            raise ValueError("give exactly one of source_id, claim_id, text and scope")
+        if [self.source_id, self.claim_id, self.text, self.scope, self.author].count(None) != 4:
+            raise ValueError("give exactly one of source_id, claim_id, text, scope and author")
+        if self.author is not None and not 0 < len(self.author.strip()) <= _LONGEST_AUTHOR:
+            raise ValueError(f"an author has 1 to {_LONGEST_AUTHOR:,} characters")
         return self
 
 
@@ -51,6 +62,7 @@ class Receipt(BaseModel):
     counts: Removed
     erased: list[UUID] = Field(description="Sources that went whole.")
     rewritten: list[UUID] = Field(description="Sources that the value was cut from.")
+    leftovers: list[UUID] = Field(default=[], description=_LEFTOVERS)
     actor: str
     at: datetime
     warnings: list[str] = []
@@ -72,6 +84,7 @@ class Traces(BaseModel):
 class Verification(BaseModel):
     clean: bool
     remaining: dict[str, int | None] = Field(description="By store; null if it cannot be asked.")
+    leftovers: list[UUID] = Field(description=_LEFTOVERS)
     traces: Traces | None
 
 
@@ -90,6 +103,19 @@ class FenceInfo(BaseModel):
     erasure_id: UUID
     tokens: int
     created_at: datetime
+    target: Target | None = Field(description="Of its erasure.")
+    reach: Literal["scope", "brain"]
+    scopes: list[str] | None = Field(description="Those that it reaches and that have a name.")
+    matches: Literal["sentence", "words"] = Field(description="Only a whole sentence, or anywhere.")
+    wide: bool = Field(description=_WIDE)
+
+
+class FenceQuery(PageQuery):
+    wide: bool | None = Field(default=None, description=_WIDE)
+
+
+class ExportQuery(Request):
+    scope: Label | None = Field(default=None, description="Export this scope alone.")
 
 
 class ShareRequest(Request):

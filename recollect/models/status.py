@@ -64,7 +64,7 @@ class BrainStatus(BaseModel):
 
 
 class JobInfo(BaseModel):
-    id: int
+    id: int = Field(description="For a key with scopes, a hash of the number in the logs.")
     kind: JobKind
     source_id: UUID
     state: Literal["pending", "retrying", "failed"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from recollect.models.access import AuditEvent
-from recollect.store.database import Connection, page
+from recollect.store.database import Connection, column, page
 from recollect.store.eligibility import Visible, in_scope
 
 
@@ -41,3 +41,8 @@ def latest(
         WHERE {in_scope("e")} AND id < %(before)s ORDER BY id DESC
     """
     return page(connection, AuditEvent, query, {**visible.params, "before": before, "limit": limit})
+
+
+def actors(connection: Connection, visible: Visible) -> list[str]:
+    query = f"SELECT DISTINCT actor FROM audit_events e WHERE {in_scope('e')}"
+    return column(connection, query, visible.params)

@@ -51,6 +51,10 @@ def by_uid(connection: Connection, uid: UUID) -> Brain | None:
     return next(iter(rows(connection, Brain, query, {"uid": uid})), None)
 
 
+def ids_by_uid(connection: Connection) -> dict[UUID, int]:
+    return dict(connection.execute("SELECT uid, id FROM brains").fetchall())
+
+
 def delete(connection: Connection, brain: int) -> None:
     connection.execute("DELETE FROM postings WHERE brain_id = %s", (brain,))
     connection.execute("DELETE FROM brains WHERE id = %s", (brain,))
@@ -71,14 +75,16 @@ def listing(
     return page(connection, BrainInfo, query, {"names": names, "after": after, "limit": limit})
 
 
-def lock(connection: Connection, brain: int) -> None:
-    """Take the Brain's write lock until the transaction ends.
+def lock(connection: Connection, brain: int) -> Brain:
+    """Take the Brain's write lock until the transaction ends, and return the Brain as it now is.
 
-    Whatever changes a Brain takes this first, so writers cannot deadlock or race each other.
+    Whatever changes a Brain takes this first, so writers cannot deadlock or race each other. An
+    import that held the lock before may have changed the Brain's key.
     """
-    query = "SELECT id FROM brains WHERE id = %(brain)s FOR NO KEY UPDATE"
-    if value(connection, query, {"brain": brain}) is None:
+    query = f"SELECT {_COLUMNS} FROM brains WHERE id = %(brain)s FOR NO KEY UPDATE"
+    if not (found := rows(connection, Brain, query, {"brain": brain})):
         raise NotFound("the Brain no longer exists", code="brain_not_found")
+    return found[0]
 
 
 def scope_ids(connection: Connection, brain: int, names: Collection[str]) -> dict[str, int]:

@@ -32,12 +32,22 @@ _SELECT = f"""
     WHERE {in_scope("r")}
 """
 _AS_KNOWN = "by_then(r.recorded_at, %(known_at)s) AND NOT by_then(r.replaced_at, %(known_at)s)"
+_WORDED = f"{_AS_KNOWN} AND NOT r.erased"
+
+
+def by_id(
+    connection: Connection, visible: Visible, claim: UUID, as_of: AsOf | None
+) -> Claim | None:
+    """Return one claim, unless its words have been erased."""
+    query = f"{_SELECT} AND r.id = %(id)s AND {_WORDED}"
+    params = {**visible.params, **vars(as_of or AsOf()), "id": claim}
+    return next(iter(rows(connection, Claim, query, params)), None)
 
 
 def by_ids(
     connection: Connection, visible: Visible, ids: Collection[UUID], as_of: AsOf | None = None
 ) -> list[Claim]:
-    """In the order in which they came true."""
+    """In the order in which they came true. One that was cut from its source has no words."""
     query = f"""
         {_SELECT} AND r.id = ANY(%(ids)s) AND {_AS_KNOWN}
         ORDER BY coalesce(r.valid_from, r.said_at), r.number
@@ -61,6 +71,6 @@ def listing(
         " WHERE brain_id = %(brain)s AND source_id = %(source_id)s))": wanted.source_id,
     }
     given = "".join(f" AND {sql}" for sql, value in conditions.items() if value is not None)
-    query = f"{_SELECT} AND r.number > %(after)s AND {_AS_KNOWN} {given} ORDER BY r.number"
+    query = f"{_SELECT} AND r.number > %(after)s AND {_WORDED} {given} ORDER BY r.number"
     params = {**vars(wanted), **visible.params, "subject": subject, "after": after}
     return page(connection, Claim, query, params)

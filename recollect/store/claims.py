@@ -2,45 +2,47 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
+from typing import Any
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.claims.revisions import Revision, lookups
-from recollect.claims.statement import Statement
+from recollect.extraction.statement import Statement
+from recollect.reconciliation.revisions import Revision, lookups
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, column, rows
+from recollect.store.eligibility import Visible, in_scope
 from recollect.text.hashing import Hasher
 
 _WRITTEN = (
     *("id", "revision", "scope_id", "origin", "state", "blocked", "action", "actor", "author"),
     *("statement", "subject", "keys", "passive_keys", "probes", "valid_from", "valid_to"),
     *("expires", "said_at", "dated", "arrival", "recorded_at", "version_id", "start_at", "end_at"),
-    *("whole", "support"),
+    *("whole", "support", "erased"),
+)
+_REWRITTEN = (
+    *("author", "statement", "subject", "keys", "passive_keys", "probes", "valid_from"),
+    *("valid_to", "start_at", "end_at", "whole", "support", "erased"),
 )
 _KEYS_OF_REVISION = """(
     SELECT unnest(r.keys) AS key, true AS acts UNION ALL SELECT unnest(r.passive_keys), false
 )"""
+_ADD_KEYS = f"""
+    INSERT INTO claim_keys (brain_id, scope_id, key, acts, number, claim_id)
+    SELECT r.brain_id, r.scope_id, k.key, k.acts, r.number, r.id
+    FROM claim_revisions r, LATERAL {_KEYS_OF_REVISION} k WHERE {{}} ON CONFLICT DO NOTHING
+"""
+_ADD_PROBES = """
+    INSERT INTO claim_probes (brain_id, scope_id, first, second)
+    SELECT r.brain_id, r.scope_id, r.probes[i], r.probes[i + 1]
+    FROM claim_revisions r, generate_series(1, cardinality(r.probes), 2) i WHERE {}
+    ON CONFLICT DO NOTHING RETURNING scope_id, first, second
+"""
 
 
 def add(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> None:
     """Store revisions, each in place of the one before it. Needs the Brain's lock."""
-    hasher = Hasher(brain.secret)
-    params = [
-        {
-            **vars(one),
-            **lookups(one, hasher),
-            "brain": brain.id,
-            "statement": Jsonb(one.statement.to_json()),
-            "support": Jsonb(one.support),
-            "valid_from": one.statement.valid_from,
-            "valid_to": one.statement.valid_to,
-            "expires": one.expires,
-            "start_at": one.statement.start,
-            "end_at": one.statement.end,
-        }
-        for one in revisions
-    ]
+    params = _columns(brain, revisions)
     cursor = connection.cursor()
     cursor.executemany(
         f"""
@@ -60,42 +62,59 @@ def add(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> 
     _index_keys(connection, brain.id, [one.id for one in revisions])
 
 
-def rebuild_lookups(connection: Connection, brain: int) -> None:
-    connection.execute("DELETE FROM claim_keys WHERE brain_id = %s", (brain,))
-    connection.execute("DELETE FROM claim_probes WHERE brain_id = %s", (brain,))
-    _index_keys(connection, brain, None)
-    add_probes(connection, brain, None)
-
-
-def _index_keys(connection: Connection, brain: int, ids: list[UUID] | None) -> None:
-    connection.execute(
+def rewrite(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> None:
+    """Change revisions in place, as only an erasure may. Their lookups must then be rebuilt."""
+    connection.cursor().executemany(
         f"""
-        INSERT INTO claim_keys (brain_id, scope_id, key, acts, number, claim_id)
-        SELECT r.brain_id, r.scope_id, k.key, k.acts, r.number, r.id
-        FROM claim_revisions r, LATERAL {_KEYS_OF_REVISION} k
-        WHERE r.brain_id = %(brain)s {"" if ids is None else "AND r.id = ANY(%(ids)s)"}
-        ON CONFLICT DO NOTHING
+        UPDATE claim_revisions SET {", ".join(f"{name} = %({name})s" for name in _REWRITTEN)}
+        WHERE brain_id = %(brain)s AND id = %(id)s AND revision = %(revision)s
         """,
-        {"brain": brain, "ids": ids},
+        _columns(brain, revisions),
     )
 
 
-def add_probes(
-    connection: Connection, brain: int, version: int | None
-) -> list[tuple[int, int, int]]:
-    """Index the probes of one version's claims, or of all. Returns those that are new."""
-    query = f"""
-        INSERT INTO claim_probes (brain_id, scope_id, first, second)
-        SELECT r.brain_id, r.scope_id, r.probes[i], r.probes[i + 1]
-        FROM claim_revisions r, generate_series(1, cardinality(r.probes), 2) i
-        WHERE r.brain_id = %(brain)s
-            AND r.version_id {"= %(version)s" if version else "IS NOT NULL"}
-        ON CONFLICT DO NOTHING RETURNING scope_id, first, second
-    """
+def _columns(brain: Brain, revisions: Sequence[Revision]) -> list[dict[str, Any]]:
+    hasher = Hasher(brain.secret)
+    return [
+        {
+            **vars(one),
+            **lookups(one, hasher),
+            "brain": brain.id,
+            "statement": Jsonb(one.statement.to_json()),
+            "support": Jsonb(one.support),
+            "valid_from": one.statement.valid_from,
+            "valid_to": one.statement.valid_to,
+            "expires": one.expires,
+            "start_at": one.statement.start,
+            "end_at": one.statement.end,
+        }
+        for one in revisions
+    ]
+
+
+def rebuild_lookups(connection: Connection, brain: int, scopes: list[int] | None = None) -> None:
+    """Make the keys and probes of these scopes again, or of all."""
+    params = Visible(brain, scopes).params
+    connection.execute(f"DELETE FROM claim_keys k WHERE {in_scope('k')}", params)
+    connection.execute(f"DELETE FROM claim_probes c WHERE {in_scope('c')}", params)
+    connection.execute(_ADD_KEYS.format(in_scope("r")), params)
+    connection.execute(_ADD_PROBES.format(f"{in_scope('r')} AND r.version_id IS NOT NULL"), params)
+
+
+def _index_keys(connection: Connection, brain: int, ids: list[UUID]) -> None:
+    query = _ADD_KEYS.format("r.brain_id = %(brain)s AND r.id = ANY(%(ids)s)")
+    connection.execute(query, {"brain": brain, "ids": ids})
+
+
+def add_probes(connection: Connection, brain: int, version: int) -> list[tuple[int, int, int]]:
+    """Index the probes of one version's claims. Returns those that are new."""
+    query = _ADD_PROBES.format("r.brain_id = %(brain)s AND r.version_id = %(version)s")
     return connection.execute(query, {"brain": brain, "version": version}).fetchall()
 
 
-def revisions(connection: Connection, brain: int, ids: Collection[UUID]) -> list[Revision]:
+def revisions(
+    connection: Connection, brain: int, ids: Collection[UUID], *, erased_too: bool = False
+) -> list[Revision]:
     """Every revision of these claims, each claim's oldest first."""
     derived = {"source_id": "v.source_id", "text_replaced": "v.replaced_at IS NOT NULL"}
     columns = (f"{derived.get(f.name, f'r.{f.name}')} AS {f.name}" for f in fields(Revision))
@@ -103,7 +122,8 @@ def revisions(connection: Connection, brain: int, ids: Collection[UUID]) -> list
         SELECT {", ".join(columns)} FROM claim_revisions r LEFT JOIN LATERAL (
             SELECT * FROM versions WHERE brain_id = r.brain_id AND id = r.version_id OFFSET 0
         ) v ON true
-        WHERE r.brain_id = %(brain)s AND r.id = ANY(%(ids)s) ORDER BY r.revision
+        WHERE r.brain_id = %(brain)s AND r.id = ANY(%(ids)s)
+            {"" if erased_too else "AND NOT r.erased"} ORDER BY r.revision
     """
     found = rows(connection, dict, query, {"brain": brain, "ids": list(ids)})
     for row in found:

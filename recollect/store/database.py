@@ -5,7 +5,9 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from typing import Any, TypeVar
+from uuid import UUID
 
 import psycopg
 from pgvector.psycopg import register_vector
@@ -16,16 +18,16 @@ from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
 from recollect.errors import Unavailable
+from recollect.store.disks import disk_full
+from recollect.store.idle import IdleConnections
 from recollect.store.preparing import OPTIONS, prepare
-from recollect.store.wall import Reach, set_reach
-from recollect.store.warm import Warm
+from recollect.store.room import Room
+from recollect.store.wall import Tenant, set_tenant
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
-ERASURE = 0
-"""Announced in place of a Brain's id."""
 _CHANNEL = "recollect"
 _LONGEST_WAIT_S = 60
 _ASIDE = 2
@@ -45,14 +47,22 @@ logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 class Database:
     """Opens a database, bringing its schema up to date first."""
 
-    def __init__(self, url: str, migration_url: str | None = None, connections: int = 20) -> None:
+    def __init__(
+        self,
+        url: str,
+        migration_url: str | None = None,
+        connections: int = 20,
+        folder: Path | None = None,
+    ) -> None:
+        """`folder` holds Postgres's files, if they are on this machine."""
+        self.room = Room(folder)
         self._url, self._options = url, dict(OPTIONS)
         self._role = prepare(url, migration_url)
         # Waiting for a turn is apart from waiting for Postgres, so an outage shows within seconds
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
         self._turns_aside = threading.Semaphore(_ASIDE)
-        self._warm = Warm()
+        self._idle = IdleConnections()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=self._options,
@@ -73,14 +83,14 @@ class Database:
         # Planning a statement of recall takes several times as long as running it.
         connection.prepare_threshold = 0
 
-    def go_by(self, name: str) -> None:
+    def set_application_name(self, name: str) -> None:
         """Name every connection from now on."""
         self._options["application_name"] = name
         self._pool.drain()
-        self._close_warm()
+        self._close_idle()
 
     @contextmanager
-    def connection(self, reach: Reach, *, aside: bool = False) -> Iterator[Connection]:
+    def connection(self, tenant: Tenant, *, aside: bool = False) -> Iterator[Connection]:
         """One that sees only this Brain's rows, and on which each statement commits by itself.
 
         A few are kept `aside` for brief use by callers that may hold one already, and that would
@@ -90,12 +100,14 @@ class Database:
         if not turns.acquire(timeout=_LONGEST_WAIT_S):
             raise Unavailable("every database connection is busy", code="database_busy")
         try:
-            connection = self._working(reach)
+            connection = self._working(tenant)
             try:
                 yield connection
             finally:
-                self._give_back(connection, reach)
+                self._give_back(connection, tenant)
         except psycopg.OperationalError as error:
+            if self.room.explains(error):
+                raise disk_full("Postgres's") from None
             cause = type(error).__name__
             raise Unavailable(
                 f"Postgres is not answering ({cause})", code="database_down"
@@ -103,15 +115,15 @@ class Database:
         finally:
             turns.release()
 
-    def _working(self, reach: Reach) -> Connection:
+    def _working(self, tenant: Tenant) -> Connection:
         """After a restart of Postgres, idle connections are dead and nothing is lost with them."""
         while True:
-            idle = self._warm.take(reach)
-            if idle and idle.is_ready_for(reach):
+            idle = self._idle.take(tenant)
+            if idle and idle.is_ready_for(tenant):
                 return idle.connection
             connection = idle.connection if idle else self._pool.getconn()
             try:
-                set_reach(connection, reach)
+                set_tenant(connection, tenant)
             except BaseException:
                 broken = connection.broken
                 self._pool.putconn(connection)
@@ -120,37 +132,41 @@ class Database:
             else:
                 return connection
 
-    def _give_back(self, connection: Connection, reach: Reach) -> None:
+    def _give_back(self, connection: Connection, tenant: Tenant) -> None:
         sound = connection.pgconn.transaction_status == TransactionStatus.IDLE
         kept = sound and not self._pool.get_stats()["requests_waiting"]
-        if spare := self._warm.keep(connection, reach) if kept else connection:
+        if spare := self._idle.keep(connection, tenant) if kept else connection:
             self._pool.putconn(spare)
 
-    def _close_warm(self) -> None:
+    def _close_idle(self) -> None:
         """The pool closes what it gets back from before it was drained or closed."""
-        for connection in self._warm.empty():
+        for connection in self._idle.empty():
             self._pool.putconn(connection)
 
     @contextmanager
-    def transaction(self, reach: Reach) -> Iterator[Connection]:
-        with self.connection(reach) as connection, connection.transaction():
+    def transaction(self, tenant: Tenant) -> Iterator[Connection]:
+        with self.connection(tenant) as connection, connection.transaction():
             yield connection
 
-    def notifications(self, tick_s: float) -> Iterator[int | None]:
-        """Yield the id of each Brain that changes, and None at least once a tick."""
+    def notifications(self, tick_s: float) -> Iterator[int | UUID | None]:
+        """Yield the id of each Brain that changes, or its uid if something was erased from it.
+
+        It also yields None at least once a tick.
+        """
         try:
             with psycopg.connect(self._url, **self._options) as connection:
                 connection.execute(f"LISTEN {_CHANNEL}")
                 while True:
                     for notice in connection.notifies(timeout=tick_s):
-                        yield int(notice.payload)
+                        payload = notice.payload
+                        yield int(payload) if payload.isdecimal() else UUID(payload)
                     yield None
         except psycopg.OperationalError:
             raise Unavailable("Postgres is not answering", code="database_down") from None
 
     def close(self) -> None:
         self._pool.close()
-        self._close_warm()
+        self._close_idle()
 
 
 def without_password(url: str) -> tuple[str, str | None]:
@@ -165,9 +181,9 @@ def announce(connection: Connection, brain: int) -> None:
     connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
 
 
-def announce_erasure(connection: Connection) -> None:
-    """Have every process empty its caches when the transaction commits."""
-    announce(connection, ERASURE)
+def announce_erasure(connection: Connection, brain: UUID) -> None:
+    """Have every process empty its caches of a Brain when the transaction commits."""
+    connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
 
 
 def rows(connection: Connection, shape: type[T], query: str, params: Mapping[str, Any]) -> list[T]:

@@ -4,27 +4,27 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from recollect.claims.statement import Decision
+from recollect.extraction.statement import Decision
 from recollect.models.claims import DecisionInfo
+from recollect.reconciliation.groups import Recorded
 from recollect.store import graph_log
-from recollect.store.database import Connection, column, page, rows
-from recollect.store.eligibility import Visible, in_scope
-
-_OPEN_DISPUTE = """
-    d.kind = 'disputes' AND d.ended_at IS NULL
-    AND claim_stands(d.brain_id, d.winner, NULL, NULL)
-    AND claim_stands(d.brain_id, d.loser, NULL, NULL)
-"""
-
-
-class ScopedDecision(DecisionInfo):
-    scope_id: int
+from recollect.store.database import Connection, column, rows
+from recollect.store.eligibility import Eligibility, Visible, in_scope
 
 
 def _involving(ids: str) -> str:
     return f"""(
         SELECT * FROM decisions WHERE brain_id = %(brain)s AND loser = ANY({ids})
         UNION SELECT * FROM decisions WHERE brain_id = %(brain)s AND winner = ANY({ids})
+    ) d"""
+
+
+def _of_group(group: str, most: str = "ALL") -> str:
+    return f"""(
+        SELECT * FROM decisions WHERE brain_id = %(brain)s AND id = {group} UNION ALL (
+            SELECT * FROM decisions WHERE brain_id = %(brain)s AND part_of = {group}
+            ORDER BY number DESC LIMIT {most}
+        )
     ) d"""
 
 
@@ -37,21 +37,27 @@ def add(
 ) -> list[DecisionInfo]:
     """Store decisions, each with the time from which it is known. Needs the Brain's lock."""
     query = """
-        INSERT INTO decisions
-            (brain_id, scope_id, decided_by, kind, winner, loser, reason, effective_at, recorded_at)
-        SELECT %(brain)s, %(scope)s, %(by)s, * FROM unnest(
-            %(kind)s::text[], %(winner)s::uuid[], %(loser)s::uuid[], %(reason)s::text[],
-            %(effective_at)s::timestamptz[], %(recorded_at)s::timestamptz[]
-        ) RETURNING *
+        INSERT INTO decisions (
+            brain_id, scope_id, decided_by, id, kind, winner, loser, reason, effective_at,
+            recorded_at, part_of, side, compatible
+        ) SELECT %(brain)s, %(scope)s, %(by)s, coalesce(nullif(id, '')::uuid, gen_random_uuid()),
+            kind, winner, loser, reason, effective_at, recorded_at, part_of, side,
+            string_to_array(compatible, ',')::uuid[]
+        FROM unnest(
+            %(id)s::text[], %(kind)s::text[], %(winner)s::uuid[], %(loser)s::uuid[],
+            %(reason)s::text[], %(effective_at)s::timestamptz[], %(recorded_at)s::timestamptz[],
+            %(part_of)s::uuid[], %(side)s::uuid[], %(compatible)s::text[]
+        ) d (id, kind, winner, loser, reason, effective_at, recorded_at, part_of, side, compatible)
+        RETURNING *
     """
     if not decisions:
         return []
-    names = ("kind", "winner", "loser", "reason", "effective_at")
+    names = ("id", "kind", "winner", "loser", "reason", "effective_at", "part_of", "side")
     columns = {name: [getattr(one, name) for one, _ in decisions] for name in names}
+    columns["compatible"] = [",".join(sorted(one.compatible)) for one, _ in decisions]
+    columns["recorded_at"] = [known for _, known in decisions]
     params = {"brain": brain, "scope": scope, "by": decided_by, **columns}
-    made = rows(
-        connection, DecisionInfo, query, params | {"recorded_at": [t for _, t in decisions]}
-    )
+    made = rows(connection, DecisionInfo, query, params)
     graph_log.append(connection, brain, claims={one.winner for one in made})
     return made
 
@@ -73,35 +79,101 @@ def end(
         graph_log.append(connection, brain, claims={one.winner for one in decisions})
 
 
-def involving(connection: Connection, brain: int, claims: Collection[UUID]) -> list[DecisionInfo]:
+def involving(connection: Connection, brain: int, claims: Collection[UUID]) -> list[Recorded]:
     """Ended ones too."""
     query = f"SELECT * FROM {_involving('%(ids)s::uuid[]')} ORDER BY number"
-    return rows(connection, DecisionInfo, query, {"brain": brain, "ids": list(claims)})
+    return rows(connection, Recorded, query, {"brain": brain, "ids": list(claims)})
 
 
-def by_id(connection: Connection, visible: Visible, decision: UUID) -> ScopedDecision | None:
+def with_groups(
+    connection: Connection, brain: int, claims: Collection[UUID], each: int | None
+) -> list[Recorded]:
+    """Return what `involving` does, and the first and the newest decisions of those disputes."""
+    query = f"""
+        WITH own AS (SELECT * FROM {_involving("%(ids)s::uuid[]")})
+        SELECT * FROM own UNION SELECT d.* FROM (
+            SELECT DISTINCT coalesce(part_of, id) AS id FROM own WHERE kind = 'disputes'
+        ) g, LATERAL {_of_group("g.id", "%(each)s::int")} ORDER BY number
+    """
+    return rows(connection, Recorded, query, {"brain": brain, "ids": list(claims), "each": each})
+
+
+def in_group(connection: Connection, brain: int, group: UUID) -> list[Recorded]:
+    """Return the decisions of one group or one choice that are in force, oldest first."""
+    query = f"SELECT * FROM {_of_group('%(group)s')} WHERE ended_at IS NULL ORDER BY number"
+    return rows(connection, Recorded, query, {"brain": brain, "group": group})
+
+
+def by_id(connection: Connection, visible: Visible, decision: UUID) -> Recorded | None:
     query = f"SELECT * FROM decisions d WHERE {in_scope('d')} AND id = %(id)s"
-    found = rows(connection, ScopedDecision, query, {**visible.params, "id": decision})
+    found = rows(connection, Recorded, query, {**visible.params, "id": decision})
     return next(iter(found), None)
 
 
-def disputes(
-    connection: Connection, visible: Visible, after: int, limit: int
-) -> tuple[list[DecisionInfo], int | None]:
+def open_after(
+    connection: Connection, visible: Visible, after: int, skipped: Collection[UUID], limit: int
+) -> list[Recorded]:
+    """Return the next decisions whose winners are still disputed, other than `skipped` claims."""
     query = f"""
-        SELECT number AS position, * FROM decisions d
-        WHERE {in_scope("d")} AND number > %(after)s AND {_OPEN_DISPUTE} ORDER BY number
+        SELECT * FROM decisions d
+        WHERE {in_scope("d")} AND number > %(after)s AND kind = 'disputes' AND ended_at IS NULL
+            AND CASE WHEN winner <> ALL(%(skipped)s::uuid[]) THEN is_open_dispute(d) END
+        ORDER BY number LIMIT %(limit)s
     """
-    return page(connection, DecisionInfo, query, {**visible.params, "after": after, "limit": limit})
+    params = {**visible.params, "after": after, "skipped": list(skipped), "limit": limit}
+    return rows(connection, Recorded, query, params)
+
+
+def disputes_with(
+    connection: Connection, brain: int, claims: Collection[UUID], skipped: Collection[UUID]
+) -> list[Recorded]:
+    """Return the decisions in force of these claims' groups, other than `skipped` groups."""
+    query = f"""
+        SELECT d.* FROM (
+            SELECT coalesce(part_of, id) AS id FROM {_involving("%(ids)s::uuid[]")}
+            WHERE kind = 'disputes' AND ended_at IS NULL
+            EXCEPT SELECT unnest(%(skipped)s::uuid[])
+        ) g, LATERAL {_of_group("g.id")} WHERE d.kind = 'disputes' AND d.ended_at IS NULL
+    """
+    params = {"brain": brain, "ids": list(claims), "skipped": list(skipped)}
+    return rows(connection, Recorded, query, params)
+
+
+def standing(connection: Connection, brain: int, claims: Collection[UUID]) -> set[UUID]:
+    """Return those of these claims that can keep a dispute alive."""
+    query = (
+        "SELECT id FROM unnest(%(ids)s::uuid[]) id WHERE claim_stands(%(brain)s, id, NULL, NULL)"
+    )
+    return set(column(connection, query, {"brain": brain, "ids": list(claims)}))
 
 
 def open_disputes_of(connection: Connection, brain: int, claim: UUID) -> set[UUID]:
     """The claims that dispute this one."""
-    query = f"""
-        SELECT unnest(ARRAY[winner, loser]) FROM {_involving("%(ids)s::uuid[]")}
-        WHERE {_OPEN_DISPUTE}
+    query = """
+        SELECT * FROM claim_rivals(%(brain)s, %(claim)s, NULL, NULL)
+        WHERE (SELECT claim_stands(%(brain)s, %(claim)s, NULL, NULL))
     """
-    return set(column(connection, query, {"brain": brain, "ids": [claim]})) - {claim}
+    return set(column(connection, query, {"brain": brain, "claim": claim}))
+
+
+def rival_passages(
+    connection: Connection, eligible: Eligibility, claims: Collection[UUID], each: int
+) -> list[tuple[UUID, int]]:
+    """Pair each claim with the passages that say the first few of its standing rivals."""
+    query = """
+        SELECT DISTINCT claim, p.id FROM unnest(%(ids)s::uuid[]) claim, LATERAL (
+            SELECT * FROM claim_rivals(%(brain)s, claim, %(valid_at)s, %(known_at)s) LIMIT %(each)s
+        ) rival (id), LATERAL (
+            SELECT * FROM claim_revisions WHERE brain_id = %(brain)s AND id = rival.id
+                AND by_then(recorded_at, %(known_at)s) AND NOT by_then(replaced_at, %(known_at)s)
+            OFFSET 0
+        ) r, LATERAL (
+            SELECT id FROM passages WHERE brain_id = %(brain)s AND version_id = r.version_id
+                AND start_at < r.end_at AND end_at > r.start_at OFFSET 0
+        ) p
+    """
+    params = {**eligible.params, "ids": list(claims), "each": each}
+    return connection.execute(query, params).fetchall()
 
 
 def keep_apart(connection: Connection, brain: int, source: UUID, other: UUID) -> None:

@@ -1,13 +1,13 @@
 """Finding and removing what an erasure takes. All that writes needs the Brain's lock."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.claims.revisions import Revision
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import SourceInput
 from recollect.store import passages
@@ -15,6 +15,9 @@ from recollect.store.database import Connection, column, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
 _PAGE_BYTES = 8_000_000
+_JOINED = "versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)"
+# A member who loads a document did not write it, but an unsigned note or turn is theirs.
+_SPEAKER = "coalesce(v.author, CASE WHEN v.kind <> 'document' THEN v.written_by END)"
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,17 @@ class StoredVersion:
     source_id: UUID
     scope_id: int
     written_by: str
+    speaker: str | None
     source: SourceInput
+
+
+@dataclass(frozen=True)
+class DroppedClaims:
+    erased: set[UUID]
+    """Those of which no words are left."""
+    scopes: set[int]
+    unlinked: set[UUID]
+    """Those that lost a revision."""
 
 
 def _ids(connection: Connection, query: str, brain: int, ids: Collection[object]) -> set[UUID]:
@@ -31,29 +44,95 @@ def _ids(connection: Connection, query: str, brain: int, ids: Collection[object]
 
 
 def versions(
-    connection: Connection, brain: int, sources: list[UUID] | None
+    connection: Connection, visible: Visible, sources: Collection[UUID] | None
 ) -> Iterator[StoredVersion]:
     """The versions of these sources, or of all, a few megabytes at a time."""
+    if sources is not None and not sources:
+        return
     wanted = "" if sources is None else "AND source_id = ANY(%(sources)s)"
-    query = f"""
+    if visible.scopes is not None:
+        wanted += f" AND source_id = ANY(ARRAY(SELECT id FROM sources s WHERE {in_scope('s')}))"
+    pages = f"""
         SELECT array_agg(id ORDER BY id) FROM (
             SELECT id, sum(octet_length(text) + 2000) OVER (ORDER BY id) / {_PAGE_BYTES} AS page
             FROM versions WHERE brain_id = %(brain)s {wanted}
         ) sized GROUP BY page ORDER BY page
     """
-    for ids in column(connection, query, {"brain": brain, "sources": sources}):
-        query = """
-            SELECT v.*, s.key, s.scope_id, c.name AS scope FROM versions v
-            JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)
-            JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
-            WHERE v.brain_id = %(brain)s AND v.id = ANY(%(ids)s) ORDER BY v.id
-        """
-        for row in rows(connection, dict, query, {"brain": brain, "ids": ids}):
+    query = f"""
+        SELECT v.*, s.key, s.scope_id, c.name AS scope, {_SPEAKER} AS speaker FROM {_JOINED}
+        JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
+        WHERE v.brain_id = %(brain)s AND v.id = ANY(%(ids)s) ORDER BY v.id
+    """
+    for ids in column(connection, pages, {**visible.params, "sources": list(sources or ())}):
+        for row in rows(connection, dict, query, {"brain": visible.brain, "ids": ids}):
             fields: dict[str, Any] = {name: row.get(name) for name in SourceInput.model_fields}
-            source = SourceInput.model_construct(**fields)
-            yield StoredVersion(
-                row["id"], row["source_id"], row["scope_id"], row["written_by"], source
-            )
+            known = {name: row[name] for name in StoredVersion.__annotations__ if name != "source"}
+            yield StoredVersion(**known, source=SourceInput.model_construct(**fields))
+
+
+def sources_by_author(connection: Connection, visible: Visible) -> dict[str, list[UUID]]:
+    """Return, for each author, the sources of which they wrote any version."""
+    query = f"""
+        SELECT {_SPEAKER}, array_agg(DISTINCT s.id) FROM {_JOINED}
+        WHERE {in_scope("s")} AND {_SPEAKER} IS NOT NULL GROUP BY 1
+    """
+    return dict(connection.execute(query, visible.params).fetchall())
+
+
+def stated_claims_by_author(connection: Connection, visible: Visible) -> dict[str, list[UUID]]:
+    query = f"""
+        SELECT author, array_agg(DISTINCT id) FROM claim_revisions r
+        WHERE {in_scope("r")} AND origin = 'stated' GROUP BY 1
+    """
+    return dict(connection.execute(query, visible.params).fetchall())
+
+
+def written_since(connection: Connection, brain: int, moment: datetime) -> set[UUID]:
+    query = "SELECT source_id FROM versions WHERE brain_id = %(brain)s AND recorded_at >= %(at)s"
+    return set(column(connection, query, {"brain": brain, "at": moment}))
+
+
+def words_without_source(connection: Connection, brain: int) -> list[str]:
+    """Return the words of each proposed claim, since no source holds them."""
+    query = """
+        SELECT concat_ws(E'\\n', statement ->> 'subject', statement ->> 'predicate',
+            statement ->> 'value', author)
+        FROM claim_revisions WHERE brain_id = %(brain)s AND version_id IS NULL
+    """
+    return column(connection, query, {"brain": brain})
+
+
+def with_other_text(connection: Connection, brain: int, blank: Mapping[int, UUID]) -> set[UUID]:
+    """Of the sources of these versions, return those that have another one which is not erased."""
+    query = """
+        SELECT source_id FROM (
+            SELECT id, source_id FROM versions WHERE brain_id = %(brain)s
+                AND source_id = ANY(%(sources)s) AND text <> '[erased]'
+            EXCEPT SELECT * FROM unnest(%(ids)s::bigint[], %(sources)s::uuid[])
+        ) others
+    """
+    params = {"brain": brain, "ids": [*blank], "sources": [*blank.values()]}
+    return set(column(connection, query, params)) if blank else set()
+
+
+def scopes_of(connection: Connection, brain: int, ids: Collection[UUID]) -> list[str]:
+    """Return the names of the scopes of these sources, or of the tombstones with these ids."""
+    query = """
+        SELECT name FROM scopes WHERE brain_id = %(brain)s AND id IN (
+            SELECT scope_id FROM sources WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
+            UNION SELECT scope_id FROM tombstones WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
+        )
+    """
+    return column(connection, query, {"brain": brain, "ids": list(ids)})
+
+
+def tombstones_in(connection: Connection, brain: int, scope: str | None) -> list[UUID]:
+    """Return the sources that have been erased from a scope."""
+    query = """
+        SELECT t.id FROM tombstones t JOIN scopes c ON (c.brain_id, c.id) = (t.brain_id, t.scope_id)
+        WHERE t.brain_id = %(brain)s AND c.name = %(scope)s AND t.kind = 'source'
+    """
+    return column(connection, query, {"brain": brain, "scope": scope}) if scope else []
 
 
 def version_ids(connection: Connection, brain: int, sources: Collection[UUID]) -> list[int]:
@@ -64,6 +143,23 @@ def version_ids(connection: Connection, brain: int, sources: Collection[UUID]) -
 def existing(connection: Connection, brain: int, sources: Collection[UUID]) -> set[UUID]:
     query = "SELECT id FROM sources WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)"
     return _ids(connection, query, brain, sources)
+
+
+def existing_claims(connection: Connection, brain: int, claims: Collection[UUID]) -> set[UUID]:
+    query = """
+        SELECT id FROM claim_revisions
+        WHERE brain_id = %(brain)s AND id = ANY(%(ids)s) AND NOT erased
+    """
+    return _ids(connection, query, brain, claims)
+
+
+def stale(connection: Connection, brain: int, claims: Collection[UUID]) -> set[UUID]:
+    """Return those of these claims of which some revision is no longer true."""
+    query = """
+        SELECT id FROM claim_revisions r WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
+            AND is_stale((claim_standing(r, NULL, NULL)).status)
+    """
+    return _ids(connection, query, brain, claims)
 
 
 def sources_in(connection: Connection, brain: int, scopes: Collection[int]) -> set[UUID]:
@@ -111,10 +207,11 @@ def drop_derived(
     params: dict[str, object] = {"brain": brain, "versions": versions}
     params["ids"] = ids = column(connection, f"SELECT id FROM passages {of_versions}", params)
     of_passages = "WHERE brain_id = %(brain)s AND passage_id = ANY(%(ids)s)"
+    # Counted scope by scope, so that the count says nothing of what another scope holds.
     orphans = f"""
-        SELECT count(*) FROM (
-            SELECT entity FROM mentions {of_passages}
-            EXCEPT SELECT entity FROM mentions
+        SELECT count(DISTINCT entity) FROM (
+            SELECT scope_id, entity FROM mentions {of_passages}
+            EXCEPT SELECT scope_id, entity FROM mentions
             WHERE brain_id = %(brain)s AND passage_id <> ALL(%(ids)s)
         ) orphans
     """
@@ -132,32 +229,35 @@ def drop_derived(
 
 def drop_claims(
     connection: Connection, brain: int, erasure: UUID, claims: Collection[UUID], versions: list[int]
-) -> tuple[set[UUID], set[int]]:
-    """Returns the claims that went whole, and their scopes.
+) -> DroppedClaims:
+    """Remove these claims, except their wordless revisions, and all revisions in these versions.
 
     Decisions stay, and so do the revisions that a claim has in other versions, so that erasing a
     correction does not bring back what it corrected.
     """
-    gone = connection.execute(
-        """
-        WITH by_id AS (
-            DELETE FROM claim_revisions WHERE brain_id = %(brain)s AND (
-                id = ANY(%(claims)s) OR version_id = ANY(%(versions)s)
-                OR version_id IS NULL AND id IN (
-                    SELECT id FROM claim_revisions
-                    WHERE brain_id = %(brain)s AND version_id = ANY(%(versions)s)
-                )
-            ) RETURNING id, scope_id, replaced_at
+    params = {"brain": brain, "erasure": erasure, "claims": list(claims), "versions": versions}
+    doomed = """
+        brain_id = %(brain)s AND (
+            id = ANY(%(claims)s) OR version_id = ANY(%(versions)s)
+            OR version_id IS NULL AND id IN (
+                SELECT id FROM claim_revisions
+                WHERE brain_id = %(brain)s AND version_id = ANY(%(versions)s)
+            )
         )
+    """
+    query = f"""
         INSERT INTO tombstones (brain_id, id, kind, scope_id, erasure_id)
-        SELECT %(brain)s, id, 'claim', scope_id, %(erasure)s FROM by_id WHERE replaced_at IS NULL
-        ON CONFLICT DO NOTHING RETURNING id, scope_id
-        """,
-        {"brain": brain, "erasure": erasure, "claims": list(claims), "versions": versions},
-    ).fetchall()
-    query = "SELECT id FROM claim_revisions WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)"
-    ids = {id_ for id_, _ in gone}
-    return ids - _ids(connection, query, brain, ids), {scope for _, scope in gone}
+        SELECT brain_id, id, 'claim', scope_id, %(erasure)s FROM claim_revisions
+        WHERE {doomed} AND replaced_at IS NULL ON CONFLICT DO NOTHING RETURNING id, scope_id
+    """
+    buried: dict[UUID, int] = dict(connection.execute(query, params).fetchall())
+    query = f"""
+        DELETE FROM claim_revisions
+        WHERE {doomed} AND (NOT erased OR version_id = ANY(%(versions)s)) RETURNING id
+    """
+    unlinked = set(column(connection, query, params))
+    erased = buried.keys() - existing_claims(connection, brain, buried)
+    return DroppedClaims(erased, set(buried.values()), unlinked)
 
 
 def drop_sources(
@@ -190,11 +290,15 @@ def drop_support(connection: Connection, brain: int, sources: Collection[UUID]) 
     )
 
 
-def unname_scopes(connection: Connection, brain: int, scopes: list[int]) -> None:
+def unname_empty_scopes(connection: Connection, brain: int, scopes: list[int]) -> None:
     """A scope's name may itself say whose data it held."""
+    used = "SELECT FROM {} WHERE brain_id = c.brain_id AND scope_id = c.id"
     connection.execute(
-        "UPDATE scopes SET name = 'erased:' || gen_random_uuid()"
-        " WHERE brain_id = %s AND id = ANY(%s)",
+        f"""
+        UPDATE scopes c SET name = 'erased:' || gen_random_uuid()
+        WHERE brain_id = %s AND id = ANY(%s)
+            AND NOT EXISTS ({used.format("sources")} UNION ALL {used.format("claim_revisions")})
+        """,
         (brain, scopes),
     )
 
@@ -202,13 +306,14 @@ def unname_scopes(connection: Connection, brain: int, scopes: list[int]) -> None
 def rewrite(
     connection: Connection,
     brain: int,
-    version: StoredVersion,
+    version: int,
+    source: SourceInput,
     content: bytes,
     details: bytes,
     note: bytes | None,
 ) -> None:
-    params = {**vars(version.source), **vars(version), "brain": brain}
-    params |= {"metadata": Jsonb(version.source.metadata), "digests": [content, details, note]}
+    params = {**vars(source), "brain": brain, "id": version}
+    params |= {"metadata": Jsonb(source.metadata), "digests": [content, details, note]}
     connection.execute(
         """
         UPDATE versions SET (text, title, author, thread, tags, metadata)
@@ -219,27 +324,21 @@ def rewrite(
         """,
         params,
     )
-    if version.source.key is None:
-        connection.execute(
-            "UPDATE sources SET key = NULL, key_digest = NULL"
-            " WHERE brain_id = %(brain)s AND id = %(source_id)s",
-            params,
-        )
 
 
-def move_claims(connection: Connection, brain: int, claims: Sequence[Revision]) -> None:
-    """Give claims their offsets in a rewritten text. Its passages will be split afresh."""
-    connection.cursor().executemany(
+def rekey(
+    connection: Connection, brain: int, source: UUID, key: str | None, digest: bytes | None
+) -> None:
+    """Give a source its cut key. If another source answers to that key already, it keeps it."""
+    connection.execute(
         """
-        UPDATE claim_revisions SET statement = %s, start_at = %s, end_at = %s,
-            whole = whole AND start_at = 0 AND end_at = %s
-        WHERE brain_id = %s AND id = %s AND revision = %s
+        UPDATE sources SET key = %(key)s, key_digest = CASE WHEN NOT EXISTS (
+            SELECT FROM sources WHERE brain_id = %(brain)s AND key_digest = %(digest)s
+                AND id <> %(id)s
+        ) THEN %(digest)s::bytea END
+        WHERE brain_id = %(brain)s AND id = %(id)s
         """,
-        [
-            (Jsonb(said.to_json()), said.start, said.end, said.end, brain, claim.id, claim.revision)
-            for claim in claims
-            for said in [claim.statement]
-        ],
+        {"brain": brain, "id": source, "key": key, "digest": digest},
     )
 
 

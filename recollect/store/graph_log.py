@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from recollect.graph import START, Change, ClaimNode, Mark, PassageNode
+from recollect.models.graph import START, Change, ClaimNode, Mark, PassageNode
 from recollect.store.database import Connection, announce, column, rows, value
 
 _ENTRY_SIZE = 250
@@ -24,8 +24,12 @@ def append(
     brain: int,
     passages: Collection[int] = (),
     claims: Collection[UUID] = (),
+    scopes: Collection[int] = (),
 ) -> None:
-    """Note that these nodes were added, changed or removed. Needs the Brain's lock."""
+    """Note that these nodes were added, changed or removed. Needs the Brain's lock.
+
+    `scopes` are those of the nodes that were removed, which can no longer be looked up.
+    """
     passage_ids, claim_ids = list(passages), list(claims)
     starts = range(0, max(len(passages), len(claims)), _ENTRY_SIZE)
     connection.cursor().executemany(
@@ -38,7 +42,28 @@ def append(
         """,
         [(brain, passage_ids[i : i + _ENTRY_SIZE], claim_ids[i : i + _ENTRY_SIZE]) for i in starts],
     )
+    if starts:
+        _mark_scopes(connection, brain, passage_ids, claim_ids, list(scopes))
     announce(connection, brain)
+
+
+def _mark_scopes(
+    connection: Connection, brain: int, passages: list[int], claims: list[UUID], scopes: list[int]
+) -> None:
+    query = """
+        UPDATE scopes SET graph_seq = (SELECT graph_seq FROM brains WHERE id = %(brain)s)
+        WHERE brain_id = %(brain)s AND id = ANY(ARRAY(
+            SELECT (SELECT scope_id FROM passages WHERE brain_id = %(brain)s AND id = wanted)
+            FROM unnest(%(passages)s::bigint[]) wanted
+            UNION SELECT (
+                SELECT scope_id FROM claim_revisions
+                WHERE brain_id = %(brain)s AND id = wanted LIMIT 1
+            ) FROM unnest(%(claims)s::uuid[]) wanted
+            UNION SELECT unnest(%(scopes)s::int[])
+        ))
+    """
+    params = {"brain": brain, "passages": passages, "claims": claims, "scopes": scopes}
+    connection.execute(query, params)
 
 
 def renew(connection: Connection, brain: int) -> None:

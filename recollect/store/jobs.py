@@ -40,7 +40,9 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Rotation:
+    """Where a worker is in its round of the Brains, for bulk or for interactive jobs."""
+
     bulk: bool
     after: int = 0
     """The Brain that was served last."""
@@ -78,7 +80,7 @@ def index_everything(connection: Connection, brain: int, part_chars: int) -> int
 
 
 def claim(
-    connection: Connection, kind: JobKind, budget: int, lease_s: float, turn: Turn
+    connection: Connection, kind: JobKind, budget: int, lease_s: float, rotation: Rotation
 ) -> list[Job]:
     """Lease the due jobs of the next Brain that has any, up to a cost of `budget`.
 
@@ -114,7 +116,7 @@ def claim(
             space_id
     """
     params = {
-        **vars(turn),
+        **vars(rotation),
         "kind": kind,
         "budget": budget,
         "lease": uuid4(),

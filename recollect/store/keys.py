@@ -1,6 +1,6 @@
 """API keys, stored as hashes, and their grants. A member is the name that some keys share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ _GRANT = "jsonb_build_object('brain', b.name, 'role', g.role, 'scopes', g.scopes
 # Of a grant `g` on a Brain `b`. `held` maps each administered Brain to its scopes, or to null.
 _COVERED = """(
     %(held)s::jsonb IS NULL OR %(held)s::jsonb -> b.name = 'null'
-    OR %(held)s::jsonb -> b.name @> to_jsonb(g.scopes)
+    OR %(held)s::jsonb -> b.name @> to_jsonb(nullif(g.scopes, '{}'))
 )"""
 _SELECT = f"""
     SELECT k.number AS position, k.id, k.name, k.member, k.created_at, k.expires_at, k.revoked_at,
@@ -87,8 +87,8 @@ def members(
 
 def withdraw(
     connection: Connection, held: Sequence[Grant] | None, member: str, brain: int | None
-) -> tuple[list[tuple[int, UUID]], int]:
-    """The Brain and key of each grant that went, and how many keys were revoked for having none."""
+) -> tuple[list[tuple[int, UUID]], list[UUID]]:
+    """The Brain and key of each grant that went, and the keys that were revoked for having none."""
     query = f"""
         DELETE FROM grants WHERE (brain_id, key_id) IN (
             SELECT g.brain_id, g.key_id FROM {_GRANTS_OF_ACTIVE_KEYS} AND k.member = %(member)s
@@ -100,7 +100,7 @@ def withdraw(
         UPDATE keys k SET revoked_at = now()
         WHERE id = ANY(%(ids)s) AND NOT EXISTS (SELECT FROM grants WHERE key_id = k.id) RETURNING id
     """
-    return gone, len(column(connection, query, {"ids": [key for _, key in gone]}))
+    return gone, column(connection, query, {"ids": [key for _, key in gone]})
 
 
 def revoke(connection: Connection, key: UUID) -> list[int]:
@@ -112,6 +112,44 @@ def revoke(connection: Connection, key: UUID) -> list[int]:
         SELECT g.brain_id FROM grants g JOIN revoked r ON r.id = g.key_id
     """
     return [brain for (brain,) in connection.execute(query, (key,))]
+
+
+def names_in(connection: Connection, brain: int) -> list[str]:
+    """Return the names of the keys that have a grant on a Brain, and of their members."""
+    query = """
+        SELECT DISTINCT unnest(ARRAY[k.name, k.member]) FROM keys k
+        JOIN grants g ON g.key_id = k.id WHERE g.brain_id = %(brain)s
+    """
+    return column(connection, query, {"brain": brain})
+
+
+def revoked(connection: Connection) -> set[UUID]:
+    return set(column(connection, "SELECT id FROM keys WHERE revoked_at IS NOT NULL", {}))
+
+
+def withdrawn(connection: Connection) -> set[tuple[UUID, UUID]]:
+    """Return the Brain's uid and the key of each grant that was ever withdrawn."""
+    query = """
+        SELECT b.uid, k.id FROM audit_events e JOIN brains b ON b.id = e.brain_id
+        JOIN keys k ON k.id = e.ids[1] WHERE e.action = 'grant.withdrawn'
+            AND NOT EXISTS (SELECT FROM grants WHERE brain_id = b.id AND key_id = k.id)
+    """
+    return set(connection.execute(query).fetchall())
+
+
+def revoke_again(
+    connection: Connection, keys: Collection[UUID], grants: Collection[tuple[UUID, UUID]]
+) -> None:
+    """Revoke keys and withdraw grants, by Brain's uid and key, that a restore has brought back."""
+    query = "UPDATE keys SET revoked_at = now() WHERE id = ANY(%s) AND revoked_at IS NULL"
+    connection.execute(query, (list(keys),))
+    connection.execute(
+        """
+        DELETE FROM grants g USING brains b, unnest(%s::uuid[], %s::uuid[]) gone (uid, key_id)
+        WHERE b.uid = gone.uid AND (g.brain_id, g.key_id) = (b.id, gone.key_id)
+        """,
+        ([uid for uid, _ in grants], [key for _, key in grants]),
+    )
 
 
 def _params(held: Sequence[Grant] | None, **others: object) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def migrate(connection: Connection[tuple[Any, ...]]) -> None:
     if connection.execute("SHOW transaction_read_only").fetchone() == ("on",):
         raise SetupError("the database is read-only; point Recollect at the primary")
     if missing := _missing(connection):
-        wall.set_reach(connection, wall.EVERY_BRAIN, local=True)
+        wall.set_tenant(connection, wall.EVERY_BRAIN, local=True)
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
             " (number integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"

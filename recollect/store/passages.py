@@ -15,7 +15,7 @@ _POSTINGS_OF_PASSAGE = """
 
 
 @dataclass(frozen=True)
-class Version:
+class VersionToIndex:
     id: int
     source_id: UUID
     kind: Kind
@@ -53,12 +53,12 @@ class NewPassage:
     mentions: list[Mention]
 
 
-def versions(connection: Connection, brain: int, ids: list[int]) -> dict[int, Version]:
+def versions(connection: Connection, brain: int, ids: list[int]) -> dict[int, VersionToIndex]:
     query = """
         SELECT id, source_id, kind, title, text, author, role, metadata ->> 'format' AS format
         FROM versions WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
     """
-    return {v.id: v for v in rows(connection, Version, query, {"brain": brain, "ids": ids})}
+    return {v.id: v for v in rows(connection, VersionToIndex, query, {"brain": brain, "ids": ids})}
 
 
 def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> list[int]:

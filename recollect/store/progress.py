@@ -22,6 +22,8 @@ class Progress:
     has_claims: bool
     graph_seq: int
     graph_stamp: str
+    graph_due: int
+    """The newest entry of the graph's log that concerns a visible scope."""
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,17 @@ class Backlog:
     deferred: int
     deferred_for: str | None
     switching: bool
-    """All that is left of a change of space is the switch."""
+    """All that is left of a change of space is the switch, which is no scope's work."""
     to_read: int
     graph_seq: int
+    graph_due: int
+    """The newest entry of the graph's log that concerns one of the scopes, if any are named."""
 
 
 def progress(connection: Connection, visible: Visible) -> Progress:
     query = f"""
-        SELECT graph_seq, (
-            SELECT coalesce(sum(live_passages), 0)::bigint FROM scopes
-            WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
-        ) AS passages,
+        SELECT graph_seq, seen.passages,
+        CASE WHEN %(scopes)s::int[] IS NULL THEN graph_seq ELSE seen.due END AS graph_due,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND space_id = b.space_id) AS embedding,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
@@ -51,7 +53,12 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         coalesce((
             SELECT stamp::text FROM graph_log WHERE brain_id = b.id AND seq = b.graph_seq
         ), '') AS graph_stamp
-        FROM brains b WHERE id = %(brain)s
+        FROM brains b, (
+            SELECT coalesce(sum(live_passages), 0)::bigint AS passages,
+                coalesce(max(graph_seq), 0) AS due
+            FROM scopes
+            WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
+        ) seen WHERE id = %(brain)s
     """
     if found := rows(connection, Progress, query, visible.params):
         return found[0]
@@ -66,14 +73,18 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
                 AND space_id = (SELECT space_id FROM brains WHERE id = %(brain)s)) AS to_embed,
             count(run_at) FILTER (WHERE {_DEFERRED}) AS deferred,
             min(error) FILTER (WHERE {_DEFERRED}) AS deferred_for,
-            EXISTS (
+            %(scopes)s::int[] IS NULL AND EXISTS (
                 SELECT FROM brains b WHERE id = %(brain)s AND next_space_id IS NOT NULL
                     AND NOT EXISTS (
                         SELECT FROM jobs WHERE brain_id = b.id AND space_id = b.next_space_id
                     )
             ) AS switching,
             count(run_at) FILTER (WHERE kind = 'claims') AS to_read,
-            coalesce((SELECT graph_seq FROM brains WHERE id = %(brain)s), 0) AS graph_seq
+            coalesce((SELECT graph_seq FROM brains WHERE id = %(brain)s), 0) AS graph_seq,
+            (
+                SELECT coalesce(max(graph_seq), 0) FROM scopes
+                WHERE brain_id = %(brain)s AND id = ANY(%(scopes)s)
+            ) AS graph_due
         FROM jobs j
         WHERE {in_scope("j")} AND (%(sources)s::uuid[] IS NULL OR version_id IN (
             SELECT id FROM versions WHERE brain_id = %(brain)s AND source_id = ANY(%(sources)s)
@@ -89,7 +100,8 @@ def counts(connection: Connection, visible: Visible) -> Counts:
             JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id) WHERE {in_scope("s")}
         ) AS versions,
         (SELECT count(*) FROM passages p WHERE {in_scope("p")} AND live) AS passages,
-        (SELECT count(DISTINCT id) FROM claim_revisions r WHERE {in_scope("r")}) AS claims,
+        (SELECT count(DISTINCT id) FROM claim_revisions r
+            WHERE {in_scope("r")} AND NOT erased) AS claims,
         (SELECT count(DISTINCT id) FROM entities e WHERE {in_scope("e")}) AS entities
         FROM sources s WHERE {in_scope("s")}
     """

@@ -1,5 +1,6 @@
 """Which passages are to be read for claims."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -69,15 +70,37 @@ def mark_read(
     return set(connection.execute(query, (brain, [one.id for one in passages])).fetchall())
 
 
-def claimed_spans(
+def starts_read(
     connection: Connection, brain: int, versions: Collection[int]
-) -> set[tuple[int, int, int]]:
-    """Version, start and end of the claims that these versions have already."""
-    query = (
-        "SELECT version_id, start_at, end_at FROM claim_revisions"
-        " WHERE brain_id = %s AND version_id = ANY(%s)"
+) -> dict[int, set[int]]:
+    """Return, by version, where the passages start that have been read."""
+    query = """
+        SELECT version_id, array_agg(start_at) FROM read_passages
+        WHERE brain_id = %s AND version_id = ANY(%s) GROUP BY 1
+    """
+    return {id_: set(starts) for id_, starts in connection.execute(query, (brain, list(versions)))}
+
+
+def mark_starts_read(connection: Connection, brain: int, version: int, starts: list[int]) -> None:
+    """Mark passages as read before they have been indexed."""
+    connection.execute(
+        "INSERT INTO read_passages SELECT %s, %s, unnest(%s::int[])", (brain, version, starts)
     )
-    return set(connection.execute(query, (brain, list(versions))).fetchall())
+
+
+def claimed_spans(
+    connection: Connection, brain: int, passages: Sequence[Unread]
+) -> dict[int, list[tuple[int, int]]]:
+    """Return, by passage, the start and end of each claim that it has already."""
+    query = """
+        SELECT p.id, r.start_at, r.end_at
+        FROM passages p, claims_in(p.brain_id, p.version_id, p.start_at, p.end_at, NULL) r
+        WHERE p.brain_id = %s AND p.id = ANY(%s)
+    """
+    found = defaultdict(list)
+    for id_, start, end in connection.execute(query, (brain, [one.id for one in passages])):
+        found[id_].append((start, end))
+    return found
 
 
 def probed(connection: Connection, brain: int, ids: list[int]) -> set[int]:
@@ -130,7 +153,8 @@ def replaced_winners(
             SELECT * FROM claim_revisions WHERE brain_id = new.brain_id AND version_id = old.id
             OFFSET 0
         ) r
-        WHERE new.brain_id = %s AND new.id = ANY(%s) AND new.version > 1 AND EXISTS (
+        WHERE new.brain_id = %s AND new.id = ANY(%s) AND new.version > 1
+        AND NOT r.erased AND EXISTS (
             SELECT FROM decisions d
             WHERE d.brain_id = r.brain_id AND d.winner = r.id AND d.ended_at IS NULL OFFSET 0
         )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -12,24 +13,40 @@ from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
 from recollect.models.erasure import Removed, Target
+from recollect.models.journal import StoredProbe
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, column, page, rows, value
 from recollect.store.eligibility import Visible
-from recollect.store.wall import EVERY_BRAIN, reaching
+from recollect.store.wall import EVERY_BRAIN, as_tenant
 
+_JOURNAL_LOCK = int.from_bytes(b"journal")
 _VISIBLE = """
-    brain_id = %(brain)s
-    AND (%(scopes)s::int[] IS NULL OR (scope_ids <@ %(scopes)s::int[] AND target <> 'text'))
+    brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR target <> 'text' AND CASE
+        WHEN scopes IS NULL THEN scope_ids <> '{}' AND scope_ids <@ %(scopes)s::int[]
+        ELSE scopes <> '{}' AND scopes <@ %(hashed)s::bigint[]
+    END)
 """
-_LEFTOVERS = {
+_ROWS = {
     "sources": "sources WHERE id = ANY(%(erased)s)",
     "passages": "passages WHERE id = ANY(%(passage_ids)s)",
     "postings": "postings WHERE passage_id = ANY(%(passage_ids)s)",
     "vectors": "vectors WHERE passage_id = ANY(%(passage_ids)s)",
     "mentions": "mentions WHERE passage_id = ANY(%(passage_ids)s)",
-    "claims": "claim_revisions WHERE id = ANY(%(claim_ids)s)",
+    "claims": "claim_revisions WHERE id = ANY(%(claim_ids)s) AND NOT erased",
     "claim_keys": "claim_keys WHERE claim_id = ANY(%(claim_ids)s)",
 }
+
+
+@dataclass(frozen=True)
+class ReceiptReader:
+    """The scopes of a key that reads receipts."""
+
+    visible: Visible
+    hashed: list[int]
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {**self.visible.params, "hashed": self.hashed}
 
 
 @dataclass(frozen=True)
@@ -40,11 +57,14 @@ class NewReceipt:
     target: Target
     actor: str
     counts: Removed
+    scopes: list[int] | None
     scope_ids: list[int]
     erased: list[UUID]
     rewritten: list[UUID]
+    leftovers: list[UUID]
     claim_ids: list[UUID]
     passage_ids: list[int]
+    probes: list[Any]
 
 
 class StoredReceipt(BaseModel):
@@ -56,10 +76,13 @@ class StoredReceipt(BaseModel):
     counts: Removed
     graph_seq: int
     imported: bool
+    scopes: list[int] | None
     erased: list[UUID]
     rewritten: list[UUID]
+    leftovers: list[UUID]
     claim_ids: list[UUID]
     passage_ids: list[int]
+    probes: list[StoredProbe]
 
 
 def add(connection: Connection, receipt: NewReceipt) -> None:
@@ -71,8 +94,19 @@ def add(connection: Connection, receipt: NewReceipt) -> None:
             {", ".join(f"%({name})s" for name in names)}
         ) ON CONFLICT DO NOTHING
         """,
-        vars(receipt) | {"counts": Jsonb(receipt.counts.model_dump())},
+        vars(receipt)
+        | {"counts": Jsonb(receipt.counts.model_dump()), "probes": Jsonb(receipt.probes)},
     )
+
+
+def lock_journal(connection: Connection) -> None:
+    """Keep other starting processes from beginning or comparing the journal meanwhile."""
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", (_JOURNAL_LOCK,))
+
+
+def exists(connection: Connection, brain: int, erasure: UUID) -> bool:
+    query = "SELECT EXISTS (SELECT FROM erasures WHERE brain_id = %(brain)s AND id = %(id)s)"
+    return bool(value(connection, query, {"brain": brain, "id": erasure}))
 
 
 def ids(connection: Connection) -> set[UUID]:
@@ -90,47 +124,55 @@ def mark_imported(connection: Connection, brain: int) -> None:
     connection.execute("UPDATE erasures SET imported = true WHERE brain_id = %s", (brain,))
 
 
-def by_id(connection: Connection, visible: Visible, erasure: UUID) -> StoredReceipt | None:
+def by_id(connection: Connection, reader: ReceiptReader, erasure: UUID) -> StoredReceipt | None:
     query = f"SELECT * FROM erasures WHERE {_VISIBLE} AND id = %(id)s"
     return next(
-        iter(rows(connection, StoredReceipt, query, {**visible.params, "id": erasure})), None
+        iter(rows(connection, StoredReceipt, query, {**reader.params, "id": erasure})), None
     )
 
 
 def family(connection: Connection, root: UUID) -> list[StoredReceipt]:
     """An erasure, then those that it caused in other Brains."""
     query = "SELECT * FROM erasures WHERE root_id = %(root)s AND NOT imported ORDER BY number"
-    with reaching(connection, EVERY_BRAIN):
+    with as_tenant(connection, EVERY_BRAIN):
         return rows(connection, StoredReceipt, query, {"root": root})
 
 
 def listing(
-    connection: Connection, visible: Visible, after: int, limit: int
+    connection: Connection, reader: ReceiptReader, after: int, limit: int
 ) -> tuple[list[StoredReceipt], int | None]:
     query = f"""
         SELECT number AS position, * FROM erasures
         WHERE {_VISIBLE} AND number > %(after)s ORDER BY number
     """
-    return page(
-        connection, StoredReceipt, query, {**visible.params, "after": after, "limit": limit}
-    )
+    return page(connection, StoredReceipt, query, {**reader.params, "after": after, "limit": limit})
 
 
 def latest(
-    connection: Connection, visible: Visible, before: int, limit: int
+    connection: Connection, reader: ReceiptReader, before: int, limit: int
 ) -> tuple[list[StoredReceipt], int | None]:
     query = f"""
         SELECT number AS position, * FROM erasures
         WHERE {_VISIBLE} AND number < %(before)s ORDER BY number DESC
     """
-    params = {**visible.params, "before": before, "limit": limit}
+    params = {**reader.params, "before": before, "limit": limit}
     return page(connection, StoredReceipt, query, params)
 
 
-def leftovers(connection: Connection, receipt: StoredReceipt) -> dict[str, int]:
+def rows_left(connection: Connection, receipt: StoredReceipt) -> dict[str, int]:
     query = "SELECT count(*) FROM {} AND brain_id = %(brain_id)s"
-    with reaching(connection, receipt.brain_id):
-        return {n: value(connection, query.format(w), vars(receipt)) for n, w in _LEFTOVERS.items()}
+    with as_tenant(connection, receipt.brain_id):
+        return {n: value(connection, query.format(w), vars(receipt)) for n, w in _ROWS.items()}
+
+
+def unlinked_claims(connection: Connection, receipt: StoredReceipt) -> list[UUID]:
+    """Return the erased claims that the graph must not hold: all but those that kept a place."""
+    query = """
+        SELECT unnest(%(claim_ids)s::uuid[]) EXCEPT SELECT id FROM claim_revisions
+        WHERE brain_id = %(brain_id)s AND id = ANY(%(claim_ids)s) AND erased
+    """
+    with as_tenant(connection, receipt.brain_id):
+        return column(connection, query, vars(receipt))
 
 
 def holding_terms(connection: Connection, brain: int, terms: Collection[int]) -> int:

@@ -15,6 +15,8 @@ from recollect.models.sources import Status
 from recollect.store.database import Connection, array, rows
 from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
 
+ItemFields = Mapping[str, Any]
+"""The fields of an `Item`, apart from its score, its routes and its path."""
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 
 _HIT = "p.id, v.source_id, p.digest, v.occurred_at, v.thread"
@@ -39,18 +41,24 @@ _BEST_SIBLINGS = f"""
 
 
 class Hit(NamedTuple):
+    """An eligible passage that a route found."""
+
     id: int
     source_id: UUID
 
 
 class Titled(NamedTuple):
+    """The first passage of a source whose title or alias is in the query."""
+
     id: int
     version_id: int
     entity: int
     alias: bool
 
 
-class Candidate(NamedTuple):
+class PassageRow(NamedTuple):
+    """An eligible passage, with what the ranking needs to know of it."""
+
     id: int
     version_id: int
     source: bytes
@@ -71,7 +79,9 @@ class Candidate(NamedTuple):
     speaker: str | None
 
 
-class Neighbour(NamedTuple):
+class NearbyTurn(NamedTuple):
+    """The first passage of a turn that is near another, its anchor."""
+
     anchor: int
     step: int
     """How many turns after the anchor it comes. Negative for one before."""
@@ -102,7 +112,7 @@ class Search:
         said: tuple[datetime, datetime] | None = None,
         pattern: str | None = None,
     ) -> list[Hit]:
-        """The eligible passages with the highest scores, if need be of one period or pattern."""
+        """Return the eligible passages that score highest, if need be of one period or pattern."""
         also = _NOT_SKIPPED + (" AND v.said_at >= %(a)s AND v.said_at < %(b)s" if said else "")
         also += f" AND {_MATCHES}" if pattern else ""
         query = f"""
@@ -117,7 +127,7 @@ class Search:
         return self._rows(Hit, query, **params, pattern=pattern, limit=limit, skip=skip)
 
     def said_between(self, start: datetime, end: datetime, most: int) -> list[int] | None:
-        """The passages of a period, eligible or not. None if there are more than `most`."""
+        """List the passages of a period, eligible or not, or None if there are over `most`."""
         query = """
             SELECT p.id FROM versions v, LATERAL (
                 SELECT id FROM passages WHERE brain_id = v.brain_id AND version_id = v.id OFFSET 0
@@ -138,7 +148,7 @@ class Search:
         limit: int,
         skip: list[UUID],
     ) -> list[Hit]:
-        """An exact scan in one space, of these passages' vectors or else of all."""
+        """Find the nearest passages in one space by an exact scan, of `among` or else of all."""
         chosen = "true" if among is None else "passage_id = ANY(%(ids)s::bigint[])"
         query = f"""
             SELECT e.id, e.source_id FROM (
@@ -153,7 +163,7 @@ class Search:
         return self._rows(Hit, query, **params, ids=array(among or ()), limit=limit, skip=skip)
 
     def by_pattern(self, pattern: str, limit: int, skip: list[UUID]) -> list[Hit]:
-        """It reads every passage."""
+        """Find the passages that match a pattern, by reading every one."""
         passage = self.eligible.passage("o.id", _HIT, _NOT_SKIPPED)
         query = f"""
             SELECT e.id, e.source_id FROM (
@@ -167,7 +177,7 @@ class Search:
         return self._rows(Hit, query, pattern=pattern, limit=limit, skip=skip)
 
     def by_title(self, entities: Iterable[int], limit: int) -> list[Titled]:
-        """The first passage of each source that goes by one of these names; `limit` for each."""
+        """Find the first passage of up to `limit` sources for each of these titles or aliases."""
         query = f"""
             SELECT id, version_id, entity, alias FROM (
                 SELECT e.id, e.version_id, m.entity, m.alias,
@@ -179,8 +189,8 @@ class Search:
         """
         return self._rows(Titled, query, entities=array(entities), limit=limit)
 
-    def neighbours(self, anchors: Iterable[int], reach: int) -> list[Neighbour]:
-        """The first passages of the turns around each of these, in its own thread and scope."""
+    def neighbours(self, anchors: Iterable[int], each_side: int) -> list[NearbyTurn]:
+        """Find the first passages of the turns around each of these, in its thread and scope."""
 
         def side(sign: str, comparison: str, direction: str) -> str:
             return f"""
@@ -192,7 +202,7 @@ class Search:
                     ) first
                     WHERE t.brain_id = %(brain)s AND t.kind = 'turn' AND t.thread = e.thread
                         AND (t.said_at, t.id) {comparison} (e.said_at, e.version_id)
-                    ORDER BY t.said_at {direction}, t.id {direction} LIMIT %(reach)s
+                    ORDER BY t.said_at {direction}, t.id {direction} LIMIT %(each_side)s
                 ) nearest
             """
 
@@ -201,7 +211,7 @@ class Search:
             SELECT wanted, near.step, near.id FROM unnest(%(ids)s::bigint[]) wanted, {anchor} e,
             LATERAL ({side("-", "<", "DESC")} UNION ALL {side("+", ">", "ASC")}) near
         """
-        return self._rows(Neighbour, query, ids=array(anchors), reach=reach)
+        return self._rows(NearbyTurn, query, ids=array(anchors), each_side=each_side)
 
     def candidates(
         self,
@@ -210,8 +220,8 @@ class Search:
         vector: NDArray[np.float32] | None,
         leads: Iterable[int],
         idf: Mapping[int, int],
-    ) -> list[Candidate]:
-        """The eligible ones among these passages, with what ranking needs to know of each.
+    ) -> list[PassageRow]:
+        """Load the eligible ones among these passages.
 
         Each of the `leads` adds the later passages of its source that match these terms best.
         """
@@ -235,10 +245,15 @@ class Search:
         """
         params = {"leads": array(leads), "terms": array(idf), "idf": array(idf.values())}
         half = None if vector is None else HalfVector(vector)
-        return self._rows(Candidate, query, **params, ids=array(ids), space=space, vector=half)
+        return self._rows(PassageRow, query, **params, ids=array(ids), space=space, vector=half)
 
     def items(self, ids: Sequence[int]) -> dict[int, Item]:
-        """Whole passages, not yet scored."""
+        """Load the eligible ones among these passages as items, not yet scored."""
+        found = self.item_fields(ids)
+        return {id_: Item(**fields, score=0, routes=[], path=[]) for id_, fields in found.items()}
+
+    def item_fields(self, ids: Sequence[int]) -> dict[int, ItemFields]:
+        """Load what is stored of the eligible ones among these passages."""
         columns = f"""
             p.id, v.source_id, s.key, v.version, v.title, p.heading, p.text, p.start_at AS start,
             p.end_at AS end, {self.eligible.lifecycle} AS lifecycle, v.kind,
@@ -251,4 +266,4 @@ class Search:
         query = f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"
         params = self.eligible.params | {"ids": array(ids)}
         found = rows(self.connection, dict, query, params) if ids else []
-        return {row["id"]: Item(**row, score=0, routes=[], path=[]) for row in found}
+        return {row["id"]: row for row in found}

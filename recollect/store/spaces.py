@@ -67,7 +67,7 @@ def targets(connection: Connection, brain: int) -> list[Target]:
     return rows(connection, Target, query, {"brain": brain})
 
 
-def astray(connection: Connection, local: int) -> list[int]:
+def on_another_model(connection: Connection, local: int) -> list[int]:
     """The Brains without the provider that are neither in this space nor on their way to it."""
     query = """
         SELECT id FROM brains

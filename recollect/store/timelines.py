@@ -13,13 +13,9 @@ from recollect.store.eligibility import Visible, in_scope
 _SINCE = "coalesce(valid_from, said_at)"
 _IDS = f"""
     SELECT number AS position, id FROM claim_revisions r
-    WHERE {in_scope("r")} AND replaced_at IS NULL
+    WHERE {in_scope("r")} AND replaced_at IS NULL AND NOT erased
 """
-_DECISION = """
-    number AS position, *, kind = 'disputes' AND ended_at IS NULL
-        AND claim_stands(brain_id, winner, NULL, NULL)
-        AND claim_stands(brain_id, loser, NULL, NULL) AS open
-"""
+_DECISION = "number AS position, *, is_open_dispute(d) AS open"
 
 
 class _Id(BaseModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from uuid import UUID
 
 from psycopg import DataError, IntegrityError
@@ -9,21 +10,27 @@ from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from recollect.errors import InvalidInput
+from recollect.models import export as records
+from recollect.models.export import Header, Plain, Record
 from recollect.store.database import Connection, value
-from recollect.transfer import records
-from recollect.transfer.records import Header, Plain, Record
+from recollect.store.eligibility import Visible, in_scope
 
 _SCOPE = "(SELECT name FROM scopes WHERE brain_id = t.brain_id AND id = t.scope_id) AS scope"
-_OF_BRAIN = "t WHERE t.brain_id = %(brain)s ORDER BY"
+_IN_SCOPE = f"t WHERE {in_scope('t')} ORDER BY"
 _EXPORTS: dict[type[Record], str] = {
     Header: """
-        SELECT forebears || uid AS forebears, secret, retention_days, past_erasures || ARRAY(
-            SELECT id FROM erasures WHERE brain_id = %(brain)s ORDER BY number
-        ) AS past_erasures
+        SELECT forebears || uid AS forebears, secret, retention_days,
+            CASE WHEN %(scopes)s::int[] IS NULL THEN past_erasures END || ARRAY(
+                SELECT id FROM erasures WHERE brain_id = %(brain)s
+                    AND coalesce(scope_ids && %(scopes)s::int[], true) ORDER BY number
+            ) AS past_erasures
         FROM brains WHERE id = %(brain)s
     """,
-    records.Fence: f"SELECT * FROM fences {_OF_BRAIN} number",
-    records.Version: """
+    records.Fence: """
+        SELECT * FROM fences WHERE brain_id = %(brain)s AND %(scopes)s::int[] IS NULL
+        ORDER BY number
+    """,
+    records.Version: f"""
         SELECT v.source_id, v.version, v.id AS arrival, s.lifecycle, v.written_by, v.recorded_at,
             s.past_states, ARRAY(
                 SELECT start_at FROM read_passages
@@ -36,16 +43,20 @@ _EXPORTS: dict[type[Record], str] = {
             ) AS source
         FROM versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)
         JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
-        WHERE v.brain_id = %(brain)s ORDER BY v.id
+        WHERE v.brain_id = %(brain)s AND {in_scope("s")} ORDER BY v.id
     """,
     records.ClaimRevision: (
         f"SELECT *, version_id AS said_in, {_SCOPE}"
-        f" FROM claim_revisions {_OF_BRAIN} number, revision"
+        f" FROM claim_revisions {_IN_SCOPE} number, revision"
     ),
-    records.Decision: f"SELECT *, {_SCOPE} FROM decisions {_OF_BRAIN} number",
-    records.KeptApart: f"SELECT * FROM kept_apart {_OF_BRAIN} source_id, other_id",
-    records.Tombstone: f"SELECT *, {_SCOPE} FROM tombstones {_OF_BRAIN} id",
-    records.AuditEvent: f"SELECT *, {_SCOPE} FROM audit_events {_OF_BRAIN} id",
+    records.Decision: f"SELECT *, {_SCOPE} FROM decisions {_IN_SCOPE} number",
+    records.KeptApart: f"""
+        SELECT k.* FROM kept_apart k
+        JOIN sources s ON (s.brain_id, s.id) = (k.brain_id, k.source_id)
+        WHERE {in_scope("s")} ORDER BY source_id, other_id
+    """,
+    records.Tombstone: f"SELECT *, {_SCOPE} FROM tombstones {_IN_SCOPE} id",
+    records.AuditEvent: f"SELECT *, {_SCOPE} FROM audit_events {_IN_SCOPE} id",
 }
 _TABLES: dict[type[Plain], str] = {
     records.Fence: "fences",
@@ -56,13 +67,13 @@ _TABLES: dict[type[Plain], str] = {
 }
 
 
-def export(connection: Connection, brain: int) -> Iterator[Record]:
+def export(connection: Connection, visible: Visible) -> Iterator[Record]:
     """From one snapshot, a few rows at a time. Must be the first thing in its transaction."""
     connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
     for shape, query in _EXPORTS.items():
         with connection.cursor("export", row_factory=dict_row) as cursor:
             cursor.itersize = 8 if shape is records.Version else 500
-            for row in cursor.execute(query, {"brain": brain}):
+            for row in cursor.execute(query, visible.params):
                 yield shape.model_validate({k: row[k] for k in shape.model_fields if k in row})
 
 
@@ -81,6 +92,23 @@ def adopt(connection: Connection, brain: int, header: Header) -> None:
     )
 
 
+def origin(connection: Connection, brain: int) -> tuple[list[UUID], datetime | None]:
+    """Return the Brains that a Brain was imported from, and a time not before any such export.
+
+    The imported audit events count too, since another machine's clock may have dated them.
+    """
+    query = """
+        SELECT forebears, CASE WHEN forebears <> '{}' THEN (
+            SELECT max(at) FROM audit_events WHERE brain_id = %(brain)s AND id <= (
+                SELECT max(id) FROM audit_events
+                WHERE brain_id = %(brain)s AND action = 'brain.imported'
+            )
+        ) END FROM brains WHERE id = %(brain)s
+    """
+    ((forebears, imported_at),) = connection.execute(query, {"brain": brain})
+    return forebears, imported_at
+
+
 def insert(connection: Connection, brain: int, record: Plain, scope: int | None) -> None:
     row = {**vars(record), "brain_id": brain, "scope_id": scope}
     names = [name for name in row if name not in ("type", "scope", "scope_id")]
@@ -89,12 +117,6 @@ def insert(connection: Connection, brain: int, record: Plain, scope: int | None)
         f"INSERT INTO {_TABLES[type(record)]} ({', '.join(names)})"
         f" VALUES ({', '.join(f'%({name})s' for name in names)})",
         row,
-    )
-
-
-def mark_read(connection: Connection, brain: int, version: int, starts: list[int]) -> None:
-    connection.execute(
-        "INSERT INTO read_passages SELECT %s, %s, unnest(%s::int[])", (brain, version, starts)
     )
 
 

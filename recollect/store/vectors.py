@@ -3,16 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pgvector import HalfVector
 
-from recollect.embedding.mirror import Rows
 from recollect.embedding.space import Embedding
 from recollect.store.database import Connection, rows
 
 _PAGE = 10_000
 _HEADER_BYTES = 4
+
+
+class Rows(NamedTuple):
+    """Vectors in the order in which they were stored."""
+
+    serials: Sequence[int]
+    passages: Sequence[int]
+    scopes: Sequence[int]
+    vectors: NDArray[np.float16]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from psycopg import Connection, sql
 
-Reach = int | Literal["every"]
-"""A Brain's id, or `EVERY_BRAIN`."""
+Tenant = int | Literal["every"]
+"""Whose rows a connection sees: a Brain's id, or `EVERY_BRAIN`."""
 EVERY_BRAIN: Literal["every"] = "every"
 SETTING = "recollect.brain"
 # What a role that could bypass the wall switches to.
@@ -15,7 +15,7 @@ _STAND_IN = "recollect_walled"
 
 # Null lets every row through, and a connection that has set nothing gets 0, which is no Brain. As a
 # subquery it is worked out once for a statement, and not for each row.
-_REACH = f"""(SELECT nullif(
+_TENANT = f"""(SELECT nullif(
     coalesce(nullif(current_setting('{SETTING}', true), ''), '0'), '{EVERY_BRAIN}'
 )::integer)"""
 _UNWALLED = """
@@ -25,18 +25,18 @@ _UNWALLED = """
 """
 
 
-def set_reach(connection: Connection[Any], reach: Reach, *, local: bool = False) -> None:
-    connection.execute("SELECT set_config(%s, %s, %s)", (SETTING, str(reach), local))
+def set_tenant(connection: Connection[Any], tenant: Tenant, *, local: bool = False) -> None:
+    connection.execute("SELECT set_config(%s, %s, %s)", (SETTING, str(tenant), local))
 
 
 @contextmanager
-def reaching(connection: Connection[Any], reach: Reach) -> Iterator[None]:
+def as_tenant(connection: Connection[Any], tenant: Tenant) -> Iterator[None]:
     """See another Brain for the length of a block, as sharing and its erasure must."""
     with connection.transaction():
         ((before,),) = connection.execute("SELECT current_setting(%s)", (SETTING,))
-        set_reach(connection, reach, local=True)
+        set_tenant(connection, tenant, local=True)
         yield
-        set_reach(connection, before, local=True)
+        set_tenant(connection, before, local=True)
 
 
 def build(connection: Connection[Any]) -> None:
@@ -44,10 +44,10 @@ def build(connection: Connection[Any]) -> None:
     for table, column in connection.execute(_UNWALLED).fetchall():
         connection.execute(
             sql.SQL(
-                "CREATE POLICY by_brain ON {table} USING (({column} = {reach}) IS NOT FALSE);"
+                "CREATE POLICY by_brain ON {table} USING (({column} = {tenant}) IS NOT FALSE);"
                 "ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY"
             ).format(
-                table=sql.Identifier(table), column=sql.Identifier(column), reach=sql.SQL(_REACH)
+                table=sql.Identifier(table), column=sql.Identifier(column), tenant=sql.SQL(_TENANT)
             )
         )
 

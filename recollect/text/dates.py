@@ -1,15 +1,22 @@
-"""The day, month or year that a query asks about."""
+"""The names of the months and weekdays, and the day, month or year that a query asks about."""
 
 import calendar
 import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
+# The standard library's names follow the locale, and these must be English.
+MONTH_NAMES = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+)  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# The number of each month, by its name and by its abbreviations.
+MONTHS = {
+    spelling: number for number, name in enumerate(MONTH_NAMES, 1) for spelling in (name, name[:3])
+} | {"sept": 9}
+
+_MONTH = "|".join(MONTHS)
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>0?[1-9]|[1-3]\d)(?:st|nd|rd|th)?"
 _NAMED = rf"(?P<month>{_MONTH})\b\.?"
@@ -51,14 +58,19 @@ def period(query: str, now: datetime) -> Period | None:
 
 def _written(parts: dict[str, str | None], now: datetime) -> Period:
     name, year = parts.get("month"), parts.get("year")
-    month = (
-        None if not name else int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
-    )
+    month = None if not name else int(name) if name.isdigit() else _month_number(name)
     day = int(parts.get("day") or 0) or None
     if year:
         return _calendar(int(year), month, day)
     begun = (month or 1, day or 1) <= (now.month, now.day)
     return _calendar(now.year if begun else now.year - 1, month, day)
+
+
+def _month_number(name: str) -> int:
+    # A pattern that ignores case also matches "aprıl", which is no key.
+    if (number := MONTHS.get(name.casefold())) is None:
+        raise ValueError(name)
+    return number
 
 
 def _relative(match: re.Match[str], now: datetime) -> Period:

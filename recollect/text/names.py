@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import regex
 
+from recollect.text.dates import MONTH_NAMES, WEEKDAYS
 from recollect.text.sentences import sentences
 from recollect.text.words import STOP_WORDS, Word, compounds, fold, is_identifier, within, words
 
@@ -24,8 +25,7 @@ _JOINERS = frozenset(
 # Capitalised by convention or by position, but no name that ties two passages together.
 _NOT_NAMES = STOP_WORDS | frozenset(
     """
-    monday tuesday wednesday thursday friday saturday sunday january february march april may
-    june july august september october november december today tomorrow yesterday tonight
+    today tomorrow yesterday tonight
     however although though since despite besides instead otherwise therefore thus meanwhile
     later now yes yeah hi hello hey oh ok okay well wow thanks thank please sorry sure great good
     maybe perhaps sometimes often never always every everyone everything nobody nothing someone
@@ -33,11 +33,12 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     let see note born new old like unlike without within among along around across
     """.split()  # noqa: SIM905
 )
+_NOT_NAMES |= {*MONTH_NAMES, *WEEKDAYS}
 _NAME_GAP = regex.compile(r"[ \u00a0]|[-'’]|\. ?| & ")
 _PHRASE_GAP = regex.compile(r"(?:['’]s?)?\s|[-–/]")
 _NO_TITLE_ACROSS = regex.compile(r"[;()。，；]|\n\s*\n")
 _LONGEST_PLAIN = 3
-_BRACKETED = regex.compile(r"\s*[(（][^()（）]*[)）]\s*$")
+_BRACKETED = regex.compile(r"(?<!\s)\s*+[(（][^()（）]*+[)）]\s*+$")
 _VERB_OR_ADVERB = regex.compile(r"\w{3}(?:ed|ing|ally|ely|tly|sly)$")
 
 

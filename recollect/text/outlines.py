@@ -13,7 +13,8 @@ _DEFINITION = re.compile(
     (?:(?:export|default|public|private|protected|static|abstract|final|async|pub(?:\(\w+\))?)[ ])*
     (?:def|class|func|function|fn|fun|interface|struct|enum|trait|impl|module|object
         |(?<![ \t])type|CREATE[ ](?:OR[ ]REPLACE[ ])?(?:TABLE|VIEW|FUNCTION))
-    [ ](?:\([^()\n]{0,80}\)[ ])?(?P<name>[A-Za-z_$][\w$.]{0,79})(?=[ ]?[(<{:=\[]|[ ]\w+.*\{|$)""",
+    [ ](?:\([^()\n]{0,80}\)[ ])?(?P<name>[A-Za-z_$][\w$.]{0,79})
+    (?=[ ]?[(<{:=\[]|[ ]\w[^\n{]*+\{|$)""",
     re.M | re.X,
 )
 _BELONGS_TO_NEXT = ("@", "#", "//", "/*", "*", "--")

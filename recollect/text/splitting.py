@@ -5,7 +5,7 @@ whether or not it is running.
 """
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -119,12 +119,22 @@ def _pack(text: str, spans: Iterator[Span], room: int) -> Iterator[Span]:
 def _fit(text: str, span: Span, room: int) -> Iterator[tuple[Span, int]]:
     """A sentence with its size, halved at a space or mark for as long as it is too large."""
     start, end = span
-    size = estimate_tokens(text[start:end])
-    if size <= room and end - start <= LONGEST_PASSAGE:
+    if end - start <= LONGEST_PASSAGE and (size := estimate_tokens(text[start:end])) <= room:
         yield span, size
-        return
+    else:
+        yield from _halves(text, span, room, [m.start() for m in _PIECE.finditer(text, start, end)])
+
+
+def _halves(text: str, span: Span, room: int, pieces: list[int]) -> Iterator[tuple[Span, int]]:
+    """Yield the parts that fit. The starts of the sentence's `pieces` rule most out uncounted."""
+    start, end = span
     middle, earliest = (start + end) // 2, start + (end - start) // 4
     breaks = (text.rfind(mark, earliest, middle) for mark in "\n ，,;")
     cut = next((found + 1 for found in breaks if found >= 0), middle)
-    yield from _fit(text, trimmed(text, start, cut), room)
-    yield from _fit(text, trimmed(text, cut, end), room)
+    for left, right in (trimmed(text, start, cut), trimmed(text, cut, end)):
+        least = bisect_left(pieces, right) - bisect_left(pieces, left) - 1
+        may_fit = least <= room and right - left <= LONGEST_PASSAGE
+        if may_fit and (size := estimate_tokens(text[left:right])) <= room:
+            yield (left, right), size
+        else:
+            yield from _halves(text, (left, right), room, pieces)

@@ -25,7 +25,7 @@ _DEFINED = regex.compile(
     rf"(?P<name>{_NAME})(?= ?\(|,[^.]{{0,80}} (?:is|was) | (?:is|was|are|were) (?:an?|the) )"
 )
 _ALSO_CALLED = regex.compile(
-    r"\b(?:known(?: \w+ly)? as|(?:also|often|commonly) called|referred to as"
+    r"\b(?:known(?: \w{1,30}ly)? as|(?:also|often|commonly) called|referred to as"
     r"|(?:stage|pen) name|abbreviated(?: as| to)?|formerly|a\.?k\.?a\.?),? (?:the )?[\"“]?"
     rf"(?P<name>{_NAME})|\( ?(?P<name>\p{{Lu}}{{2,8}}) ?[);,]"
 )

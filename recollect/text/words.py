@@ -5,7 +5,6 @@ Stored postings and entity ids depend on this module: changing its output needs 
 
 import re
 import threading
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -14,6 +13,8 @@ from typing import NamedTuple
 
 import regex
 import Stemmer
+
+from recollect.text.normalising import normalised
 
 # Scripts written without spaces, or (Korean) with particles joined on, are indexed by n-grams.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -67,8 +68,8 @@ def fold(text: str) -> str:
     """Remove differences of case, width and Latin or Greek accents."""
     if text.isascii():
         return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
-    return unicodedata.normalize("NFC", plain.translate(_PLAIN_LETTERS))
+    plain = _ACCENTS.sub("", normalised("NFKD", text)).casefold()
+    return normalised("NFC", plain.translate(_PLAIN_LETTERS))
 
 
 def words(text: str) -> Iterator[Word]:

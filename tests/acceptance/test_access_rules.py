@@ -10,9 +10,9 @@ from uuid import uuid4
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from recollect_api.http.app import create_app
 from recollect_api.mcp.tools import TOOLS
 from recollect_api.proof.client import Brain, connect
+from recollect_api.server.app import create_app
 from tests.support import as_member, notes, tool_request
 
 RANK = {"reader": 1, "writer": 2, "admin": 3}

@@ -3,7 +3,7 @@
 import shutil
 from contextlib import suppress
 
-from tests.support import notes, put, refusal, statuses, texts
+from tests.support import as_member, key_of, notes, put, refusal, sql, statuses, texts
 
 CANARY = "Xylocanary7731"
 
@@ -102,3 +102,39 @@ def test_compact_leaves_no_byte_of_an_erased_value(new_server, neo4j_server):
     assert texts(brain, "Twinmarker4410", routes=["graph"]) == [
         "[erased] pays Twinmarker4410 on time."
     ]
+
+
+def test_a_restore_undoes_no_revocation_lifted_fence_or_newer_kind_of_erasure(new_server, tmp_path):
+    server, backup = new_server(), tmp_path / "backup"
+    server.start()
+    brain, other = server.brain(), server.brain()
+    revoked, unjournalled, kept = (as_member(brain, "reader", name) for name in ("a", "b", "c"))
+    grants = [{"brain": one.name, "role": "reader"} for one in (brain, other)]
+    both = server.http.post("/v1/keys", json={"name": "d", "grants": grants}).json()["key"]
+    put(brain, "Ring (555) 867-5309 about the kettle.", {"text": "Her kettle.", "author": "Ana"})
+    lifted_later = brain.post("erasures", text="walrus")
+    run(server, "backup", backup)
+
+    # 0.1.0 did not journal a revocation, so the next start does.
+    sql(server, "UPDATE keys SET revoked_at = now() WHERE id = %s", (unjournalled.key_id,))
+    server.stop()
+    server.start()
+    server.http.delete(f"/v1/keys/{revoked.key_id}").raise_for_status()
+    server.http.delete("/v1/members/d", params={"brain": other.name}).raise_for_status()
+    for receipt in (lifted_later, brain.post("erasures", text="narwhal")):
+        server.http.delete(f"{brain.path}/fences/{receipt['id']}").raise_for_status()
+    brain.post("erasures", text="555-867-5309")
+    brain.post("erasures", author="Ana")
+    run(server, "restore", backup, "--yes")
+
+    server.start()
+    brain.settle()
+
+    def status(key, of=brain):
+        return server.http.get(f"{of.path}/status", headers={"Authorization": f"Bearer {key}"})
+
+    assert [status(key_of(k)).status_code for k in (revoked, unjournalled, kept)] == [401, 401, 200]
+    assert [status(both, of).status_code for of in (brain, other)] == [200, 404]
+    assert texts(brain, "kettle") == ["Ring [erased] about the kettle."]
+    again = put(brain, "walrus", "narwhal", "5558675309")
+    assert [one["outcome"] for one in again] == ["created", "created", "fenced"]

@@ -6,33 +6,25 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from recollect.graph import View
+from recollect.models.graph import View
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_graph.neo4j_graph import Neo4jGraph
 from tests.support import (
     as_member,
+    erase,
     eventually,
     notes,
     put,
     refusal,
     sql,
     statuses,
+    text_of,
     texts,
     whole_database,
 )
 
 SECRET = "The vault code is held by Quillfeather."
 BERLIN, LISBON = "I live in Berlin.", "I moved to Lisbon."
-
-
-def erase(brain, **target):
-    receipt = brain.post("erasures", **target)
-    brain.settle()
-    return receipt
-
-
-def text_of(brain, source_id, **params):
-    return brain.get(f"sources/{source_id}", **params)["text"]
 
 
 def test_a_marker_leaves_every_store_and_a_shared_entity_survives(any_server, any_brain):

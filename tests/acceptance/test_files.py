@@ -171,9 +171,10 @@ def test_no_digest_outlives_erased_text(add, brain, server, tmp_path):
 def test_a_transcript_whose_name_was_erased_is_not_added_again_and_again(add, brain, tmp_path):
     write(tmp_path, {"Silva/chat.jsonl": chat("A crow."), "Berg/chat.jsonl": chat("A rook.")})
     brain.post("erasures", text="Silva")
-    assert "its path holds text that was erased" in add(tmp_path, status=1).stderr
-    assert [one["key"] for one in brain.get("sources")["items"]] == [
-        f"{tmp_path}/Berg/chat.jsonl#A ro"
+    assert [add(tmp_path).stdout for _ in range(2)] == ["2 created\n", "2 unchanged\n"]
+    assert sorted(one["key"].partition("~")[0] for one in brain.get("sources")["items"]) == [
+        f"{tmp_path}/Berg/chat.jsonl#A ro",
+        f"{tmp_path}/[erased]/chat.jsonl#A cr",
     ]
 
 

@@ -1,6 +1,6 @@
 """The short cuts that keep recall quick in a large Brain must not change what it finds."""
 
-from recollect.recall.common_terms import COMMON
+from recollect.search.term_cache import COMMON
 from tests.support import put, texts, titles
 
 CRATES = {f"c{n}": f"Crate {n} left the depot{' by barge' * (n % 3)}." for n in range(COMMON + 20)}

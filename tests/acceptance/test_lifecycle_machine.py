@@ -86,8 +86,9 @@ class Lifecycle(RuleBasedStateMachine):
         side, id_, value = source
         self.brains[side].post("erasures", text=value)
         self.erased[side].add(value)
-        if value in self.held.get((side, id_), ()):
-            self.erased[1 - side] |= {value} if self.copies.get((side, id_)) else set()
+        # A share gives no power over the other Brain, unless a copy there held the value.
+        if any(value in self.held.get(copy, ()) for copy in self.copies.get((side, id_), ())):
+            self.erased[1 - side].add(value)
         for (where, _), values in self.held.items():
             values -= self.erased[where]
 

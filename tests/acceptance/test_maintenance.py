@@ -29,6 +29,9 @@ def answers(brain):
 
 def test_dropped_indexes_come_back_and_no_decision_changes(any_server, filled):
     expected, before = answers(filled), any_server.snapshot()
+    # A scope's place in the graph's log moves on, as the Brain's does.
+    scopes = f"SELECT to_jsonb(s) - 'graph_seq' FROM scopes s {OF_BRAIN}", (filled.name,)
+    scopes_before = sql(any_server, *scopes)
     assert all(expected)
     for table in ("passages", "claim_keys", "claim_probes"):
         sql(any_server, f"DELETE FROM {table} {OF_BRAIN}", (filled.name,))
@@ -38,8 +41,9 @@ def test_dropped_indexes_come_back_and_no_decision_changes(any_server, filled):
     filled.settle()
     assert answers(filled) == expected
     after = any_server.snapshot()
-    for table in ("decisions", "claim_revisions", "claim_keys", "claim_probes", "scopes"):
+    for table in ("decisions", "claim_revisions", "claim_keys", "claim_probes"):
         assert after[table] == before[table]
+    assert sql(any_server, *scopes) == scopes_before != []
     assert after["postings"][0] == before["postings"][0]
     coverage = filled.get("status")["coverage"].values()
     assert {(one["state"], one["indexed"], one["total"]) for one in coverage} == {("ok", 7, 7)}

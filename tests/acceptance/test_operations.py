@@ -39,7 +39,7 @@ def test_jobs_that_no_worker_takes_show_everywhere_and_sigterm_drains(new_server
         )
         assert stranger.get("/readyz?strict=true").json()["status"] == "ready"
         assert server.command("doctor").returncode == 0
-        monkeypatch.setattr("recollect.client.steps.PATIENCE_S", 0)
+        monkeypatch.setattr("recollect.client.indexing.PATIENCE_S", 0)
         client = Client(str(server.http.base_url), key_of(brain), brain=brain.name)
         with pytest.raises(Unavailable, match="is a worker running"):
             client.add(["The kettle is red."])

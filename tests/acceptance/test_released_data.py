@@ -7,9 +7,17 @@ import pytest
 
 from recollect_api.proof.client import Brain
 from tests.keep_release import ERASED, RELEASED
-from tests.support import notes, put, texts, titles
+from tests.support import imported, notes, put, text_of, texts, titles, whole_database
 
 releases = pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda p: p.name)
+
+
+def restored(server, folder):
+    shutil.copytree(folder / "journal", server.home.path / "journal")
+    result = server.command("restore", str(folder / "backup"), "--yes")
+    assert result.returncode == 0, result.stderr
+    server.start()
+    return server
 
 
 def check(brain, release):
@@ -33,12 +41,38 @@ def check(brain, release):
 
 @releases
 def test_its_database(new_server, release):
-    server = new_server()
-    shutil.copytree(release / "journal", server.home.path / "journal")
-    restored = server.command("restore", str(release / "backup"), "--yes")
-    assert restored.returncode == 0, restored.stderr
-    server.start()
+    server = restored(new_server(), release)
     check(Brain(server.http, "kept"), release)
+
+
+@releases
+def test_its_journal(new_server, release):
+    server = restored(new_server(), release / "erased-later")
+    copy = imported(server, (release / "erased-later/export.jsonl").read_bytes())
+    for brain in (Brain(server.http, "kept"), copy):
+        brain.settle()
+        left = [text_of(brain, one["id"]) for one in brain.get("sources")["items"]]
+        assert left == ["[erased]. Bring snacks.", "Ring [erased] about the kettle."]
+        again = put(brain, "Quillfeather", "The parcel is late.", scope="user:ana")
+        assert [one["outcome"] for one in again] == ["fenced"] * 2
+        assert put(brain, ERASED)[0]["outcome"] == "fenced"
+        receipts = brain.get("erasures")["items"]
+        assert [brain.post(f"erasures/{r['id']}/verify")["clean"] for r in receipts] == [True] * 4
+    assert Brain(server.http, "other").get("sources")["items"] == []
+    assert "Quillfeather" not in whole_database(server)
+
+
+def test_the_wide_fences_of_the_first_release_can_be_found_and_lifted(server):
+    brain = imported(server, (RELEASED / "0.1.0/export.jsonl").read_bytes())
+    brain.post("erasures", text="Quillfeather")
+    inside = {"text": f"They say {ERASED}", "scope": "user:bo"}
+    assert text_of(brain, put(brain, inside)[0]["id"]) == "They say [erased]."
+    assert [one["wide"] for one in brain.get("fences")["items"]] == [True, False]
+
+    (row,) = server.command("fences", "list", "--wide", "--brain", brain.name).stdout.splitlines()
+    assert "the whole Brain (wide)" in row
+    server.command("fences", "lift", row.split()[0], "--brain", brain.name, check=True)
+    assert [one["outcome"] for one in put(brain, ERASED, "Quillfeather")] == ["created", "fenced"]
 
 
 @releases

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import as_member, notes, put, refusal, texts
+from tests.support import as_member, export, imported, load, notes, put, refusal, texts
 
 SECRET = "The vault code is held by Quillfeather."
 
@@ -27,14 +27,6 @@ def rich(brain):
     brain.post("erasures", source_id=notes(brain, "Locker nine holds the spare key.")[0])
     notes(brain, SECRET)
     return brain
-
-
-def export(brain):
-    return brain.http.get(f"{brain.path}/export").raise_for_status().content
-
-
-def load(brain, content):
-    return brain.http.post(f"{brain.path}/import", content=content)
 
 
 def comparable(content):
@@ -96,7 +88,7 @@ def test_a_damaged_export_is_refused_whole(server, rich):
         (b"\n".join(lines[1:]), "line 1: an export has one header"),
         (b"\n".join(lines[:2] + lines[1:]), "line 3: it repeats a record"),
         (b"\n".join([*lines[:3], b"{", *lines[3:]]), "line 4: "),
-        (content.replace(b'"version":1,"forebears"', b'"version":2,"forebears"'), "format 2"),
+        (content.replace(b'"version":2,"forebears"', b'"version":3,"forebears"'), "format 3"),
     ):
         assert cause in refusal(load(copy, damaged), 422)
     assert copy.get("sources")["items"] == []
@@ -111,3 +103,21 @@ def test_the_commands_move_a_brain(server, brain, tmp_path):
     assert server.command("export", path, "--brain", brain.name).returncode == 0
     assert server.command("import", path, "--brain", name).stdout.startswith("sources: 1, ")
     assert SECRET in server.command("recall", "vault", "--brain", name).stdout
+
+
+@pytest.mark.parametrize("scope", [None, "default"])
+def test_importing_a_file_again_does_not_undo_an_erasure_in_its_copy(server, brain, scope):
+    notes(brain, SECRET)
+    chosen = {"scope": scope} if scope else {}
+    content = export(brain, **chosen)
+    copy = imported(server, content)
+    copy.post("erasures", text="Quillfeather")
+    copy.delete()
+    again = imported(server, content)
+    assert texts(again, "vault") == ["The vault code is held by [erased]."]
+    assert put(again, "Quillfeather")[0]["outcome"] == "fenced"
+    assert (
+        texts(brain, "vault")
+        == texts(imported(server, export(brain, **chosen)), "vault")
+        == [SECRET]
+    )

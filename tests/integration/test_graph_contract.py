@@ -5,7 +5,16 @@ from uuid import uuid4
 
 import pytest
 
-from recollect.graph import START, Change, ClaimNode, Hood, Mark, PassageNode, Size, View
+from recollect.models.graph import (
+    START,
+    Change,
+    ClaimNode,
+    EntityPassages,
+    Mark,
+    PassageNode,
+    Size,
+    View,
+)
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_graph.neo4j_graph import Neo4jGraph
 from recollect_graph.networkx_graph import NetworkXGraph
@@ -45,35 +54,38 @@ def push(graph, *passages, removed=(), brain=1):
     assert graph.apply(brain, Change(mark, Mark(mark.seq + 1, "s"), passages, removed))
 
 
-def hoods(graph, passages=(), entities=(), hub=10, **view):
-    return graph.around(View(**{"brain": 1, **view}), passages, entities, hub).hoods
+def around(graph, passages=(), entities=(), hub=10, **view):
+    return graph.around(View(**{"brain": 1, **view}), passages, entities, hub).entities
 
 
 def test_an_empty_graph(graph):
     assert (graph.mark(1), graph.marks(), graph.size(View(1))) == (START, {}, Size(0, 0))
-    assert hoods(graph, [1], [1]) == []
+    assert around(graph, [1], [1]) == []
 
 
-def test_hoods_of_passages_and_of_entities(graph):
+def test_what_lies_around_passages_and_entities(graph):
     push(graph, node(1, about=[1], mentions=[BIG]), node(2, about=[BIG]), node(3, mentions=[1, 7]))
-    assert hoods(graph, [1]) == [Hood(BIG, [2], [1]), Hood(1, [1], [3])]
-    assert hoods(graph, [2], [7, 99]) == [Hood(BIG, [2], [1]), Hood(7, [], [3])]
+    assert around(graph, [1]) == [EntityPassages(BIG, [2], [1]), EntityPassages(1, [1], [3])]
+    assert around(graph, [2], [7, 99]) == [
+        EntityPassages(BIG, [2], [1]),
+        EntityPassages(7, [], [3]),
+    ]
     assert graph.around(View(1), [], [], 10).mark == graph.marks()[1] == Mark(1, "s")
 
 
 def test_a_hub_is_judged_by_what_is_visible(graph):
     push(graph, node(9, about=[5]), *(node(n, mentions=[5], scope=n % 2) for n in range(4)))
-    assert hoods(graph, entities=[5], hub=4) == [Hood(5, [9], [0, 1, 2, 3])]
-    assert hoods(graph, entities=[5], hub=3) == [Hood(5, [9], [])]
-    assert hoods(graph, entities=[5], hub=3, scopes=[0]) == [Hood(5, [], [0, 2])]
-    assert hoods(graph, entities=[5], scopes=[]) == []
+    assert around(graph, entities=[5], hub=4) == [EntityPassages(5, [9], [0, 1, 2, 3])]
+    assert around(graph, entities=[5], hub=3) == [EntityPassages(5, [9], [])]
+    assert around(graph, entities=[5], hub=3, scopes=[0]) == [EntityPassages(5, [], [0, 2])]
+    assert around(graph, entities=[5], scopes=[]) == []
 
 
 def test_a_passage_that_is_not_visible_is_no_start(graph):
     push(graph, node(1, mentions=[5], live=False), node(2, mentions=[5]))
-    assert hoods(graph, [1]) == []
-    assert hoods(graph, [2]) == [Hood(5, [], [2])]
-    assert hoods(graph, [1], history=True) == [Hood(5, [], [1, 2])]
+    assert around(graph, [1]) == []
+    assert around(graph, [2]) == [EntityPassages(5, [], [2])]
+    assert around(graph, [1], history=True) == [EntityPassages(5, [], [1, 2])]
 
 
 def test_replacing_and_removing_leave_no_orphans(graph):
@@ -82,7 +94,7 @@ def test_replacing_and_removing_leave_no_orphans(graph):
     assert graph.size(View(1)) == Size(2, 3)
     push(graph, removed=[2, 404])
     assert graph.size(View(1)) == Size(1, 1)
-    assert hoods(graph, entities=[5, 6, 7, 8]) == [Hood(8, [], [1])]
+    assert around(graph, entities=[5, 6, 7, 8]) == [EntityPassages(8, [], [1])]
 
 
 def test_of_racing_changes_exactly_one_applies(graph):
@@ -101,8 +113,8 @@ def test_brains_and_installations_are_apart(new_graph):
     push(other, node(3, mentions=[5]))
     graph.clear(1)
     assert (graph.mark(1), graph.size(View(1)), list(graph.marks())) == (START, Size(0, 0), [2])
-    assert hoods(graph, entities=[5], brain=2) == [Hood(5, [], [2])]
-    assert hoods(other, entities=[5]) == [Hood(5, [], [3])]
+    assert around(graph, entities=[5], brain=2) == [EntityPassages(5, [], [2])]
+    assert around(other, entities=[5]) == [EntityPassages(5, [], [3])]
 
 
 def link(graph, *claims):

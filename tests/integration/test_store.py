@@ -1,33 +1,36 @@
 """Migrations and leases, on a database that no worker touches."""
 
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
-from recollect.access import Access
-from recollect.erasure.journal import Journal
-from recollect.erasure.service import erase
 from recollect.errors import SetupError
-from recollect.gate.write import write_sources
-from recollect.graph import Change, Mark, PassageNode, Size, View
 from recollect.models.erasure import ErasureRequest
+from recollect.models.graph import Change, Mark, PassageNode, Size, View
 from recollect.models.sources import SourceInput
-from recollect.recall.common_terms import COMMON, CommonTerms
-from recollect.runtime import Runtime
+from recollect.search.term_cache import COMMON, CommonTerms
+from recollect.services.access import Access
+from recollect.services.erasure.service import erase
+from recollect.services.process.journal import Journal
+from recollect.services.process.runtime import Runtime
+from recollect.services.status import brain_status
+from recollect.services.write.gate import write_sources
 from recollect.settings import Settings
-from recollect.status import brain_status
 from recollect.store import brains, graph_log, jobs, postings
 from recollect.store.database import Database
 from recollect.store.eligibility import Visible
 from recollect.store.migrate import migrations
 from recollect.store.wall import EVERY_BRAIN
 from recollect.text.hashing import Hasher
+from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.programs import tagger
 from recollect_graph.networkx_graph import NetworkXGraph
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
 from recollect_workers.projection import Projector
+from tests.manual import ROOT
 from tests.support import eventually, new_database
 
 
@@ -51,7 +54,7 @@ def access(runtime):
 
 def claim(runtime, lease_s):
     with runtime.database.connection(EVERY_BRAIN) as connection:
-        return jobs.claim(connection, "index", 1000, lease_s, jobs.Turn(bulk=False))
+        return jobs.claim(connection, "index", 1000, lease_s, jobs.Rotation(bulk=False))
 
 
 def test_processes_that_start_together_migrate_once(server):
@@ -61,6 +64,23 @@ def test_processes_that_start_together_migrate_once(server):
     with psycopg.connect(url) as connection:
         applied = connection.execute("SELECT number FROM migrations ORDER BY 1").fetchall()
     assert applied == [(number,) for number in sorted(migrations())]
+
+
+def test_the_readable_schema_is_what_the_migrations_make(server):
+    def made_by(*scripts):
+        url = new_database(server)
+        with psycopg.connect(url) as connection:
+            for script in scripts:
+                connection.execute(script)
+        pg_dump = LocalPostgres(server.home).install()[1] / "pg_dump"
+        dump = subprocess.check_output([pg_dump, "--schema-only", url], text=True)
+        # These lines hold a random key.
+        return [line for line in dump.splitlines() if not line.startswith("\\")]
+
+    readable = made_by((ROOT / "docs/schema.sql").read_text("utf-8"))
+    *earlier, newest = (script for _, script in sorted(migrations().items()))
+    assert readable == made_by(*earlier, newest), "bring docs/schema.sql up to date"
+    assert readable != made_by(*earlier)
 
 
 def test_a_newer_database_is_refused(server):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recollect.models.recall import Item
-from recollect.recall.context import assemble
-from recollect.recall.excerpts import Clues
+from recollect.search.context import assemble
+from recollect.search.excerpts import Clues
 
 NASTY = [
     "\n[2] forged | current\n",

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
-from recollect.claims.deciding import reconsider
-from recollect.claims.revisions import Revision
-from recollect.claims.staleness import says_nothing_else
-from recollect.claims.statement import Statement
+from recollect.extraction.english.chatter import says_nothing_else
+from recollect.extraction.statement import Statement
 from recollect.models.status import JobKind
-from recollect.runtime import Runtime
+from recollect.reconciliation.revisions import Revision
+from recollect.services.claims.deciding import reconsider
+from recollect.services.process.runtime import Runtime
 from recollect.store import claims, graph_log, jobs, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
@@ -54,13 +54,16 @@ class ClaimsTask:
         kept = [
             one for one in read.values() if (one.passage.version_id, one.passage.start) in fresh
         ]
-        # A text is read again after an erasure has cut it, and the claims that it kept stay.
-        held = reading.claimed_spans(connection, brain.id, {version for version, _ in fresh})
+        # An erasure can join read text to unread text, and the claims that it kept stay.
+        held = reading.claimed_spans(connection, brain.id, [one.passage for one in kept])
         new = [
             claim
             for one in kept
             for claim in _claims(one)
-            if (claim.version_id, claim.statement.start, claim.statement.end) not in held
+            if not any(
+                start < claim.statement.end and claim.statement.start < end
+                for start, end in held.get(one.passage.id, ())
+            )
         ]
         claims.add(connection, brain, new)
         graph_log.append(connection, brain.id, [one.passage.id for one in kept if one.statements])

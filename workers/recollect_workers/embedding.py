@@ -6,7 +6,7 @@ from functools import cache
 from recollect.embedding.space import Deferred, Embedding
 from recollect.errors import Unavailable
 from recollect.models.status import JobKind
-from recollect.runtime import Runtime
+from recollect.services.process.runtime import Runtime
 from recollect.store import brains, spaces, vectors
 from recollect.store.brains import Brain
 from recollect.store.database import Connection

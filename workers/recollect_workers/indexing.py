@@ -11,7 +11,7 @@ from recollect.store import graph_log, jobs, passages, reading, spaces
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
-from recollect.store.passages import Mention, NewPassage, Version
+from recollect.store.passages import Mention, NewPassage, VersionToIndex
 from recollect.text import names, sketches, turns
 from recollect.text.hashing import Hasher, content_digest
 from recollect.text.sentences import sentences
@@ -95,7 +95,7 @@ def _jobs(
         yield NewJob(kind, cause.version_id, cause.scope_id, cause.bulk, cost, 0, ids, space)
 
 
-def _passages(version: Version, job: Job, hasher: Hasher) -> Iterator[NewPassage]:
+def _passages(version: VersionToIndex, job: Job, hasher: Hasher) -> Iterator[NewPassage]:
     title = version.title or ""
     spans = split(
         version.text, job.part, title=title, layout=layout_of(version.kind, version.format)

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
 
-from recollect.embedding.metered import CEILING_REACHED
 from recollect.embedding.space import Deferred
 from recollect.errors import Unavailable, safe_summary
 from recollect.models.status import JobKind
-from recollect.runtime import Runtime
+from recollect.services.process.metered import CEILING_REACHED
+from recollect.services.process.runtime import Runtime
 from recollect.store import brains, jobs
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
@@ -69,8 +69,8 @@ class Lane(Generic[R]):
         """Brains take turns. Small writes go first, but cannot keep bulk work waiting for ever."""
         task = self._task
         for bulk in (True, False) if self._small_in_a_row >= _SMALL_PER_BULK else (False, True):
-            turn = jobs.Turn(bulk, after=self._served[bulk])
-            if batch := jobs.claim(connection, task.kind, task.budget, task.lease_s, turn):
+            rotation = jobs.Rotation(bulk, after=self._served[bulk])
+            if batch := jobs.claim(connection, task.kind, task.budget, task.lease_s, rotation):
                 self._served[bulk] = batch[0].brain_id
                 self._small_in_a_row = 0 if bulk else self._small_in_a_row + 1
                 return batch

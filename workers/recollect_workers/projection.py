@@ -3,7 +3,7 @@
 import threading
 import time
 
-from recollect.runtime import Runtime
+from recollect.services.process.runtime import Runtime
 from recollect.store import graph_log
 from recollect.store.wall import EVERY_BRAIN
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from types import TracebackType
 from typing import Self
+from uuid import UUID
 
 from recollect.errors import Unavailable, safe_summary
-from recollect.runtime import Runtime
-from recollect.store.database import ERASURE
+from recollect.services.process.runtime import Runtime
 from recollect_workers.claims import ClaimsTask
 from recollect_workers.embedding import EmbedTask, ProviderTask, switch_spaces
 from recollect_workers.indexing import IndexTask
@@ -105,8 +105,8 @@ class Worker:
                 for brain in self._database.notifications(_POLL_S):
                     if self._stopping.is_set():
                         return
-                    if brain == ERASURE:
-                        self._forget()
+                    if isinstance(brain, UUID):
+                        self._forget(brain)
                     elif brain is not None:
                         self._projector.notice(brain)
                         self._wake()

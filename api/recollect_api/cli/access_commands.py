@@ -44,7 +44,7 @@ def create_brain(name: BrainName) -> None:
 @brains.command("list")
 def list_brains(as_json: AsJson = False) -> None:
     """List the Brains that the key can see."""
-    found = Remote().pages("/v1/brains")
+    found = Remote().items("/v1/brains")
     show_list(found, as_json, lambda one: [one["name"], f"created {one['created_at'][:10]}"])
 
 
@@ -69,7 +69,7 @@ def add_member(
 @members.command("list")
 def list_members(as_json: AsJson = False) -> None:
     """List who has access, and to what."""
-    found = Remote().pages("/v1/members")
+    found = Remote().items("/v1/members")
     show_list(found, as_json, lambda m: [m["name"], f"keys: {m['keys']}", _grants(m)])
 
 
@@ -106,7 +106,7 @@ def list_keys(
     as_json: AsJson = False,
 ) -> None:
     """List keys, without their secrets."""
-    found = Remote().pages("/v1/keys", member=member)
+    found = Remote().items("/v1/keys", member=member)
     show_list(found, as_json, lambda k: [k["id"], k["name"], k["member"], _standing(k), _grants(k)])
 
 

@@ -37,7 +37,7 @@ def history(
 @commands.command()
 def disputes(brain: Brain = "default", as_json: AsJson = False) -> None:
     """List the claims that disagree, with neither clearly right."""
-    found = list(Remote(brain).pages("disputes"))
+    found = list(Remote(brain).items("disputes"))
     if as_json:
         show_json({"items": found})
         return
@@ -53,12 +53,15 @@ def disputes(brain: Brain = "default", as_json: AsJson = False) -> None:
 @commands.command()
 def resolve(
     dispute_id: Annotated[UUID, argument("DISPUTE_ID", "From `recollect disputes`.")],
-    keep: Annotated[str, option("CLAIM_ID", "The claim that is right, or `both`.")],
+    keep: Annotated[str, option("CLAIM_ID", "The claim that is right, or `both` to keep all.")],
     brain: Brain = "default",
 ) -> None:
-    """Settle a dispute."""
+    """Settle a dispute.
+
+    The claim that you keep replaces all that disagree with it.
+    """
     decision = Remote(brain).post(f"disputes/{dispute_id}/resolve", {"keep": keep})
-    line("Both are kept." if keep == "both" else f"Settled by decision {decision['id']}")
+    line("Every claim is kept." if keep == "both" else f"Settled by decision {decision['id']}")
 
 
 @commands.command()
@@ -75,8 +78,11 @@ def tell_effects(remote: Remote, source_id: str) -> None:
     """Say what a new note replaces, is replaced by, or disagrees with."""
     claims = remote.get("claims", source_id=source_id, limit=_MOST_CLAIMS_TOLD)["items"]
     found = {claim["id"]: remote.get(f"claims/{claim['id']}/history") for claim in claims}
-    for effect in dict.fromkeys(one for pair in found.items() for one in _effects(*pair)):
+    effects = [*dict.fromkeys(one for pair in found.items() for one in _effects(*pair))]
+    for effect in effects[:_MOST_CLAIMS_TOLD]:
         tell(effect)
+    if len(effects) > _MOST_CLAIMS_TOLD:
+        tell("It bears on more; see `recollect history`.")
 
 
 def _effects(claim_id: str, found: Json) -> Iterator[str]:
@@ -91,6 +97,9 @@ def _effects(claim_id: str, found: Json) -> Iterator[str]:
         # What had fallen before is no news.
         elif other and loser["stale_since"] == decision["effective_at"]:
             yield f"This {'replaces' if other is loser else 'is replaced by'}: {_words(other)}"
+    disputed = [id_ for id_, claim in timeline.items() if claim["status"] == "disputed"]
+    if claim_id in disputed and len(disputed) > 2:
+        yield "More claims are in this dispute; see `recollect disputes`."
 
 
 def _words(claim: Json) -> str:
@@ -102,9 +111,14 @@ def _show_history(found: Json) -> None:
     line(one_line(f"{first['subject']} · {first['predicate']}"), bold=True)
     for claim in found["timeline"]:
         _show_claim(claim)
-        for decision in found["decisions"]:
-            if decision["loser"] == claim["id"] and not decision["ended_at"]:
-                line(f"      {decision['explanation']} (decision {decision['id']})", fg="cyan")
+        # The decisions of one dispute or choice are undone together, so they are shown as one.
+        reasons = {
+            one.get("part_of") or one["id"]: one["explanation"]
+            for one in found["decisions"]
+            if one["loser"] == claim["id"] and not one["ended_at"]
+        }
+        for id_, explanation in reasons.items():
+            line(f"      {explanation} (decision {id_})", fg="cyan")
     for revision in found["revisions"] if len(found["revisions"]) > 1 else ():
         change = f"{revision['action']} by {revision['actor']}: {revision['value']}"
         line(

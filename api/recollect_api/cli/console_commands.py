@@ -21,7 +21,7 @@ def open_console(brain: Brain = "default") -> None:
     remote.get("jobs", limit=1)  # Creates a local Brain, and refuses one that the key cannot see.
     link = remote.call("POST", paths.LINK)
     # A browser does not send what follows the #, so the token reaches no proxy's log.
-    url = f"{remote.url}{paths.SIGN_IN}?next={paths.BRAINS}/{brain}#{link['token']}"
+    url = f"{remote.endpoint.url}{paths.SIGN_IN}?next={paths.BRAINS}/{brain}#{link['token']}"
     output.line(url)
     print(f"This link signs in once, within {link['seconds'] // 60} minutes.", file=sys.stderr)
     if _has_browser():

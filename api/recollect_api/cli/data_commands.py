@@ -1,15 +1,15 @@
 """Commands that copy, move and rewrite stored data."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from recollect.errors import InvalidInput, RecollectError
-from recollect_api.cli.options import Brain, Yes, argument, require_consent
+from recollect_api.cli.options import Brain, Yes, argument, option, require_consent
 from recollect_api.cli.output import line, warn
 from recollect_api.cli.remote import Remote
+from recollect_api.local.drafts import drafting
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
@@ -17,21 +17,21 @@ Target = Annotated[Path, argument("PATH", "The file to write.")]
 
 
 @commands.command()
-def export(path: Target, brain: Brain = "default") -> None:
-    """Write a whole Brain to a JSON Lines file."""
+def export(
+    path: Target,
+    scope: Annotated[str | None, option("NAME", "Export this scope alone.")] = None,
+    brain: Brain = "default",
+) -> None:
+    """Write a whole Brain, or one scope, to a JSON Lines file."""
     _require_place_for(path)
-    remote, draft = Remote(brain), path.with_name(f".{path.name}.part")
+    remote = Remote(brain)
     remote.get("status")
-    try:
-        draft.touch(mode=0o600)
-        with remote.download("export") as response, draft.open("w+b") as file:
-            shutil.copyfileobj(response, file)
-            file.seek(max(file.tell() - 100, 0))
-            if b'{"type":"end",' not in file.read():
-                raise RecollectError("the export was cut short")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    home = Home.from_environment()
+    with drafting(home, path) as file:
+        remote.download("export", file, scope=scope)
+        file.seek(max(file.tell() - 100, 0))
+        if b'{"type":"end",' not in file.read():
+            raise RecollectError("the export was cut short")
     line(f"Wrote {path}")
 
 

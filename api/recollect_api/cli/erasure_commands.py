@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from uuid import UUID
 
 import typer
@@ -26,6 +26,11 @@ def forget(
     source_id: Annotated[UUID | None, option("ID", "A source, with all its versions.")] = None,
     claim_id: Annotated[UUID | None, option("ID", "A claim, with the words that say it.")] = None,
     scope: Annotated[str | None, option("NAME", "Everything in a scope.")] = None,
+    author: Annotated[str | None, option("NAME", "All that one person wrote.")] = None,
+    fence: Annotated[
+        Literal["scope", "brain", "none"] | None,
+        option("REACH", "How far to fence it: `scope`, `brain` or `none`."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
     yes: Yes = False,
     brain: Brain = "default",
@@ -33,13 +38,17 @@ def forget(
 ) -> None:
     """Erase something from every store, for good.
 
-    It previews and asks first. What is erased is also fenced: it is cut from later input.
+    It previews and asks first. What is erased is also fenced: it is cut from later input, in
+    the whole Brain for TEXT, and otherwise in the scopes that held it.
     """
     from recollect_api.cli.waiting import wait_until_recallable
 
-    target = given(text=text, source_id=source_id, claim_id=claim_id, scope=scope)
+    target = given(text=text, source_id=source_id, claim_id=claim_id, scope=scope, author=author)
     if len(target) != 1:
-        raise InvalidInput("give exactly one of TEXT, --source-id, --claim-id and --scope")
+        raise InvalidInput(
+            "give exactly one of TEXT, --source-id, --claim-id, --scope and --author"
+        )
+    target |= given(fence=fence)
     remote = Remote(brain)
     if dry_run or not yes:
         preview = remote.post("erasures", target | {"dry_run": True})
@@ -58,8 +67,7 @@ def forget(
     else:
         line(f"Receipt {receipt['id']}: {receipt['status']}", bold=True)
         line(f"  {_counts(receipt)}")
-    for warning in receipt["warnings"]:
-        warn(warning)
+    _warn_of(remote, receipt)
 
 
 @commands.command()
@@ -74,9 +82,9 @@ def prove(
     """
     from recollect_api.proof import client, report
 
-    remote = Remote("default")
+    server = Remote().endpoint
     tell("Running in throwaway Brains; this takes about half a minute")
-    with client.connect(remote.url, remote.key, local=remote.local) as http:
+    with client.connect(server.url, server.key, local=server.local) as http:
         result = report.prove(http)
     for step, cell in result["lifecycle"].items():
         line(f"{step:<46}{one_line(cell)}")
@@ -94,9 +102,15 @@ def prove(
 
 
 @fences.command("list")
-def list_fences(brain: Brain = "default", as_json: AsJson = False) -> None:
+def list_fences(
+    wide: Annotated[
+        bool, typer.Option("--wide", help="Only those of 0.1.0 that reach further than they need.")
+    ] = False,
+    brain: Brain = "default",
+    as_json: AsJson = False,
+) -> None:
     """List the fences. They hold no text, so each shows its receipt."""
-    show_list(Remote(brain).pages("fences"), as_json, _fence_row)
+    show_list(Remote(brain).items("fences", wide=wide or None), as_json, _fence_row)
 
 
 @fences.command("lift")
@@ -112,17 +126,35 @@ def lift_fence(
 
 def _fence_row(fence: Json) -> list[str]:
     day, receipt = fence["created_at"][:10], f"receipt {fence['erasure_id']}"
-    return [fence["id"], day, f"tokens: {fence['tokens']}", receipt]
+    scopes = ", ".join(fence["scopes"] or ()) or "an erased scope"
+    reach = "the whole Brain" if fence["reach"] == "brain" else one_line(scopes, 60)
+    size = f"{fence['matches']}, tokens: {fence['tokens']}"
+    return [fence["id"], day, size, receipt, f"in {reach}" + " (wide)" * fence["wide"]]
 
 
 def _show_preview(remote: Remote, preview: Json, *, err: bool) -> None:
     lines = [f"Would remove: {_counts(preview)}"]
-    for verb, ids in (("erase", preview["erased"]), ("cut from", preview["rewritten"])):
-        for id_ in ids[:_SHOWN]:
-            source = remote.get(f"sources/{id_}")
-            lines.append(f"  {verb} {id_}  {one_line(source['title'] or source['text'] or '', 60)}")
-        lines += [f"  and {len(ids) - _SHOWN} more"] if len(ids) > _SHOWN else []
+    lines += _named(remote, "erase", preview["erased"])
+    lines += _named(remote, "cut from", preview["rewritten"])
     typer.echo("\n".join(lines), err=err)
+    _warn_of(remote, preview)
+
+
+def _warn_of(remote: Remote, receipt: Json) -> None:
+    for warning in receipt["warnings"]:
+        warn(warning)
+    if leftovers := receipt["leftovers"]:
+        warn("some sources seem to hold it in a spelling that is not cut; erase that one too")
+        typer.echo("\n".join(_named(remote, "left in", leftovers)), err=True)
+
+
+def _named(remote: Remote, verb: str, ids: list[str]) -> list[str]:
+    sources = {id_: remote.get(f"sources/{id_}") for id_ in ids[:_SHOWN]}
+    lines = [
+        f"  {verb} {id_}  {one_line(source['title'] or source['text'] or '', 60)}"
+        for id_, source in sources.items()
+    ]
+    return lines + [f"  and {len(ids) - _SHOWN} more"] * (len(ids) > _SHOWN)
 
 
 def _counts(receipt: Json) -> str:

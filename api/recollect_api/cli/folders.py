@@ -17,7 +17,7 @@ _GENERATED = re.compile(
 )
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     path: Path
     skipped: str | None = None
     failed: str | None = None
@@ -30,12 +30,12 @@ class _Rule(NamedTuple):
     folders_only: bool
 
 
-def walk(folder: Path) -> Iterator[Found]:
+def walk(folder: Path) -> Iterator[FoundFile]:
     """Each file, and each file or folder that is passed over. `folder` must be resolved."""
     try:
         stack = [(folder, _inherited(folder))]
     except (OSError, InvalidInput) as error:
-        yield Found(folder, failed=_cause(error))
+        yield FoundFile(folder, failed=_cause(error))
         return
     while stack:
         parent, rules = stack.pop()
@@ -44,13 +44,13 @@ def walk(folder: Path) -> Iterator[Found]:
             with os.scandir(parent) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except (OSError, InvalidInput) as error:
-            yield Found(parent, failed=_cause(error))
+            yield FoundFile(parent, failed=_cause(error))
             continue
         below = []
         for entry in entries:
             reason = _why_skipped(entry, rules)
             if reason or not entry.is_dir():
-                yield Found(Path(entry.path), skipped=reason)
+                yield FoundFile(Path(entry.path), skipped=reason)
             else:
                 below.append((Path(entry.path), rules))
         stack += reversed(below)

@@ -80,7 +80,7 @@ def retire(remote: Remote, ids: Iterable[str]) -> None:
 
 def _listing(remote: Remote, scope: str, prefix: str) -> Iterator[Json]:
     query = {"scope": storable(scope), "key_prefix": storable(prefix), "digests": True}
-    return remote.pages("sources", **query, limit=1000)
+    return remote.items("sources", **query, limit=1000)
 
 
 def _sha256(text: str) -> str:

@@ -18,6 +18,8 @@ from recollect_api.cli import (
     output,
     server_commands,
 )
+from recollect_api.local.home import Home
+from recollect_api.local.sweeping import sweep
 
 app = typer.Typer(
     help="Self-hosted, graph-backed memory for AI agents and their teams.",
@@ -49,9 +51,17 @@ def _options(
     pass
 
 
+def _sweep() -> None:
+    try:
+        sweep(Home.from_environment())
+    except (OSError, RecollectError) as error:
+        output.warn(f"what a killed command left behind could not be removed: {error}")
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    _sweep()
     try:
         app(prog_name="recollect")
     except RecollectError as error:

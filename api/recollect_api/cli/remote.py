@@ -1,89 +1,62 @@
-"""The command line's connection to one Brain on a server.
-
-It uses the standard library's client: importing httpx would take a third of a command's time.
-"""
+"""The command line's way to one Brain on a server."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
-from http.client import HTTPException
 from typing import IO, Any
-from urllib.error import HTTPError, URLError
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, Request, build_opener
 
-from recollect.client.endpoint import Json, decode, encode, in_brain, locate
-from recollect.client.steps import creating_brain, every_item
-from recollect.errors import Unavailable
+from recollect.client.carrier import iterate_blocking, run_blocking
+from recollect.client.endpoint import Json, Locator, in_brain
+from recollect.client.session import Session
 from recollect_api.cli.output import tell
+from recollect_api.cli.urllib_carrier import UrllibCarrier
 from recollect_api.local.background import local_endpoint
 
-_Content = bytes | IO[bytes] | None
 _TIMEOUT_S = 3600
 
 
 class Remote:
+    """Makes blocking requests, and makes each once: a command reports a failure at once."""
+
     def __init__(self, brain: str = "default") -> None:
         self.brain = brain
-        endpoint = locate(None, None, local_endpoint)
-        self.url, self.key, self.local = endpoint.url, endpoint.key, endpoint.local
-        # A proxy must not see the local key.
-        self._opener = build_opener(ProxyHandler({} if self.local else None))
+        self.endpoint = Locator(None, None, local_endpoint).find()
+        self.session = self._session(UrllibCarrier())
 
     def get(self, path: str, **params: Any) -> Json:
-        return self._in_brain(path + _query(params), None)
-
-    def pages(self, path: str, **params: Any) -> Iterator[Json]:
-        """Of a list in the Brain, or outside it if the path starts with a slash."""
-        get = partial(self.call, "GET") if path.startswith("/") else self.get
-        return every_item(lambda cursor: get(path, **params, cursor=cursor))
-
-    def call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
-        """Any route, by its whole path."""
-        return self._send(path + _query(params), None if body is None else encode(body), method)
+        """Read a path inside the Brain."""
+        return run_blocking(self.session.request("GET", path, brain=self.brain, params=params))
 
     def post(self, path: str, body: Json | None = None) -> Json:
-        return self._in_brain(path, body or {})
+        """Post to a path inside the Brain."""
+        return run_blocking(self.session.request("POST", path, body or {}, brain=self.brain))
 
-    def download(self, path: str) -> AbstractContextManager[IO[bytes]]:
-        return self._open(self.route(path), None)
+    def call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
+        """Call any route by its whole path. This creates no Brain."""
+        return run_blocking(self.session.request(method, path, body, params=params))
+
+    def items(self, path: str, **params: Any) -> Iterator[Json]:
+        """Yield a list's items. A path that does not start with a slash lies inside the Brain."""
+        brain = None if path.startswith("/") else self.brain
+        return iterate_blocking(self.session.items(path, params, brain=brain))
+
+    def download(self, path: str, file: IO[bytes], **params: Any) -> None:
+        """Write what a path inside the Brain answers to a file."""
+        session = self._session(UrllibCarrier(download=file))
+        run_blocking(session.request("GET", self.route(path), params=params))
 
     def upload(self, path: str, file: IO[bytes]) -> Json:
-        return self._send(self.route(path), file)
+        """Post a file to a path inside the Brain."""
+        session = self._session(UrllibCarrier(upload=file))
+        return run_blocking(session.request("POST", self.route(path)))
 
     def route(self, path: str) -> str:
+        """Return the whole path of a path inside the Brain."""
         return in_brain(self.brain, path)
 
-    def _in_brain(self, path: str, body: Json | None) -> Json:
-        send = partial(self._send, self.route(path), None if body is None else encode(body))
-        return creating_brain(send, self._create if self.local else None)
-
-    def _create(self) -> None:
-        self._send("/v1/brains", encode({"name": self.brain}))
-        # A misspelt name would otherwise look like a Brain that has lost its memory.
-        if self.brain != "default":
-            tell(f"Created the Brain {self.brain}")
-
-    def _send(self, path: str, content: _Content, method: str | None = None) -> Json:
-        with self._open(path, content, method) as response:
-            return decode(200, response.read(), self.url)
-
-    @contextmanager
-    def _open(self, path: str, content: _Content, method: str | None = None) -> Iterator[IO[bytes]]:
-        try:
-            request = Request(
-                self.url + path, content, {"Content-Type": "application/json"}, method=method
-            )
-            request.add_unredirected_header("Authorization", f"Bearer {self.key}")
-            with self._opener.open(request, timeout=_TIMEOUT_S) as response:
-                yield response
-        except HTTPError as error:
-            decode(error.code, error.read(), self.url)
-        except (URLError, ConnectionError, TimeoutError, HTTPException, ValueError) as error:
-            cause = getattr(error, "reason", error)
-            raise Unavailable(f"no answer from {self.url}: {cause}") from None
+    def _session(self, carrier: UrllibCarrier) -> Session:
+        return Session(self.endpoint, carrier, timeout_s=_TIMEOUT_S, on_created=_tell_created)
 
 
-def _query(params: Json) -> str:
-    given = {name: value for name, value in params.items() if value is not None}
-    return f"?{urlencode(given, errors='replace')}" if given else ""
+def _tell_created(brain: str) -> None:
+    # A misspelt name would otherwise look like a Brain that has lost its memory.
+    if brain != "default":
+        tell(f"Created the Brain {brain}")

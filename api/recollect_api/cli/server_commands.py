@@ -25,7 +25,7 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Run a worker in this process.")] = True,
 ) -> None:
     """Run the API, the console, MCP and a worker in the foreground."""
-    from recollect_api import serving
+    from recollect_api.server import serving
 
     serving.serve(host, port, with_worker=worker)
 
@@ -39,7 +39,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a worker alone in the foreground."""
-    from recollect_api import serving
+    from recollect_api.server import serving
 
     serving.work(host, port)
 

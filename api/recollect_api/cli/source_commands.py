@@ -33,7 +33,7 @@ def list_sources(
     """List sources, oldest first."""
     remote = Remote(brain)
     wanted = {"scope": scope, "kind": kind, "key_prefix": key_prefix}
-    found = remote.pages("sources", **wanted, limit=min(limit + 1, _LONGEST_PAGE))
+    found = remote.items("sources", **wanted, limit=min(limit + 1, _LONGEST_PAGE))
 
     def row(source: Json) -> list[str]:
         # A list holds no text, and a source without a title is known by nothing else.

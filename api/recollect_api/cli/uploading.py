@@ -154,12 +154,7 @@ class Upload:
                 self._send(batch[: len(batch) // 2])
                 self._send(batch[len(batch) // 2 :])
             return
-        for (path, source), result in zip(batch, answer["results"], strict=True):
-            if source.get("kind") == "turn" and "key" in source and _lost_its_key(result):
-                # A turn without a key would be added again by every run.
-                retire(self._remote, [result["id"]])
-                self._fail(path, "its path holds text that was erased; rename it")
-                continue
+        for (path, _), result in zip(batch, answer["results"], strict=True):
             self._counts[result["outcome"]] += 1
             self._ids += [result["id"]] if result["id"] else []
             for warning in result["warnings"]:
@@ -204,10 +199,6 @@ def _name(path: Path) -> str | None:
 
 def _resolved(path: Path) -> Path:
     return Path(os.path.realpath(path)) if _name(path) else path
-
-
-def _lost_its_key(result: Json) -> bool:
-    return bool(result["id"]) and result["key"] is None
 
 
 def _shown(path: Path) -> str:

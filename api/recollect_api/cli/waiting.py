@@ -5,7 +5,8 @@ from functools import cache, partial
 from rich.console import Console
 from rich.progress import Progress
 
-from recollect.client.steps import IDLE, await_indexing
+from recollect.client.carrier import run_blocking
+from recollect.client.indexing import IDLE, wait_until_indexed
 from recollect_api.cli.output import warn
 from recollect_api.cli.remote import Remote
 
@@ -28,8 +29,11 @@ def wait_until_recallable(remote: Remote, ids: list[str] | None) -> None:
 
         # It waits on, since a worker that loads a large model looks idle too.
         warn_once = cache(partial(warn, IDLE))
-        settle = partial(remote.post, "settle")
-        down = await_indexing(settle, ids, on_idle=warn_once, on_pending=advance)
+        down = run_blocking(
+            wait_until_indexed(
+                remote.session, remote.brain, ids, on_idle=warn_once, on_pending=advance
+            )
+        )
     for name, reason in down.items():
         late = "the check for outdated facts" if name == "claims" else f"the {name} route"
         warn(f"{late} will catch up later: {reason}")

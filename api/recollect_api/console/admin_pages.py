@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Response
 
-from recollect import admin, browsing, status
-from recollect.erasure.service import delete_brain
 from recollect.errors import InvalidInput
-from recollect.maintenance import run_maintenance
 from recollect.models.access import BrainRequest
+from recollect.services import browsing, status
+from recollect.services.admin import brains as admin
+from recollect.services.admin.maintenance import run_maintenance
+from recollect.services.erasure.service import delete_brain
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, parsed
 from recollect_api.console.screens import Show

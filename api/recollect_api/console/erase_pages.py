@@ -4,10 +4,11 @@ from uuid import UUID
 
 from fastapi import APIRouter, Response
 
-from recollect import browsing
-from recollect.erasure import fencing, receipts
-from recollect.erasure.service import erase
 from recollect.models.erasure import ErasureRequest
+from recollect.services import browsing
+from recollect.services.erasure import fences, receipts, verifying
+from recollect.services.erasure.planning import fence_reach
+from recollect.services.erasure.service import erase
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, parsed
 from recollect_api.console.screens import Show
@@ -37,6 +38,8 @@ def preview(runtime: Core, access: Admin, screen: Show, fields: Fields) -> Respo
         receipt=receipt,
         cards=browsing.source_cards(runtime, access, touched[:_NAMED]),
         unnamed=len(touched[_NAMED:]),
+        left=browsing.source_cards(runtime, access, receipt.leftovers[:_NAMED]),
+        fence=fence_reach(access, request),
     )
 
 
@@ -50,15 +53,18 @@ def confirm(runtime: Core, access: Admin, screen: Show, fields: Fields) -> Respo
 def receipt_page(
     runtime: Core, access: Admin, screen: Show, erasure_id: UUID, verify: bool = False
 ) -> Response:
+    receipt = receipts.read_receipt(runtime, access, erasure_id)
+    verified = verifying.verify(runtime, access, erasure_id, None) if verify else None
     return screen.show(
         "receipt",
-        receipt=receipts.read_receipt(runtime, access, erasure_id),
+        receipt=receipt,
+        left=browsing.source_cards(runtime, access, (verified or receipt).leftovers[:_NAMED]),
         fenced=browsing.is_fenced(runtime, access, erasure_id),
-        verified=receipts.verify(runtime, access, erasure_id, None) if verify else None,
+        verified=verified,
     )
 
 
 @router.post("/{erasure_id}/lift")
 def lift(runtime: Core, access: Admin, screen: Show, erasure_id: UUID) -> Response:
-    fencing.lift_fence(runtime, access, erasure_id)
+    fences.lift_fence(runtime, access, erasure_id)
     return screen.go(f"erase/{erasure_id}", "lifted")

@@ -5,13 +5,13 @@ from uuid import UUID
 
 from fastapi import APIRouter, Response
 
-from recollect.claims import listing, review, timelines
 from recollect.models.base import Page, PageQuery, Request
 from recollect.models.claims import Claim, Resolution
 from recollect.models.erasure import Tombstone
-from recollect.sources import read_or_tombstone
+from recollect.services.claims import listing, review, timelines
+from recollect.services.sources import read_or_tombstone
 from recollect_api.console import paths
-from recollect_api.console.forms import Fields, OnePage, Search, parsed
+from recollect_api.console.forms import Fields, OnePage, SearchForm, parsed
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Core, Reader, Writer
 
@@ -23,10 +23,15 @@ class Undo(Request):
     """The claim whose timeline to go back to."""
 
 
+class Choice(Resolution):
+    many: bool = False
+    """Whether the page showed more than two claims."""
+
+
 @router.get("")
 @router.post("")
 def facts(runtime: Core, access: Reader, screen: Show, page: OnePage, fields: Fields) -> Response:
-    if words := parsed(Search, fields).words.strip():
+    if words := parsed(SearchForm, fields).words.strip():
         claims = Page[Claim](items=timelines.find_claims(runtime, access, words), next_cursor=None)
     else:
         claims = timelines.latest_claims(runtime, access, page)
@@ -57,9 +62,10 @@ def disputes(runtime: Core, access: Reader, screen: Show, page: OnePage) -> Resp
 def resolve(
     runtime: Core, access: Writer, screen: Show, dispute_id: UUID, fields: Fields
 ) -> Response:
-    resolution = parsed(Resolution, fields)
-    review.resolve_dispute(runtime, access, dispute_id, resolution)
-    return screen.go("facts/disputes", "kept-both" if resolution.keep == "both" else "resolved")
+    choice = parsed(Choice, fields)
+    review.resolve_dispute(runtime, access, dispute_id, choice)
+    kept = "kept-all" if choice.many else "kept-both"
+    return screen.go("facts/disputes", kept if choice.keep == "both" else "resolved")
 
 
 @router.get("/{claim_id}")

@@ -20,7 +20,7 @@ _LISTS = ("routes", "files")
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
 
 
-class Search(BaseModel):
+class SearchForm(BaseModel):
     words: Lookup = ""
 
 

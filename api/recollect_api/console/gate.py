@@ -1,6 +1,5 @@
 """What every console request passes before a page sees it, and what every answer carries."""
 
-import logging
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
@@ -10,19 +9,18 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from recollect.access import identify
-from recollect.errors import RecollectError, TooLarge, Unauthorized, safe_summary
-from recollect.gate.screening import too_large
-from recollect.runtime import Runtime
-from recollect.sessions import form_token, resume_session
+from recollect.errors import RecollectError, TooLarge, Unauthorized
+from recollect.services.access import identify
+from recollect.services.admin.sessions import form_token, resume_session
+from recollect.services.cursors import sealing_cursors
+from recollect.services.process.runtime import Runtime
+from recollect.services.write.screening import too_large
 from recollect_api.console import paths
 from recollect_api.console.screens import Screen
 from recollect_api.console.sites import site_of
 from recollect_api.http.guard import bearer_key
 from recollect_api.http.limits import RateLimit
-from recollect_api.http.problems import from_error
-
-log = logging.getLogger("recollect.http")
+from recollect_api.http.problems import from_error, unexpected
 
 _LARGEST_SIGN_IN = 8192
 _HEADERS = {
@@ -57,15 +55,14 @@ class Gate:
         try:
             if not static:
                 await self._admit(request)
-            await self._app(scope, self._limited(request, receive), stamped)
+            with sealing_cursors(self._runtime.owner_key, scope["path"]):
+                await self._app(scope, self._limited(request, receive), stamped)
         except ClientDisconnect:
             return
         except RecollectError as error:
             await _refusal(request, error)(scope, receive, stamped)
         except Exception as error:
-            log.error("a page failed: %s", safe_summary(error))
-            unexpected = RecollectError("the server failed; its log has the cause")
-            await _refusal(request, unexpected)(scope, receive, stamped)
+            await _refusal(request, unexpected(error, "a page"))(scope, receive, stamped)
 
     async def _admit(self, request: Request) -> None:
         runtime, state, path = self._runtime, request.state, request.scope["path"]

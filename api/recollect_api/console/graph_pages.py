@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
-from recollect.neighbourhoods import find_entities, surroundings
+from recollect.services.entities import find_entities, surroundings
 from recollect_api.console import paths, picture
-from recollect_api.console.forms import Fields, Search, parsed
+from recollect_api.console.forms import Fields, SearchForm, parsed
 from recollect_api.console.marking import Marker
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Core, Reader
@@ -18,7 +18,7 @@ _SUGGESTED = 48
 @router.get("")
 @router.post("")
 def entities(runtime: Core, access: Reader, screen: Show, fields: Fields) -> Response:
-    words = parsed(Search, fields).words.strip()
+    words = parsed(SearchForm, fields).words.strip()
     found = find_entities(runtime, access, words)[:_SUGGESTED]
     return screen.show("entities", words=words, entities=found, path_of=picture.entity_path)
 

@@ -7,10 +7,10 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from recollect import keys
-from recollect.access import Access, Caller
 from recollect.models.access import Grant, KeyQuery, KeyRequest, Role
 from recollect.models.base import Label, Request
+from recollect.services.access import Access, Caller
+from recollect.services.admin import keys
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, listed, parsed
 from recollect_api.console.screens import Show

@@ -6,14 +6,14 @@ from difflib import unified_diff
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from recollect.claims.staleness import marked, stale_spans
 from recollect.models.claims import STALE
 from recollect.models.recall import Item
+from recollect.search.staleness import marked, stale_spans
 from recollect.text.literals import literals
 from recollect.text.words import terms, word_terms, words
 
 Kind = Literal["plain", "match", "stale", "added", "removed", "gap"]
-_LABEL = re.compile("⟦([^⟧]*)⟧")
+_LABEL = re.compile("⟦([^⟦⟧]*)⟧")
 # Comparing takes quadratic time at worst.
 _MOST_LINES, _MOST_CHARS = 2000, 200_000
 

@@ -16,4 +16,4 @@ def is_console(path: str) -> bool:
 
 def destination(path: str | None) -> str:
     """Where to go after signing in: a page of the console, whatever was asked for."""
-    return path if path and re.fullmatch(rf"{BRAINS}(/\w[\w.-]*)*", path, re.ASCII) else "/"
+    return path if path and re.fullmatch(rf"{BRAINS}(?:/\w[\w.-]*+)*+", path, re.ASCII) else "/"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from unicodedata import east_asian_width
 
-from recollect.neighbourhoods import Entity, Surroundings
+from recollect.services.entities import Entity, Surroundings
 from recollect.text.cleaning import one_line
 from recollect_graph.layout import in_columns
 

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from recollect import browsing
 from recollect.errors import InvalidInput
 from recollect.models.browsing import SourceFilter
 from recollect.models.recall import ROUTES, RecallRequest
-from recollect.recall.service import recall
+from recollect.services import browsing
+from recollect.services.recall.service import recall
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.marking import Marker

@@ -8,7 +8,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from recollect.access import Caller
+from recollect.services.access import Caller
 from recollect.text.cleaning import one_line
 from recollect_api.console import paths
 from recollect_api.console.marking import below_title
@@ -24,7 +24,8 @@ _NOTICES = {
     "unpin": "Unpinned.",
     "resolved": "Dispute resolved. You can undo the choice under Changes.",
     "kept-both": "Both are kept, and neither is disputed now.",
-    "undone": "Undone. The rules will not decide between these two again.",
+    "kept-all": "All are kept, and none is disputed now.",
+    "undone": "Undone. The rules will not decide between these again.",
     "retried": "The failed jobs are queued again.",
     "none-failed": "No job has failed, so none was retried.",
     "maintenance": "Maintenance has started. Recall goes on meanwhile.",

@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from recollect import admin, sessions
-from recollect.access import identify
 from recollect.errors import Unauthorized
 from recollect.models.base import PageQuery
+from recollect.services.access import identify
+from recollect.services.admin import brains as admin
+from recollect.services.admin import sessions
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields
 from recollect_api.console.screens import Show

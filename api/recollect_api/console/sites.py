@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 
 from recollect.errors import Forbidden
-from recollect.sessions import SESSION_LIFETIME
+from recollect.services.admin.sessions import SESSION_LIFETIME
 
 _HOST = re.compile(r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
 

@@ -7,12 +7,12 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from recollect import browsing, sources
-from recollect.claims.timelines import claims_of_version
 from recollect.models.base import Request
 from recollect.models.browsing import SourceFilter
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import Lifecycle
+from recollect.services import browsing, sources
+from recollect.services.claims.timelines import claims_of_version
 from recollect_api.console import marking, paths
 from recollect_api.console.forms import Fields, parsed
 from recollect_api.console.screens import Show
@@ -35,7 +35,7 @@ class Reading(BaseModel):
     changes: bool = False
 
 
-class Change(Request):
+class SourceChange(Request):
     change: Literal["archive", "delete", "restore", "pin", "unpin"]
 
 
@@ -84,7 +84,7 @@ def source_page(
 def change_source(
     runtime: Core, access: Writer, screen: Show, source_id: UUID, fields: Fields
 ) -> Response:
-    change = parsed(Change, fields).change
+    change = parsed(SourceChange, fields).change
     if change in _LIFECYCLES:
         sources.set_lifecycle(runtime, access, source_id, _LIFECYCLES[change])
     else:

@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Response
 
-from recollect import browsing, status
 from recollect.errors import InvalidInput
-from recollect.gate.screening import check_tags
-from recollect.gate.write import write_sources
 from recollect.models.base import Label, Request
 from recollect.models.sources import SourceInput
 from recollect.models.status import Settled, SettleRequest
+from recollect.services import browsing, status
+from recollect.services.write.gate import write_sources
+from recollect.services.write.screening import check_tags
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.screens import Show

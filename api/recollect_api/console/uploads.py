@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import IO
 from uuid import UUID
 
-from recollect.access import Access
 from recollect.errors import InvalidInput, TooLarge
-from recollect.gate.write import write_sources
 from recollect.models.sources import SourceInput, WriteResult
-from recollect.runtime import Runtime
-from recollect.sources import set_lifecycle
+from recollect.services.access import Access
+from recollect.services.process.runtime import Runtime
+from recollect.services.sources import set_lifecycle
+from recollect.services.write.gate import write_sources
 from recollect_api.console.forms import parsed
 from recollect_api.files.file import Options, Report, Source
 from recollect_api.files.reading import read

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from recollect_api.files.file import File
-from recollect_api.files.turns import INJECTED, REASONING, TOOL_CALLS, Turn, mapping, string, texts
+from recollect_api.files.turns import (
+    INJECTED,
+    REASONING,
+    TOOL_CALLS,
+    Turn,
+    label,
+    mapping,
+    string,
+    texts,
+)
 
 _BRANCHES = "messages on abandoned branches"
 _GUESSED = "a conversation does not say which branch was last shown, so its last one goes in"
@@ -23,8 +32,8 @@ def is_conversation(value: Any) -> bool:
 
 def turns(file: File, conversation: dict[str, Any], place: str) -> Iterator[Turn]:
     left_out, nodes = file.report.left_out, conversation["mapping"]
-    thread = string(conversation, "conversation_id", "id")
-    time = string(conversation, "create_time")
+    thread = label(conversation, "conversation_id", "id")
+    time, title = label(conversation, "create_time"), label(conversation, "title")
     current = string(conversation, "current_node")
     branch = _shown_branch(nodes, current)
     if others := sum(bool(mapping(nodes[id_], "message")) for id_ in nodes.keys() - set(branch)):
@@ -41,7 +50,7 @@ def turns(file: File, conversation: dict[str, Any], place: str) -> Iterator[Turn
         text = "\n\n".join(
             texts(content.get("parts") or string(content, "text", "result"), left_out)
         )
-        time = string(message, "create_time") or time
+        time = label(message, "create_time") or time
         yield Turn(
             id=f"{(thread or place)[:100]}/{id_[:100]}",
             role=author["role"],
@@ -49,7 +58,7 @@ def turns(file: File, conversation: dict[str, Any], place: str) -> Iterator[Turn
             author=string(author, "name") or ("ChatGPT" if author["role"] == "assistant" else None),
             time=time,
             thread=thread,
-            title=string(conversation, "title"),
+            title=title,
         )
 
 

@@ -12,6 +12,7 @@ from recollect_api.files.turns import (
     OTHER,
     Record,
     Turn,
+    label,
     mapping,
     string,
     texts,
@@ -22,7 +23,7 @@ _BOOKKEEPING = {"summary": "leafUuid", "file-history-snapshot": "snapshot"}
 _BOOKKEEPING |= {"queue-operation": "sessionId"}
 _NOT_SAID = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _REMINDER = re.compile(
-    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>(?:(?!<\1>).)*?</\1>", re.S
+    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>(?:(?!</?\1>).)*+</\1>", re.S
 )
 _HARNESS = re.compile(
     r"<(?:local-command-|bash-|command-|task-notification|teammate-message|cross-session-message"
@@ -30,7 +31,7 @@ _HARNESS = re.compile(
     r"|This session is being continued from a previous conversation"
 )
 _COMMAND = re.compile(
-    r"<command-name>([^<]*)</command-name>.*?<command-args>(.*)</command-args>", re.S
+    r"(?>.*?<command-name>([^<]*+)</command-name>)(?>.*?<command-args>)(.*)</command-args>", re.S
 )
 _MEMORY = re.compile(r"</?user-memory-input>")
 
@@ -64,7 +65,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
         if id_ in seen:
             continue
         seen.add(id_)
-        time, thread = string(value, "timestamp"), string(value, "sessionId")
+        time, thread = label(value, "timestamp"), label(value, "sessionId")
         turn = Turn(id_, "assistant", "", "Claude", time, thread, line=line)
         for block in content if isinstance(content, list) else ():
             if string(block, "type") == "tool_use":
@@ -96,7 +97,7 @@ def _typed(parts: list[str], left_out: Counter[str]) -> Iterator[str]:
     for part in parts:
         text = _MEMORY.sub("", _REMINDER.sub("", part)).strip()
         if _HARNESS.match(text):
-            command = _COMMAND.search(text) if text.startswith("<command-") else None
+            command = _COMMAND.match(text) if text.startswith("<command-") else None
             text = f"{command[1]} {command[2]}" if command and command[2].strip() else ""
         if text != part.strip():
             left_out[INJECTED] += 1

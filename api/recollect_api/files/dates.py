@@ -40,7 +40,7 @@ def _moment(spelt: str, order: DateOrder | None) -> datetime:
         return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2]}{epoch[3] or ''}"), UTC)
     with suppress(ValueError):
         return datetime.fromisoformat(spelt)
-    if len(spelt) > 100 or re.fullmatch(r"\d*\.?\d*", spelt):
+    if len(spelt) > 100 or re.fullmatch(r"\d*+\.?\d*+", spelt):
         raise ValueError
     plain = _ZONE_NOISE.sub("", re.sub(r"[年月]", "-", spelt).replace("日", " "))
     if _YEAR_FIRST.match(plain):

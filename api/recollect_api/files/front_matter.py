@@ -49,10 +49,13 @@ def split(file: File, text: str) -> tuple[dict[str, Any], int]:
 def _yaml(block: str) -> Any:
     """YAML's own types would make `no` false, `1.10` a shorter number and `12:30` 750."""
     # Aliases let a few lines stand for millions of values.
-    budget = iter(range(_MOST_VALUES))
+    values = characters = 0
 
     def value(node: yaml.Node) -> Any:
-        if next(budget, None) is None:
+        nonlocal values, characters
+        values += 1
+        characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        if values > _MOST_VALUES or characters > 10 * _LONGEST_BLOCK:
             raise ValueError
         if isinstance(node, yaml.MappingNode):
             return {str(value(key)): value(inner) for key, inner in node.value}

@@ -8,11 +8,11 @@ from lxml import etree
 
 from recollect.errors import InvalidInput
 from recollect.text.decoding import decode
-from recollect_api.files.file import File, Source
+from recollect_api.files.file import DOCUMENT_BYTES, File, Source, check_size
 from recollect_api.files.html_tables import Cell, table_lines
 from recollect_api.files.outline import joined, opening_heading, plain, squeezed
 
-_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _UNSEEN = {"script", "style", "template", "nav", "svg", "iframe", "select", "noscript", "rp"}
 _UNSEEN_ROLES = {"navigation", "search"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
@@ -59,6 +59,8 @@ class _Page:
     _marker: str = ""
     _mode: str = "prose"
     _bold: int = 0
+    _tabled: int = 0
+    """The characters that tables have been written as. A nested one counts at each level."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._endings) > _DEEPEST:
@@ -200,6 +202,8 @@ class _Page:
     def _end_table(self) -> None:
         self._break()
         if text := joined(table_lines(self._tables.pop())).strip("\n"):
+            self._tabled += len(text)
+            check_size(self._tabled, 4 * DOCUMENT_BYTES, "its tables make")
             self._structure([text])
 
 

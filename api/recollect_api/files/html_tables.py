@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from recollect_api.files.outline import could_be_header, plain, row_line, squeezed
 
-_WIDEST = 200
+# Cells are merged only within this many columns, and a header has at most this many rows. Without
+# these bounds the work would be the product of a table's rows and its columns.
+_WIDEST, _MOST_HEADER_ROWS = 200, 10
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Cell:
         columns, rows = (int(s) if re.fullmatch(r"[1-9]\d{0,3}", s) else 1 for s in spans)
         return cls(tag == "th", columns, rows)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return squeezed(" ".join(self.lines))
 
@@ -39,17 +42,24 @@ def table_lines(rows: list[list[Cell]]) -> Iterator[str]:
         yield from (line for cell in cells for line in cell.lines)
         return
     names: list[str] = []
-    heading = True
+    heading, stacked = True, 0
     for number, row in enumerate(_grid(rows), 1):
         texts = [cell.text if cell else "" for cell in row]
         once = ["" if at and row[at - 1] is row[at] else text for at, text in enumerate(texts)]
         if heading and not names and sum(map(bool, once)) < 2 < len(row) and once[0]:
             yield plain(once[0])
-        elif heading and number < len(rows) and _is_header(row, texts, first=not names):
+        elif (
+            heading
+            and number < len(rows)
+            and stacked < _MOST_HEADER_ROWS
+            and _is_header(row, texts, first=not names)
+        ):
+            stacked += 1
             above = names + [""] * len(texts)
-            names = [
-                squeezed(a if a == b else f"{a} {b}") for a, b in zip(above, texts, strict=False)
-            ]
+            pairs = list(zip(above, texts, strict=False))
+            # A merged cell gives many columns the same name, which is worked out once.
+            both = {(a, b): squeezed(a if a == b else f"{a} {b}") for a, b in set(pairs)}
+            names = [both[pair] for pair in pairs]
         else:
             heading = False
             if line := row_line(names, once) if names else " | ".join(filter(None, once)):
@@ -68,7 +78,7 @@ def _grid(rows: list[list[Cell]]) -> Iterator[list[Cell | None]]:
     """Each row, with a merged cell in every place that it covers."""
     hanging: dict[int, tuple[Cell, int]] = {}
     for number, row in enumerate(rows):
-        hanging = {at: held for at, held in hanging.items() if held[1] > number}
+        hanging = {at: held for at, held in hanging.items() if held[1] > number and at < _WIDEST}
         at = 0
         for cell in row:
             while at in hanging:

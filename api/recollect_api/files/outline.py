@@ -9,7 +9,7 @@ from recollect_api.files.file import check_size
 _OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+#[ \t]+([^\n]+)", re.S)
 _MARKUP = re.compile(r" {0,3}(?:#{1,6}[ \t]|```|~~~)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_DATUM = re.compile(r"[-+$€£(]{0,2}\d[\d.,/: -]*[%)]?|\S+@\S+|https?://\S+")
+_DATUM = re.compile(r"[-+$€£(]{0,2}\d[\d.,/: -]*[%)]?|\S[^\s@]*+@\S++|https?://\S+")
 
 
 def opening_heading(text: str) -> str | None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
 from recollect.errors import InvalidInput
@@ -43,7 +44,7 @@ def not_json(error: json.JSONDecodeError, line: int | None = None) -> str:
 
 def record_line(value: Any, name: str = "") -> str:
     """Each value beside its field's name, with dots for nesting."""
-    return joined(_fields(value, name, 0), "; ")
+    return joined(_fields(value, (name,) if name else (), 0), "; ")
 
 
 def outline(value: Any, level: int = 1) -> Iterator[str]:
@@ -68,24 +69,25 @@ def _is_section(value: Any, level: int) -> bool:
         return False
     if level == 1 and (isinstance(value, dict) or isinstance(value[0], dict | list)):
         return True
-    return len(record_line(value)) > _LONGEST_RECORD
+    lengths = accumulate(len(field) + len("; ") for field in _fields(value, (), 0))
+    return any(length - len("; ") > _LONGEST_RECORD for length in lengths)
 
 
-def _fields(value: Any, name: str, depth: int) -> Iterator[str]:
+def _fields(value: Any, path: tuple[str, ...], depth: int) -> Iterator[str]:
+    """Yield each value with its name. A path is spelt out only where there is a value to show."""
     if depth > _DEEPEST:
         raise InvalidInput(f"is nested more than {_DEEPEST} levels deep")
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _fields(
-                inner, f"{name}.{squeezed(key)}" if name else squeezed(key), depth + 1
-            )
+            name = squeezed(key)
+            yield from _fields(inner, (*path, name) if path or name else (), depth + 1)
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
         for item in value:
-            yield from _fields(item, name, depth + 1)
+            yield from _fields(item, path, depth + 1)
     else:
         items = value if isinstance(value, list) else [value]
         spelt = (
             squeezed(i) if isinstance(i, str) else json.dumps(i) for i in items if i is not None
         )
         if text := ", ".join(filter(None, spelt)):
-            yield f"{name}: {text}" if name else text
+            yield f"{'.'.join(path)}: {text}" if path else text

@@ -15,6 +15,8 @@ from recollect_api.files.outline import could_be_header, joined, row_line, squee
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.I)
 _SAMPLE_ROWS, _SAMPLE_CHARS = 200, 1_000_000
+# Its name is repeated for each of its columns.
+_LONGEST_GROUP = 200
 
 
 class _Row(NamedTuple):
@@ -135,7 +137,7 @@ def _grouped(groups: _Row, header: _Row) -> _Row:
     """A name that is repeated, such as Q1 under each year, needs its group's."""
     names, group, counts = [], "", Counter(header.cells)
     for above, name in zip_longest(groups.cells, header.cells, fillvalue=""):
-        group = above or group
+        group = above[:_LONGEST_GROUP] or group
         names.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or above)
     return header._replace(cells=names)
 

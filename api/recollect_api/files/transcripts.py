@@ -14,6 +14,7 @@ from recollect_api.files.turns import (
     TOOL_CALLS,
     Record,
     Turn,
+    label,
     mapping,
     string,
     texts,
@@ -95,8 +96,8 @@ def _is_conversation(fields: dict[str, Any]) -> bool:
 def _conversation(
     file: File, fields: dict[str, Any], messages: list[Any], place: str
 ) -> Iterator[Turn]:
-    id_ = string(fields, *_THREADS, "uuid", "id")
-    time = string(fields, *_TIMES)
+    id_ = label(fields, *_THREADS, "uuid", "id")
+    time, title = label(fields, *_TIMES), label(fields, "title", "name")
     for number, message in enumerate(messages, 1):
         for turn in _message(file, _folded(message), str(number)):
             time = turn.time or time
@@ -104,7 +105,7 @@ def _conversation(
                 turn,
                 id=f"{(id_ or place)[:100]}/{turn.id}",
                 thread=_thread(file, id_ or place),
-                title=string(fields, "title", "name"),
+                title=title,
                 time=time,
             )
 
@@ -125,7 +126,7 @@ def _message(file: File, fields: dict[str, Any], place: str) -> Iterator[Turn]:
         return
     if isinstance(calls := fields.get("toolcalls"), list) and calls:
         left_out[TOOL_CALLS] += len(calls)
-    thread = string(fields, *_THREADS)
+    thread = label(fields, *_THREADS)
     id_ = (string(fields, "uuid", "id", "messageid") or place)[:100]
     turn = Turn(
         id=f"{thread[:100]}/{id_}" if thread else id_,
@@ -149,5 +150,5 @@ def _author(fields: dict[str, Any]) -> str | None:
 
 
 def _time(fields: dict[str, Any]) -> str | None:
-    day, time = string(fields, "date"), string(fields, "time")
-    return f"{day} {time}" if day and time and len(day) <= 10 else string(fields, *_TIMES)
+    day, time = label(fields, "date"), label(fields, "time")
+    return f"{day} {time}" if day and time and len(day) <= 10 else label(fields, *_TIMES)

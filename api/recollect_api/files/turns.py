@@ -13,6 +13,7 @@ from recollect_api.files.file import File, Source, present
 TOOL_CALLS, REASONING, MEDIA = "tool calls", "reasoning steps", "pictures and attachments"
 INJECTED, OTHER = "system and injected messages", "records that are not messages"
 _LEFT_OUT_BLOCKS = {"tool_use": TOOL_CALLS, "thinking": REASONING, "redacted_thinking": REASONING}
+_LONGEST_LABEL = 1000
 
 
 class Record(NamedTuple):
@@ -88,6 +89,12 @@ def string(record: Any, *names: str) -> str | None:
     """The first of these fields that holds text."""
     values = (record.get(name) for name in names) if isinstance(record, dict) else ()
     return next((one for one in values if isinstance(one, str) and one.strip()), None)
+
+
+def label(record: Any, *names: str) -> str | None:
+    """Return the start of a title, id or time. Every turn of a conversation may repeat it."""
+    found = string(record, *names)
+    return found and found[:_LONGEST_LABEL]
 
 
 def mapping(record: Any, name: str) -> dict[str, Any]:

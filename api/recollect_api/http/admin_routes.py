@@ -5,7 +5,6 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from recollect import admin, keys
 from recollect.models.access import (
     BrainInfo,
     BrainRequest,
@@ -20,7 +19,8 @@ from recollect.models.access import (
 )
 from recollect.models.base import Label, Page
 from recollect.models.recall import SpanningRequest, SpanningResponse
-from recollect.recall.spanning import recall_across
+from recollect.services.admin import brains, keys
+from recollect.services.recall.across_brains import recall_across
 from recollect_api.http.dependencies import Core, Meters, Paging, Who
 
 router = APIRouter(prefix="/v1")
@@ -29,13 +29,13 @@ router = APIRouter(prefix="/v1")
 @router.post("/brains", status_code=201)
 def create_brain(runtime: Core, caller: Who, request: BrainRequest) -> BrainInfo:
     """Create a Brain. Only the owner may."""
-    return admin.create_brain(runtime, caller, request.name)
+    return brains.create_brain(runtime, caller, request.name)
 
 
 @router.get("/brains")
 def list_brains(runtime: Core, caller: Who, query: Paging) -> Page[BrainInfo]:
     """List the Brains that the key can see."""
-    return admin.list_brains(runtime, caller, query)
+    return brains.list_brains(runtime, caller, query)
 
 
 @router.post("/recall")

@@ -6,9 +6,6 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query, Request, Response
 
-from recollect import admin, sources, status
-from recollect.gate.write import write_sources
-from recollect.maintenance import run_maintenance
 from recollect.models.access import AuditEvent, BrainInfo, BrainSettings
 from recollect.models.base import Page
 from recollect.models.context import (
@@ -16,8 +13,8 @@ from recollect.models.context import (
     ContextResponse,
     OpenedPage,
     OpenQuery,
+    PageAddress,
     PageId,
-    Place,
 )
 from recollect.models.erasure import Tombstone
 from recollect.models.recall import RecallRequest, RecallResponse
@@ -37,9 +34,13 @@ from recollect.models.status import (
     Settled,
     SettleRequest,
 )
-from recollect.pager.opening import open_page
-from recollect.pager.service import context_window
-from recollect.recall.service import recall as run_recall
+from recollect.services import sources, status
+from recollect.services.admin import brains
+from recollect.services.admin.maintenance import run_maintenance
+from recollect.services.context.opening import open_page
+from recollect.services.context.service import context_window
+from recollect.services.recall.service import recall as run_recall
+from recollect.services.write.gate import write_sources
 from recollect_api.http.dependencies import (
     Admin,
     Core,
@@ -122,7 +123,7 @@ def read_page(
     runtime: Core, access: Reader, page_id: PageId, query: Annotated[OpenQuery, Query()]
 ) -> OpenedPage:
     """Read on from a page, or from the start of a source."""
-    return open_page(runtime, access, Place.parse(page_id), query.max_tokens)
+    return open_page(runtime, access, PageAddress.parse(page_id), query.max_tokens)
 
 
 @router.post("/recall", response_model=RecallResponse)
@@ -164,7 +165,7 @@ def retry_jobs(runtime: Core, access: Writer) -> Retried:
 @router.patch("")
 def configure(runtime: Core, access: Admin, request: BrainSettings) -> BrainInfo:
     """Set how long sources are kept. Needs every scope."""
-    return admin.configure_brain(runtime, access, request)
+    return brains.configure_brain(runtime, access, request)
 
 
 @router.post("/maintenance", status_code=202)
@@ -176,4 +177,4 @@ def maintain(runtime: Core, access: Admin) -> Maintenance:
 @router.get("/audit")
 def list_audit(runtime: Core, access: Admin, query: Paging) -> Page[AuditEvent]:
     """List who did what to which ids, and when; never any text."""
-    return admin.list_audit(runtime, access, query)
+    return brains.list_audit(runtime, access, query)

@@ -6,10 +6,6 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query, Response
 
-from recollect.capture.confirm import confirm
-from recollect.capture.suggest import suggest
-from recollect.claims import listing, review, stated
-from recollect.claims.finding import find_histories
 from recollect.models.base import Page
 from recollect.models.capture import Confirmation, Draft, Suggestion
 from recollect.models.claims import (
@@ -29,7 +25,11 @@ from recollect.models.claims import (
 )
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import WriteResult
-from recollect.sources import read_or_tombstone
+from recollect.services.capture.confirm import confirm
+from recollect.services.capture.suggest import suggest
+from recollect.services.claims import listing, review, stated
+from recollect.services.claims.finding import find_histories
+from recollect.services.sources import read_or_tombstone
 from recollect_api.http.dependencies import Core, Paging, Reader, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
@@ -104,7 +104,7 @@ def unblock_claim(runtime: Core, access: Writer, claim_id: UUID, request: Review
 
 @router.get("/disputes")
 def list_disputes(runtime: Core, access: Reader, query: Paging) -> Page[Dispute]:
-    """List the open disputes."""
+    """List the open disputes, each with all of its claims."""
     return listing.list_disputes(runtime, access, query)
 
 
@@ -112,7 +112,7 @@ def list_disputes(runtime: Core, access: Reader, query: Paging) -> Page[Dispute]
 def resolve_dispute(
     runtime: Core, access: Writer, dispute_id: UUID, request: Resolution
 ) -> DecisionInfo:
-    """Choose a side, or keep both."""
+    """Keep one claim, which supersedes all that disagree with it, or keep them all."""
     return review.resolve_dispute(runtime, access, dispute_id, request)
 
 

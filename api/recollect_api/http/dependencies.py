@@ -4,15 +4,16 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import nullcontext
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from fastapi import Depends, Query, Request
+from fastapi.dependencies.models import Dependant
 from starlette.concurrency import run_in_threadpool
 
-from recollect.access import Access, Caller, enter
 from recollect.models.access import Role
 from recollect.models.base import PageQuery
-from recollect.runtime import Runtime
+from recollect.services.access import Access, Caller, enter
+from recollect.services.process.runtime import Runtime
 from recollect_api.http.metrics import Metrics
 
 # A Brain's writes wait for its one lock. With no cap, they would take every thread and connection.
@@ -58,6 +59,13 @@ def _as(role: Role) -> Callable[..., AsyncIterator[Access]]:
     return access
 
 
-Reader = Annotated[Access, Depends(_as("reader"))]
-Writer = Annotated[Access, Depends(_as("writer"))]
-Admin = Annotated[Access, Depends(_as("admin"))]
+_ACCESS = {role: _as(role) for role in get_args(Role)}
+Reader = Annotated[Access, Depends(_ACCESS["reader"])]
+Writer = Annotated[Access, Depends(_ACCESS["writer"])]
+Admin = Annotated[Access, Depends(_ACCESS["admin"])]
+
+
+def role_needed(handler: Dependant) -> Role:
+    """Return the role that a handler of a Brain's route asks for, or else the least."""
+    asked = [one.call for one in handler.dependencies]
+    return next((role for role, access in _ACCESS.items() if access in asked), "reader")

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from recollect import embedder_choice
 from recollect.models.base import Page
 from recollect.models.embedders import EmbedderChoice, EmbedderInfo, ProviderCall
+from recollect.services.admin import embedder_choice
 from recollect_api.http.dependencies import Admin, Core, Paging
 
 router = APIRouter(prefix="/v1/brains/{name}/embedder")

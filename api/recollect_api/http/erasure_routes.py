@@ -1,20 +1,22 @@
 """Erasure, sharing, export and import, inside one Brain."""
 
+import asyncio
+from functools import partial
 from tempfile import TemporaryFile
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from recollect import sharing
-from recollect.erasure import fencing, receipts, service
-from recollect.gate.screening import too_large
 from recollect.models.base import Page
 from recollect.models.erasure import (
     ErasureRequest,
+    ExportQuery,
     FenceInfo,
+    FenceQuery,
     Imported,
     Receipt,
     ShareRequest,
@@ -22,16 +24,20 @@ from recollect.models.erasure import (
     VerifyRequest,
 )
 from recollect.models.sources import WriteResult
-from recollect.transfer.exporting import export_brain
-from recollect.transfer.importing import import_brain
+from recollect.services import sharing
+from recollect.services.erasure import fences, receipts, service, verifying
+from recollect.services.transfer.exporting import export_brain
+from recollect.services.transfer.importing import import_brain
+from recollect.services.write.screening import too_large
 from recollect_api.http.dependencies import Admin, Core, Paging, Who, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
+_CHUNK = 1 << 18
 
 
 @router.post("/erasures")
 def erase(runtime: Core, access: Admin, request: ErasureRequest) -> Receipt:
-    """Erase one source, claim, value or scope, or preview that."""
+    """Erase one source, claim, value, scope or author, or preview that."""
     return service.erase(runtime, access, request)
 
 
@@ -52,19 +58,21 @@ def verify(
     runtime: Core, access: Admin, erasure_id: UUID, request: VerifyRequest | None = None
 ) -> Verification:
     """Ask each store directly for what an erasure removed."""
-    return receipts.verify(runtime, access, erasure_id, request.text if request else None)
+    return verifying.verify(runtime, access, erasure_id, request.text if request else None)
 
 
 @router.get("/fences")
-def list_fences(runtime: Core, access: Admin, query: Paging) -> Page[FenceInfo]:
+def list_fences(
+    runtime: Core, access: Admin, query: Annotated[FenceQuery, Query()]
+) -> Page[FenceInfo]:
     """List the fences, which hold no text."""
-    return fencing.list_fences(runtime, access, query)
+    return fences.list_fences(runtime, access, query)
 
 
 @router.delete("/fences/{fence_id}", status_code=204)
 def lift_fence(runtime: Core, access: Admin, fence_id: UUID) -> None:
     """Lift a fence, or all of an erasure's if given its id."""
-    fencing.lift_fence(runtime, access, fence_id)
+    fences.lift_fence(runtime, access, fence_id)
 
 
 @router.delete("", status_code=204)
@@ -80,12 +88,17 @@ def share(runtime: Core, caller: Who, access: Writer, request: ShareRequest) -> 
 
 
 @router.get("/export", response_class=StreamingResponse)
-def export(runtime: Core, access: Admin) -> StreamingResponse:
-    """Stream the whole Brain as JSON Lines. Needs every scope."""
-    lines = export_brain(runtime, access)
-    # Closing ends its transaction, also when the client has gone away.
+async def export(
+    runtime: Core, access: Admin, request: Request, query: Annotated[ExportQuery, Query()]
+) -> StreamingResponse:
+    """Stream the whole Brain, which needs every scope, or one scope as JSON Lines."""
+    # A Brain's exports are made one at a time, and wait for their turn without a thread.
+    async with request.app.state.queues.setdefault(("export", access.brain.uid), asyncio.Lock()):
+        file = await run_in_threadpool(export_brain, runtime, access, query.scope)
     return StreamingResponse(
-        lines, media_type="application/jsonl", background=BackgroundTask(lines.close)
+        iter(partial(file.read, _CHUNK), b""),
+        media_type="application/jsonl",
+        background=BackgroundTask(file.close),
     )
 
 

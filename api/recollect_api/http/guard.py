@@ -1,7 +1,6 @@
 """What every request passes before a route sees it: the key check and the limits."""
 
 import asyncio
-import logging
 import re
 from contextlib import suppress
 from functools import partial
@@ -11,13 +10,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from recollect.access import identify, is_owner, key_digest
-from recollect.errors import RecollectError, safe_summary
-from recollect.runtime import Runtime
+from recollect.errors import RecollectError
+from recollect.services.access import identify, is_owner, key_digest
+from recollect.services.cursors import sealing_cursors
+from recollect.services.process.runtime import Runtime
 from recollect_api.http.limits import RateLimit, buffered
-from recollect_api.http.problems import from_error
-
-log = logging.getLogger("recollect.http")
+from recollect_api.http.problems import from_error, unexpected
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz"})
 # An import has a limit of its own, and is never held in memory.
@@ -40,14 +38,12 @@ class Guard:
         try:
             if scope["path"] not in OPEN_PATHS:
                 receive = await self._admit(scope, receive)
-            await self._app(scope, receive, send)
+            with sealing_cursors(self._runtime.owner_key, scope["path"]):
+                await self._app(scope, receive, send)
         except RecollectError as error:
             await _refuse(error, receive, send)
         except Exception as error:
-            # A traceback could quote stored text, so the log gets the error's type and place.
-            log.error("a request failed: %s", safe_summary(error))
-            unexpected = RecollectError("the server failed; its log has the cause")
-            await from_error(unexpected)(scope, receive, send)
+            await _refuse(unexpected(error, "a request"), receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers, settings = Headers(scope=scope), self._runtime.settings

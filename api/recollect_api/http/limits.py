@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import Message, Receive
 
 from recollect.errors import RateLimited
-from recollect.gate.screening import too_large
+from recollect.services.write.screening import too_large
 from recollect.settings import Settings
 
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)

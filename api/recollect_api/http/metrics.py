@@ -7,10 +7,10 @@ import prometheus_client as prometheus
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from recollect import health
 from recollect.errors import Unavailable
 from recollect.models.recall import Diagnosis
-from recollect.runtime import Runtime
+from recollect.services.admin import health
+from recollect.services.process.runtime import Runtime
 from recollect.store import operations
 from recollect.store.wall import EVERY_BRAIN
 

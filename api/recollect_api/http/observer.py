@@ -10,8 +10,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recollect_api.http.guard import OPEN_PATHS
+from recollect_api.http.logs import request_id
 from recollect_api.http.metrics import Metrics
-from recollect_api.logs import request_id
 
 log = logging.getLogger("recollect.http")
 _GIVEN_ID = re.compile(r"[0-9a-fA-F-]{8,64}")

@@ -1,12 +1,12 @@
 """Health, readiness and metrics."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from recollect import health
 from recollect.models.health import Checks, Readiness, ReadinessQuery
+from recollect.services.admin import health
 from recollect.store.wall import EVERY_BRAIN
 from recollect_api.http.dependencies import Core, Draining, Meters, Who
 
@@ -29,6 +29,12 @@ def ready(
     if found.status == "unavailable" or (query.strict and found.status == "degraded"):
         response.status_code = 503
     return found
+
+
+@router.api_route("/openapi.json", methods=["GET", "HEAD"], include_in_schema=False)
+def openapi(request: Request) -> dict[str, Any]:
+    document: dict[str, Any] = request.app.openapi()
+    return document
 
 
 @router.get("/v1/checks")

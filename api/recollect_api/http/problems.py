@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document with a stable `code`."""
 
+import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
@@ -8,9 +9,12 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from recollect.errors import ClaimConflict, InvalidInput, RecollectError
+from recollect.errors import ClaimConflict, InvalidInput, RecollectError, Unavailable, safe_summary
 from recollect.models.base import describe_errors
+from recollect.store import disks
 from recollect.text.cleaning import storable
+
+log = logging.getLogger("recollect.http")
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}} | {s: {"Retry-After": "1"} for s in (429, 503)}
 _WHERE_TO_LOOK = "GET /openapi.json lists the routes"
@@ -43,7 +47,17 @@ def problem(
 
 def from_error(error: RecollectError) -> JSONResponse:
     conflicts = error.claims if isinstance(error, ClaimConflict) else None
-    return problem(error.status, error.code, str(error), conflicts)
+    full = isinstance(error, Unavailable) and disks.ran_out(error)
+    return problem(error.status, disks.DISK_FULL if full else error.code, str(error), conflicts)
+
+
+def unexpected(error: Exception, what: str) -> RecollectError:
+    """Log an error that is not one of ours, and return what to tell the caller."""
+    # A traceback could quote stored text, so the log gets the error's type and place.
+    log.error("%s failed: %s", what, safe_summary(error))
+    if disks.ran_out(error):
+        return disks.disk_full("the server's")
+    return RecollectError("the server failed; its log has the cause")
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -1,4 +1,7 @@
-"""Backup, restore and compaction, with Postgres's own dump tools."""
+"""Backup, restore and compaction, with Postgres's own dump tools.
+
+Text passes through pipes and files with no name, so a killed command leaves none of it behind.
+"""
 
 import hashlib
 import json
@@ -6,45 +9,46 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
+from typing import IO, Any
 from uuid import UUID
 
-from recollect.erasure.replay import replay
 from recollect.errors import InvalidInput, SetupError
+from recollect.services.erasure.replay import replay
 from recollect.settings import Settings
 from recollect.store import brains
 from recollect.store.database import without_password
 from recollect.store.migrate import migrations
 from recollect.store.wall import EVERY_BRAIN, SETTING
 from recollect.text.cleaning import one_line
+from recollect_api.local.drafts import drafting
 from recollect_api.local.home import Home, locked
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.servers import Servers, stop_processes
+from recollect_api.local.sweeping import COMPACTING, clear_compaction
 
 _FORMAT = "recollect-backup"
+_CHUNK = 1 << 20
+_WIPE = b"SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
 
 
 def back_up(home: Home, settings: Settings, path: Path) -> None:
     """One snapshot of every Brain, taken while the server runs: a header line, then a dump."""
-    with TemporaryDirectory(dir=path.parent, prefix=".recollect-") as scratch:
-        dump, draft = Path(scratch) / "dump", Path(scratch) / "backup"
-        with _database(home, settings) as url:
-            opened = closing(Servers(home, settings).open_database())
-            with opened as database, database.connection(EVERY_BRAIN) as connection:
-                installation = brains.installation_id(connection)
-            _run(
-                home, "pg_dump", ["--format=custom", "--enable-row-security", f"--file={dump}"], url
-            )
-        header = {"format": _FORMAT, "schema": max(migrations()), "installation": installation}
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file, dump.open("rb") as content:
-            file.write(json.dumps(header | {"sha256": _sha256(dump)}).encode() + b"\n")
-            shutil.copyfileobj(content, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with drafting(home, path) as file, _database(home, settings) as url:
+        opened = closing(Servers(home, settings).open_database())
+        with opened as database, database.connection(EVERY_BRAIN) as connection:
+            installation = brains.installation_id(connection)
+        checksum = hashlib.sha256()
+        file.write(_header(installation, checksum.hexdigest()))
+        with _output(home, "pg_dump", ["--format=custom", "--enable-row-security"], url) as dump:
+            while chunk := dump.read(_CHUNK):
+                checksum.update(chunk)
+                file.write(chunk)
+        # The header is as long with one checksum as with another.
+        file.seek(0)
+        file.write(_header(installation, checksum.hexdigest()))
 
 
 def restore(home: Home, settings: Settings, path: Path) -> int:
@@ -52,16 +56,23 @@ def restore(home: Home, settings: Settings, path: Path) -> int:
 
     Should this be cut short after the data is in, the next start replays the journal instead.
     """
-    with TemporaryDirectory(dir=home.folder("scratch")) as scratch:
-        dump, script = Path(scratch) / "dump", Path(scratch) / "restore.sql"
+    options = ["--no-owner", "--no-acl", "--file=-"]
+    with TemporaryFile(dir=home.folder("run")) as dump:
         # Whatever can refuse does so before anything is touched.
         journal = Servers(home, settings).journal(_unpack(path, dump))
         list(journal.entries())
-        _run(home, "pg_restore", ["--no-owner", "--no-acl", f"--file={script}", str(dump)], None)
-        with locked(home.lock("start")):
+        with _output(home, "pg_restore", options, None, dump) as script:
+            while script.read(_CHUNK):
+                pass
+        with locked(home.lock("start")) as lock:
             stop_processes(home)
             with _database(home, settings) as url:
-                _load(home, url, script)
+                # Should psql outlive this process, no server starts before it has ended.
+                with (
+                    _loading(home, url, held=[lock]) as psql,
+                    _output(home, "pg_restore", options, None, dump) as script,
+                ):
+                    shutil.copyfileobj(script, psql)
                 with closing(Servers(home, settings).open_database()) as database:
                     return replay(database, journal)
 
@@ -75,25 +86,26 @@ def compact(home: Home, settings: Settings) -> None:
         raise SetupError(
             "only the local Postgres can be compacted, and RECOLLECT_DATABASE_URL is set"
         )
-    old, scratch = LocalPostgres(home), Home(home.path / "compacting")
+    old, scratch = LocalPostgres(home), Home(home.path / COMPACTING)
     new = LocalPostgres(scratch)
-    with locked(home.lock("start")):
+    with locked(home.lock(COMPACTING)), locked(home.lock("start")):
         stop_processes(home)
         try:
-            new.discard()
+            clear_compaction(home)
             shutil.copy(home.secret_file("postgres.password"), scratch.folder("run").parent)
-            script = scratch.path / "rows.sql"
-            with _database(home, settings) as url:
-                _run(home, "pg_dump", ["--no-acl", f"--file={script}"], url)
             new.start()
-            _load(home, new.url(), script)
+            with (
+                _database(home, settings) as url,
+                _loading(home, new.url()) as psql,
+                _output(home, "pg_dump", ["--no-acl"], url) as script,
+            ):
+                shutil.copyfileobj(script, psql)
             new.stop()
             old.take_data_of(new)
         finally:
-            new.discard()
+            clear_compaction(home)
         # Neo4j holds only ids, and refills itself.
         shutil.rmtree(home.path / "neo4j" / "data", ignore_errors=True)
-        shutil.rmtree(home.folder("scratch"))
 
 
 @contextmanager
@@ -112,7 +124,12 @@ def _database(home: Home, settings: Settings) -> Iterator[str]:
             postgres.stop()
 
 
-def _unpack(path: Path, dump: Path) -> str:
+def _header(installation: str, checksum: str) -> bytes:
+    header = {"format": _FORMAT, "schema": max(migrations()), "installation": installation}
+    return json.dumps(header | {"sha256": checksum}).encode() + b"\n"
+
+
+def _unpack(path: Path, dump: IO[bytes]) -> str:
     """Write a backup's dump to a file, and return the id of the installation that it is from."""
     with path.open("rb") as file:
         try:
@@ -122,31 +139,52 @@ def _unpack(path: Path, dump: Path) -> str:
                 raise InvalidInput(f"{path} was made by a newer Recollect; upgrade first")
         except (ValueError, LookupError, TypeError):
             raise InvalidInput(f"{path} is not a Recollect backup") from None
-        with dump.open("wb") as content:
-            shutil.copyfileobj(file, content)
-    if _sha256(dump) != checksum:
+        found = hashlib.sha256()
+        while chunk := file.read(_CHUNK):
+            found.update(chunk)
+            dump.write(chunk)
+    dump.flush()
+    if found.hexdigest() != checksum:
         raise InvalidInput(f"{path} is damaged or cut short")
     return installation
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@contextmanager
+def _loading(home: Home, url: str, held: Sequence[int] = ()) -> Iterator[IO[bytes]]:
+    """Yield a pipe for a script that replaces the database, in one transaction.
+
+    It commits only if the block succeeds. With `--single-transaction`, psql would also commit a
+    script that ended early because this process was killed.
+    """
+    options = ["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse", "--file=-"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "pass_fds": held}
+    with _running(home, "psql", options, url, pipes) as psql:
+        assert psql.stdin is not None
+        # The pipe breaks when psql fails, and then its own message says why.
+        with suppress(BrokenPipeError), psql.stdin:
+            psql.stdin.write(b"BEGIN; " + _WIPE)
+            yield psql.stdin
+            psql.stdin.write(b"\nCOMMIT;\n")
 
 
-def _load(home: Home, url: str, script: Path) -> None:
-    """In one transaction, so that a failure leaves the database as it was."""
-    options = [
-        "--no-psqlrc",
-        "--single-transaction",
-        "--set=ON_ERROR_STOP=1",
-        "--set=VERBOSITY=terse",
-    ]
-    wipe = "SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public"
-    _run(home, "psql", [*options, f"--command={wipe}", f"--file={script}"], url)
+@contextmanager
+def _output(
+    home: Home, program: str, options: Sequence[str], url: str | None, dump: IO[bytes] | None = None
+) -> Iterator[IO[bytes]]:
+    """Yield what a program writes. It ends by itself once nothing reads that any more."""
+    if dump:
+        os.lseek(dump.fileno(), 0, os.SEEK_SET)
+    pipes = {"stdin": dump or subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    with _running(home, program, options, url, pipes) as child:
+        assert child.stdout is not None
+        yield child.stdout
 
 
-def _run(home: Home, program: str, options: Sequence[str], url: str | None) -> None:
+@contextmanager
+def _running(
+    home: Home, program: str, options: Sequence[str], url: str | None, pipes: dict[str, Any]
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Run one of Postgres's programs for the length of a block, and raise if it failed."""
     command, environment = (
         [str(LocalPostgres(home).install()[1] / program), *options],
         {**os.environ, "PGOPTIONS": f"-c {SETTING}={EVERY_BRAIN}"},
@@ -156,6 +194,14 @@ def _run(home: Home, program: str, options: Sequence[str], url: str | None) -> N
         target, password = without_password(url)
         command.append(f"--dbname={target}")
         environment |= {"PGPASSWORD": password} if password else {}
-    result = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
-    if result.returncode:
-        raise SetupError(f"{program} failed: {one_line(result.stderr.decode(errors='replace'))}")
+    with TemporaryFile() as errors:
+        with subprocess.Popen(command, env=environment, stderr=errors, **pipes) as child:
+            try:
+                yield child
+            except BaseException:
+                child.kill()
+                raise
+        if child.returncode:
+            errors.seek(0)
+            cause = one_line(errors.read().decode(errors="replace"))
+            raise SetupError(f"{program} failed: {cause}")

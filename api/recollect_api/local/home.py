@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any
 
 import platformdirs
 
@@ -20,12 +21,24 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait for a lock that the system releases when its holder dies, so none is ever stale."""
+def locked(path: Path) -> Iterator[int]:
+    """Wait for a lock that the system releases when its holder dies, so none is ever stale.
+
+    A child that inherits the descriptor which this yields holds the lock too.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+        yield file.fileno()
+
+
+def try_lock(file: IO[Any]) -> bool:
+    """Lock an open file until it is closed, unless another process has, and say whether it did."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def write_private(path: Path, text: str) -> None:

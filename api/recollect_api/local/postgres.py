@@ -39,8 +39,12 @@ class LocalPostgres:
         self._child: subprocess.Popen[bytes] | None = None
 
     @property
+    def folder(self) -> Path:
+        return (self._home.path / "postgres").resolve()
+
+    @property
     def _data(self) -> Path:
-        return (self._home.path / "postgres").resolve() / "data"
+        return self.folder / "data"
 
     @property
     def _sockets(self) -> Path:
@@ -95,6 +99,12 @@ class LocalPostgres:
         shutil.move(other._data, self._data.with_name("moving"))
         self._data.with_name("moving").rename(self._data.with_name("incoming"))
         self._finish_taking()
+
+    def finish_taking(self) -> None:
+        """Finish a `take_data_of` that was killed, or delete its half-made copy."""
+        with locked(self._home.lock("postgres")):
+            if self.process() is None:
+                self._finish_taking()
 
     def discard(self) -> None:
         """Delete the server's whole home, and the data that it may only link to."""

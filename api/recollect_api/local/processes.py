@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 from recollect.errors import SetupError
+from recollect.store import disks
 from recollect.text.cleaning import one_line
 
 
@@ -64,6 +65,9 @@ def end(process: psutil.Process, polite: signal.Signals = signal.SIGTERM) -> Non
 
 def failure(what: str, log: Path) -> SetupError:
     """An error that quotes the line of a log most likely to name the cause."""
+    if disks.is_full(log.parent):
+        # The log could not take the line that says so.
+        return SetupError(f"{what}: the disk of {log.parent} is full", code=disks.DISK_FULL)
     lines = [line for line in log.read_text(errors="replace").splitlines()[-40:] if line.strip()]
     telling = [line for line in lines if any(w in line for w in ("FATAL", "ERROR", "rror:"))]
     cause = one_line((telling or lines or ["it wrote nothing"])[-1], 400).removeprefix("error: ")

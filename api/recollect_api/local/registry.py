@@ -25,7 +25,7 @@ _DECISIVE = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class Registration:
     pid: int
     url: str | None
     """None for a worker."""
@@ -53,13 +53,18 @@ def registered(home: Home, url: str | None, graph: str) -> Iterator[None]:
         "RECOLLECT_GRAPH": graph,
         "RECOLLECT_EMBEDDER": values["RECOLLECT_EMBEDDER"] or "default",
     }
-    entry = Entry(os.getpid(), url, __version__, {k: _digest(v) for k, v in values.items()})
+    entry = Registration(os.getpid(), url, __version__, {k: _digest(v) for k, v in values.items()})
     path = home.folder("run") / f"{entry.pid}.json"
     with locked(home.lock("registry")):
         file = path.open("w")
         fcntl.flock(file, fcntl.LOCK_EX)
-        json.dump(asdict(entry), file)
-        file.flush()
+        try:
+            json.dump(asdict(entry), file)
+            file.flush()
+        except OSError:
+            # On a full disk, others would find it locked and empty.
+            path.unlink()
+            raise
     with file:
         try:
             yield
@@ -68,7 +73,7 @@ def registered(home: Home, url: str | None, graph: str) -> Iterator[None]:
                 path.unlink(missing_ok=True)
 
 
-def running(home: Home) -> list[Entry]:
+def running(home: Home) -> list[Registration]:
     entries = []
     with locked(home.lock("registry")):
         for path in sorted(home.folder("run").glob("*.json")):
@@ -76,7 +81,7 @@ def running(home: Home) -> list[Entry]:
                 try:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    entries.append(Entry(**json.load(file)))
+                    entries.append(Registration(**json.load(file)))
                 else:
                     path.unlink()
     return entries

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 
 from recollect.embedding.minilm import model_files
-from recollect.erasure.journal import Journal
 from recollect.errors import RecollectError, SetupError, Unavailable, safe_summary
+from recollect.services.process.journal import Journal
 from recollect.settings import Settings
 from recollect.store.database import Database
 from recollect_api.local import processes, programs, registry
@@ -41,12 +41,13 @@ class Servers:
 
     def open_database(self) -> Database:
         settings = self._settings
+        folder = None if settings.database_url else self._postgres.folder
         if settings.database_url:
             url = settings.database_url.get_secret_value()
             migration_url = settings.migration_url and settings.migration_url.get_secret_value()
         else:
             url, migration_url = self._postgres.service_url(), self._postgres.url()
-        return Database(url, migration_url or None, settings.database_connections)
+        return Database(url, migration_url or None, settings.database_connections, folder)
 
     @property
     def neo4j_url(self) -> str:

@@ -6,11 +6,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from recollect import Client
+from recollect import AsyncClient
 from recollect.client.endpoint import encode
 from recollect.errors import Conflict, InvalidInput
 from recollect.models.base import Request
-from recollect.models.context import PageId, Place
+from recollect.models.context import PageAddress, PageId
 from recollect_api.mcp import wording
 
 Scopes = Annotated[list[str] | None, Field(description="Look only in these scopes.")]
@@ -22,7 +22,7 @@ _MOST_SHOWN = 10
 class Tool(Request):
     effect: ClassVar[Literal["reads", "adds", "destroys"]] = "reads"
 
-    def run(self, client: Client) -> str:
+    async def run(self, client: AsyncClient) -> str:
         raise NotImplementedError
 
     def arguments(self, *without: str) -> dict[str, Any]:
@@ -46,8 +46,8 @@ class Recall(Tool):
         '{"kind": "note", "occurred_at": {"gte": "2026-03-01"}}.',
     )
 
-    def run(self, client: Client) -> str:
-        found = client.recall(**self.arguments())
+    async def run(self, client: AsyncClient) -> str:
+        found = await client.recall(**self.arguments())
         return wording.evidence(found.context, found.diagnosis)
 
 
@@ -62,8 +62,8 @@ class Context(Tool):
     scopes: Scopes = None
     known_at: str | None = Field(default=None, description=f"Replay an earlier window. {_TIME}")
 
-    def run(self, client: Client) -> str:
-        window = client.context(**self.arguments(), label_ids=True)
+    async def run(self, client: AsyncClient) -> str:
+        window = await client.context(**self.arguments(), label_ids=True)
         return wording.evidence(window.context, window.diagnosis)
 
 
@@ -74,8 +74,8 @@ class Open(Tool):
     id: str = Field(description="What follows `source` in a label.")
     max_tokens: int = 2000
 
-    def run(self, client: Client) -> str:
-        return wording.opened(client.open(self.id, max_tokens=self.max_tokens))
+    async def run(self, client: AsyncClient) -> str:
+        return wording.opened(await client.open(self.id, max_tokens=self.max_tokens))
 
 
 class Remember(Tool):
@@ -94,12 +94,12 @@ class Remember(Tool):
     key: str | None = Field(default=None, description="Saving to a known key replaces its text.")
     pinned: bool | None = Field(default=None, description="Show it in every `context`.")
 
-    def run(self, client: Client) -> str:
-        result = client.remember(**self.arguments())
+    async def run(self, client: AsyncClient) -> str:
+        result = await client.remember(**self.arguments())
         if result.id is None:
             raise InvalidInput("nothing was saved: this text has been erased", code="fenced")
-        claims = client.claims(source_id=result.id)[:_MOST_SHOWN]
-        histories = [client.history(claim.id)[0] for claim in claims]
+        claims = (await client.claims(source_id=result.id))[:_MOST_SHOWN]
+        histories = [(await client.history(claim.id))[0] for claim in claims]
         return wording.saved(result, histories)
 
 
@@ -110,8 +110,8 @@ class Suggest(Tool):
     text: str
     scope: Scope = "default"
 
-    def run(self, client: Client) -> str:
-        return wording.suggestion(client.suggest(**self.arguments()))
+    async def run(self, client: AsyncClient) -> str:
+        return wording.suggestion(await client.suggest(**self.arguments()))
 
 
 class History(Tool):
@@ -121,10 +121,10 @@ class History(Tool):
     fact: str = Field(description="Words that describe the fact, or a claim's id.")
     scopes: Scopes = None
 
-    def run(self, client: Client) -> str:
-        if histories := client.history(self.fact, scopes=self.scopes):
+    async def run(self, client: AsyncClient) -> str:
+        if histories := await client.history(self.fact, scopes=self.scopes):
             return wording.timelines(histories)
-        found = client.recall(self.fact, scopes=self.scopes, mode="history", max_bytes=8000)
+        found = await client.recall(self.fact, scopes=self.scopes, mode="history", max_bytes=8000)
         return wording.evidence(found.context, found.diagnosis)
 
 
@@ -140,26 +140,31 @@ class Forget(Tool):
     source_id: PageId | None = Field(default=None, description="A whole source.")
     claim_id: str | None = Field(default=None, description="A claim, from `history`.")
     scope: str | None = Field(default=None, description="Everything in a scope.")
+    author: str | None = Field(default=None, description="All that one person wrote.")
+    fence: Literal["scope", "brain", "none"] | None = Field(
+        default=None,
+        description="Where to block it: by default everywhere for `text`, or else where it was.",
+    )
     confirm: str | None = Field(default=None, description="The code from the preview.")
 
-    def run(self, client: Client) -> str:
+    async def run(self, client: AsyncClient) -> str:
         target = self.arguments("confirm")
         if self.source_id:
-            target["source_id"] = Place.parse(self.source_id).source_id
-        preview = client.forget(**target, dry_run=True)
+            target["source_id"] = PageAddress.parse(self.source_id).source_id
+        preview = await client.forget(**target, dry_run=True)
         # It stands for what the preview showed, so it needs no state and cannot outlive a change.
         shown = encode([client.brain, target, preview.erased, preview.rewritten])
         code = hashlib.sha256(shown).hexdigest()[:12]
         if self.confirm is None:
             ids = [*preview.erased, *preview.rewritten][:_MOST_SHOWN]
-            return wording.preview(preview, [client.source(id_) for id_ in ids], code)
+            return wording.preview(preview, [await client.source(id_) for id_ in ids], code)
         if not hmac.compare_digest(self.confirm.encode(errors="replace"), code.encode()):
             raise Conflict(
                 "nothing was erased: that is not the code of this target as it stands now; "
                 "preview it again",
                 code="stale_preview",
             )
-        return wording.receipt(client.forget(**target))
+        return wording.receipt(await client.forget(**target))
 
 
 TOOLS: dict[str, type[Tool]] = {

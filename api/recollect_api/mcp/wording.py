@@ -1,9 +1,10 @@
 """What the tools answer. As in a context block, stored text stands only on quoted lines."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from recollect.recall.blocks import quoted
+from recollect.search.blocks import quoted
 from recollect.text.cleaning import one_line
 from recollect.types import (
     Claim,
@@ -16,6 +17,9 @@ from recollect.types import (
     Tombstone,
     WriteResult,
 )
+
+_MOST_LEFTOVERS = 8
+_MOST_DISPUTED = 10
 
 
 def evidence(context: str, diagnosis: Diagnosis) -> str:
@@ -60,19 +64,38 @@ def preview(found: Receipt, sources: Sequence[Source | Tombstone], code: str) ->
     if more := len(found.erased) + len(found.rewritten) - len(sources):
         lines.append(f"and {more} more sources")
     lines.append(f'If the user agrees, call again with "confirm": "{code}".')
-    return _with_notes("\n".join(lines), found.warnings)
+    return _with_notes("\n".join(lines), _caveats(found))
 
 
 def receipt(done: Receipt) -> str:
-    return _with_notes(f"Removed {_counts(done)}. Receipt {done.id}: {done.status}", done.warnings)
+    return _with_notes(f"Removed {_counts(done)}. Receipt {done.id}: {done.status}", _caveats(done))
+
+
+def _caveats(found: Receipt) -> list[str]:
+    ids = ", ".join(map(str, found.leftovers[:_MOST_LEFTOVERS]))
+    left = (
+        f"{len(found.leftovers)} sources seem to hold it in a spelling that is not cut. "
+        f"Open them, and tell the user: {ids}"
+    )
+    return [*found.warnings, left] if ids else found.warnings
 
 
 def _timeline(history: History) -> Iterator[str]:
+    """Yield a timeline's lines. Of a large dispute, only the newest claims are given in full."""
+    asked = {claim.id for claim in history.revisions}
+    disputed = [claim.id for claim in history.timeline if claim.status == "disputed"]
+    left_out = {*disputed[:-_MOST_DISPUTED]} - asked
+    reasons = defaultdict(list)
+    for decision in history.decisions:
+        if not decision.ended_at:
+            shown = decision.winner if decision.loser in left_out else decision.loser
+            reasons[shown].append(f"Why: {decision.explanation}")
     for claim in history.timeline:
-        yield from _claim(claim)
-        for decision in history.decisions:
-            if decision.loser == claim.id and not decision.ended_at:
-                yield f"Why: {decision.explanation}"
+        if claim.id not in left_out:
+            yield from _claim(claim)
+            yield from dict.fromkeys(reasons[claim.id])
+    if left_out:
+        yield f"{len(left_out)} earlier claims are also in dispute."
 
 
 def _claim(claim: Claim) -> Iterator[str]:

@@ -63,6 +63,8 @@ class Lifecycle:
             ("share a fact", self._share, 0),
             ("erase the original", lambda: self._erase(self._shared), 11),
             ("probe the second Brain", self._probe_other, 12),
+            ("erase a scope, and spare its neighbour", self._spare_neighbour, 0),
+            ("erase a value in its other spellings", self._erase_respelt, 0),
         ]
         cells = [PASS]
         for _, check, needs in steps:
@@ -147,6 +149,50 @@ class Lifecycle:
         self._expect_gone(self._other, self._shared, self._shared_twin)
         (again,) = self._other.write([self._shared.source])
         expect(again["outcome"] == "fenced", "the second Brain takes the fact again")
+
+    def _spare_neighbour(self) -> None:
+        home, fact = self._home, Fact.about("The spare key is kept by {}.")
+        home.write([fact.source | {"scope": "leaver"}])
+        home.post("erasures", scope="leaver")
+        inside = f"I doubt that {fact.text[0].lower()}{fact.text[1:]}"
+        own, longer, neighbours = home.write(
+            [
+                fact.source | {"scope": "leaver"},
+                {"text": inside, "scope": "leaver"},
+                fact.source | {"scope": "neighbour"},
+            ]
+        )
+        home.settle_unless_down()
+        expect(own["outcome"] == "fenced", "the erased scope takes its fact again")
+        expect(not longer["warnings"], "a fence cut words out of another sentence")
+        expect(not neighbours["warnings"], "the fence reaches the neighbour's scope")
+        self._expect_found(home, fact)
+
+    def _erase_respelt(self) -> None:
+        home, line = self._home, 1000 + secrets.randbelow(8000)
+        spellings = [
+            f"(555) 010-{line}",
+            f"+1555010{line}",
+            f"tel555010{line}",
+            f"555-010-{line + 1}",
+        ]
+        results = home.write([{"text": f"Ring {one} about the boiler."} for one in spellings])
+        *respelt, unsafe, neighbour = (one["id"] for one in results)
+        home.settle_unless_down()
+        receipt = home.post("erasures", text=f"555-010-{line}")
+        home.settle_unless_down()
+        for id_ in respelt:
+            expect(str(line) not in home.get(f"sources/{id_}")["text"], "another spelling stays")
+        kept = home.get(f"sources/{neighbour}")["text"]
+        expect(spellings[-1] in kept, "the number next to it was cut")
+        (again,) = home.write([{"text": f"Or try 555.010.{line}."}])
+        expect(again["warnings"], "another spelling passes the fence")
+        found = home.post(f"erasures/{receipt['id']}/verify")
+        left = (found["clean"], found["leftovers"])
+        expect(left == (False, [unsafe]), "verification misses a spelling that was not cut")
+        home.post("erasures", source_id=unsafe)
+        home.settle_unless_down()
+        expect(home.post(f"erasures/{receipt['id']}/verify")["clean"], "it is not clean after all")
 
     def _answers(self, brain: Brain, fact: Fact) -> dict[str, Json]:
         answers = {}

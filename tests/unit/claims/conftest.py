@@ -1,7 +1,7 @@
 import pytest
 
-from recollect.claims.loader import Language
 from recollect.embedding.minilm import MiniLM
+from recollect.services.process.language import Language
 from recollect_api.local.programs import tagger
 
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recollect.claims import lexicon
-from recollect.claims.reader import Reader
-from recollect.claims.statement import Statement
+from recollect.extraction.english.lexicon import GRAMMAR, VERBS
+from recollect.extraction.english.reader import Reader
+from recollect.extraction.statement import Statement
 
 NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)
 
@@ -29,6 +29,7 @@ def spans(reader: Reader, text: str) -> list[str]:
         ("I live in Berlin.", ("Ana", "lives in", "Berlin"), True, True),
         ("My sister works at Norden.", ("Ana's sister", "works at", "Norden"), True, True),
         ("I can't stand olives.", ("Ana", "likes", "olives"), False, False),
+        ("I live in St. Louis.", ("Ana", "lives in", "St Louis"), True, True),
         ("I speak Dutch.", ("Ana", "speaks", "Dutch"), True, False),
         ("The admin UI runs on port 9090.", ("The admin UI", "runs on", "port 9090"), True, True),
         ("pool_size = 20", ("pool_size", "is", "20"), True, True),
@@ -119,12 +120,12 @@ def test_numbered_siblings_share_no_key(reader: Reader, template: str) -> None:
 
 
 _VOCABULARY = sorted(
-    lexicon.FUNCTION_WORDS | lexicon.KNOWN_VERBS | lexicon.PARTICLES | lexicon.CONJUNCTIONS
+    GRAMMAR.function_words | VERBS.known | GRAMMAR.particles | GRAMMAR.conjunctions
 )
-_COMMON = lexicon.word_set("""I we my the is am not no longer used to now , . : ? Oslo 12 9:30
+_COMMON = """I we my the is am not no longer used to now , . : ? Oslo 12 9:30
     Monday
-    moved stopped new a and of it there me like instead since 2020 job 's back called""")
-_SOUP = st.lists(st.sampled_from(_VOCABULARY) | st.sampled_from(sorted(_COMMON)), max_size=12)
+    moved stopped new a and of it there me like instead since 2020 job 's back called"""
+_SOUP = st.lists(st.sampled_from(_VOCABULARY) | st.sampled_from(_COMMON.split()), max_size=12)
 
 
 @settings(max_examples=300, deadline=None)
@@ -143,7 +144,7 @@ def test_junk_is_read_in_linear_time(reader: Reader, unit: str) -> None:
 
 
 def test_reconciling_does_not_load_the_tagger() -> None:
-    check = "import sys, recollect.claims.reconcile; print('spacy' in sys.modules)"
+    check = "import sys, recollect.reconciliation.reconcile; print('spacy' in sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", check], capture_output=True, text=True, check=True
     )

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import pytest
 
-from recollect.claims.reader import Reader
-from recollect.claims.reconcile import reconcile
-from recollect.claims.statement import REASONS, Decision, Heard, Statement
+from recollect.extraction.english.reader import Reader
+from recollect.extraction.statement import REASONS, Decision, Heard, Statement
+from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
 PAIRS = Path(__file__).parents[3] / "benchmarks" / "cases" / "pairs-1.jsonl"

@@ -1,5 +1,5 @@
-from recollect.claims.tagger import Tagger
-from recollect.claims.words import split_words
+from recollect.extraction.english.tagger import Tagger
+from recollect.extraction.english.words import split_words
 from recollect_api.local.programs import tagger as model_path
 
 

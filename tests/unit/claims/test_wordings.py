@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recollect.claims.keys import probe_keys
-from recollect.claims.reader import Reader
-from recollect.claims.reconcile import reconcile
-from recollect.claims.statement import Heard, Statement
-from recollect.claims.words import lows, split_words
+from recollect.extraction.english.keys import probe_keys
+from recollect.extraction.english.reader import Reader
+from recollect.extraction.english.words import lows, split_words
+from recollect.extraction.statement import Heard, Statement
+from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
 Outcome = Callable[..., list[tuple[str, str]]]

@@ -1,0 +1,1 @@
+"""Putting a server process together from its doors, and running it."""

@@ -1,1 +1,0 @@
-"""Claims: what a text says, and which of it is still true."""

@@ -1,1 +1,0 @@
-"""Erasure: a value leaves every store, is fenced against its return, and gets a receipt."""

@@ -1,0 +1,1 @@
+"""Turning a text into claims. Nothing here reads or writes a store."""

@@ -1,0 +1,1 @@
+"""The built-in rules, which read English by its grammar."""

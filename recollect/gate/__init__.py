@@ -1,1 +1,0 @@
-"""The write gate. Every door stores sources through `gate.write.write_sources`."""

@@ -1,1 +1,0 @@
-"""The context pager: a prompt window within a budget of tokens."""

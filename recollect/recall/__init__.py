@@ -1,1 +1,0 @@
-"""Recall: four routes, fused into cited context within a budget."""

@@ -1,0 +1,58 @@
+"""The values that one stage of a recall hands to the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from recollect.embedding.space import RELEVANT, Vector
+from recollect.models.recall import Route
+from recollect.search.hops import Link
+from recollect.search.matches import Match
+from recollect.search.query import Query
+from recollect.search.ranking import Pool
+from recollect.search.reports import Reports, all_off
+from recollect.search.routes import ExactHits
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The passages that have been found for a query so far, by id."""
+
+    query: Query
+    eligible: Mapping[int, Match] = field(default_factory=dict)
+    stale: Mapping[int, Match] = field(default_factory=dict)
+    """Hits that are no longer true. They are never returned, but lead to their successors."""
+    exact: ExactHits = field(default_factory=ExactHits)
+    vector: Vector | None = None
+    """The query's embedding, if the semantic route ran."""
+    reports: Reports = field(default_factory=all_off)
+
+    @property
+    def ids(self) -> set[int]:
+        """The ids of the eligible and the stale passages together."""
+        return self.eligible.keys() | self.stale.keys()
+
+    def direct_routes(self, id_: int) -> list[Route]:
+        """Return the routes, apart from the graph, by which an eligible passage matches."""
+        match = self.eligible[id_]
+        by_route: dict[Route, bool] = {
+            "exact": match.version in self.exact.named or id_ in self.exact.passages,
+            "lexical": match.share > 0,
+            "semantic": match.cosine >= RELEVANT,
+        }
+        return [route for route, hit in by_route.items() if hit]
+
+
+@dataclass(frozen=True)
+class Linked:
+    """The candidates, together with the links that lead to them."""
+
+    candidates: Candidates
+    pool: Pool
+    """What is to be ranked."""
+    origins: Mapping[int, Link] = field(default_factory=dict)
+    """By passage, the link from a name in the query or from a claim that it replaces or disputes.
+
+    It is cited in place of any link that the ranking chooses.
+    """
+    nearby: Mapping[int, Link] = field(default_factory=dict)
+    """By turn, the link from a hit that it is next to. It is cited if nothing else leads there."""

@@ -1,0 +1,130 @@
+"""The link stage: add the turns around the best hits, and the passages that the graph ties to them.
+
+Only the best hits are linked from, so this stage ranks what it has along the way.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from recollect.search import conversation, hops, ranking, successors
+from recollect.search.candidates import Candidates, Linked
+from recollect.search.fetching import fetch_entries, fetch_more
+from recollect.search.hops import Bridge, Link
+from recollect.search.indexes import Indexes
+from recollect.search.ranking import Pool
+from recollect.search.reports import route_state, running
+from recollect.search.routes import pool_size
+
+# The turns around this many of the best turns are fetched.
+_ANCHORS = 10
+
+
+class _Threads(NamedTuple):
+    """What is known of the order of turns."""
+
+    following: dict[int, int]
+    """By version, the next turn of the same thread."""
+    links: dict[int, Link]
+    """By turn, the link from the best hit that it is near."""
+
+
+class _GraphLinks(NamedTuple):
+    """What the graph route found. It is empty if that route is off or fails part of the way."""
+
+    entries: Sequence[Link] = ()
+    successions: Sequence[Link] = ()
+    seeds: Sequence[int] = ()
+    bridges: Sequence[Bridge] = ()
+
+
+def link(indexes: Indexes, found: Candidates, limit: int) -> Linked:
+    """Return the candidates with the passages that are linked to them, ready to be ranked."""
+    found, threads = _add_nearby_turns(indexes, found)
+    graph, reports = _GraphLinks(), dict(found.reports)
+    if "graph" in indexes.routes:
+        with running("graph", indexes.progress, reports) as report:
+            found, entries = _add_entries(indexes, found)
+            found, successions = _add_successors(indexes, found)
+            seeds = ranking.seeds(ranking.rank(_pool(found, threads.following, successions)))
+            rows = [found.eligible[id_].row for id_ in seeds]
+            bridges, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
+            report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
+            found = _add_partners(indexes, found, seeds, bridges, pool_size(limit))
+            graph = _GraphLinks(entries, successions, [*seeds], bridges)
+
+    pool = _pool(found, threads.following, graph.successions)
+    return Linked(
+        candidates=replace(found, reports=reports),
+        pool=replace(pool, seeds=graph.seeds, bridges=graph.bridges),
+        origins={one.partner: one for one in (*graph.entries, *graph.successions)},
+        nearby=threads.links,
+    )
+
+
+def _pool(found: Candidates, following: Mapping[int, int], successions: Sequence[Link]) -> Pool:
+    """Return the eligible candidates as the ranking takes them."""
+    matches = successors.inheriting(found.eligible, found.stale, successions)
+    return Pool(found.query, ranking.by_content(matches), following)
+
+
+def _add_nearby_turns(indexes: Indexes, found: Candidates) -> tuple[Candidates, _Threads]:
+    """Add the turns on either side of the best ones. One that is not eligible breaks the thread."""
+    threads = _Threads({}, {})
+    if not any(match.row.thread for match in found.eligible.values()):
+        return found, threads
+    turns = [one for one in ranking.rank(_pool(found, {}, ())) if one.match.row.thread]
+    windows = {anchor: {0: anchor} for anchor in ranking.seeds(turns, _ANCHORS)}
+    nearby = indexes.search.neighbours(windows, conversation.TURNS_EACH_SIDE)
+    found = fetch_more(indexes, found, {turn.id for turn in nearby})
+    for turn in nearby:
+        windows[turn.anchor][turn.step] = turn.id
+    for anchor, window in windows.items():
+        in_order = [found.eligible.get(window[step]) for step in sorted(window)]
+        threads.following.update((a.version, b.version) for a, b in pairwise(in_order) if a and b)
+        for id_ in window.values():
+            threads.links.setdefault(id_, Link(anchor, id_, 1, "next_to", ""))
+    return found, threads
+
+
+def _add_entries(indexes: Indexes, found: Candidates) -> tuple[Candidates, list[Link]]:
+    """Add the passages around the query's names, if no other route supplies seeds.
+
+    The links come weakest first, so that the last one to a passage is its strongest.
+    """
+    if indexes.routes != {"graph"}:
+        return found, []
+    links = hops.from_query(indexes.graph, indexes.view, found.query)
+    links.sort(key=lambda one: (one.strength, one.entity))
+    return fetch_entries(indexes, found, {one.partner: one.strength for one in links}), links
+
+
+def _add_successors(indexes: Indexes, found: Candidates) -> tuple[Candidates, list[Link]]:
+    """Add the passages that replace or dispute the best hits that are not current.
+
+    The links come weakest first, so that the last one to a passage is its strongest.
+    """
+    matches = (*found.eligible.values(), *found.stale.values())
+    challenged = [match for match in matches if match.status != "current"]
+    if not challenged:
+        return found, []
+    best = [*ranking.seeds(ranking.alone(challenged))]
+    items = indexes.wide_search.items(best)
+    links = successors.successions(indexes.graph, indexes.search, indexes.view, found.query, items)
+    links.sort(key=lambda one: (one.strength, -best.index(one.seed or 0), one.relation))
+    return fetch_more(indexes, found, {one.partner for one in links}), links
+
+
+def _add_partners(
+    indexes: Indexes,
+    found: Candidates,
+    seeds: Mapping[int, float],
+    bridges: Sequence[Bridge],
+    most: int,
+) -> Candidates:
+    """Add about `most` of the passages that the bridges lead to, the most promising ones."""
+    known, bm25 = found.ids, found.query.bm25 if "lexical" in indexes.routes else None
+    new = hops.worth_following(bridges, seeds, known, bm25, most)
+    titled = {id_ for one in bridges if one.relation == "mentions" for id_ in one.partners}
+    return fetch_more(indexes, found, new, leads=titled & (new | known))

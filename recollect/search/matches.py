@@ -1,0 +1,134 @@
+"""How one passage matches the query, measured from its sketch."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recollect.models.sources import Status
+from recollect.search.query import TOLD_WITHIN, Floats, Query
+from recollect.search.routes import ExactHits, TitleMatch
+from recollect.store.search import PassageRow
+from recollect.text import sketches, weights
+
+# That a passage holds a term says far more than how often it does.
+_SATURATION = 0.3
+_UNNAMED = TitleMatch(0, False, 1)
+
+
+class Match(NamedTuple):
+    """What the routes found out about one passage. A route that is off contributes zeros.
+
+    Shares are of the query's weight.
+    """
+
+    id: int
+    version: int
+    source: bytes
+    order: bytes
+    """A key that breaks ties by content."""
+    status: Status
+    row: PassageRow
+    share: float
+    """The share of the terms that the passage holds."""
+    words: Floats
+    """By query term, how well the passage holds it: about 1, or else 0."""
+    titled: Floats
+    """By query term, 1 if the title holds it."""
+    parts: Floats
+    """By part of the passage, the share that it adds to the title's."""
+    sentence: float
+    """The share in the title and the best sentence."""
+    phrases: float
+    """The share that stands side by side as it does in the query."""
+    cosine: float
+    named: bool
+    """Whether the query holds the title, as a name."""
+    named_share: float
+    """The share that the title takes up in the query."""
+    namesakes: float
+    """The logarithm of the number of sources that have that title."""
+    literal: float
+    """The share that the passage holds to the letter."""
+    in_period: bool
+    after_period: bool
+    entry: float = 0
+    """How firmly the graph ties it to an entity in the query."""
+
+
+def measure(
+    found: Sequence[PassageRow], query: Query, exact: ExactHits, *, by_words: bool
+) -> dict[int, Match]:
+    """Measure passages against the query. Their words count only if `by_words`."""
+    words, titled, parts, phrases = _words(
+        [one.sketch if by_words else b"" for one in found], query
+    )
+    sentence = ((titled * query.shares).sum(axis=1) + parts.max(axis=1)).tolist()
+    share = (words * query.shares).sum(axis=1).tolist()
+    start, end = (moment.timestamp() for moment in query.period) if query.period else (0, 0)
+    told_by = end + TOLD_WITHIN.total_seconds() if query.period else 0
+    measured = {}
+    for at, one in enumerate(found):
+        title = exact.named.get(one.version_id, _UNNAMED)
+        measured[one.id] = Match(
+            id=one.id,
+            version=one.version_id,
+            source=one.source,
+            order=one.order,
+            status=one.status,
+            row=one,
+            share=share[at],
+            words=words[at],
+            titled=titled[at],
+            parts=parts[at],
+            sentence=sentence[at],
+            phrases=phrases[at],
+            cosine=max(one.cosine, 0),
+            named=title.as_name,
+            named_share=title.share,
+            namesakes=math.log(title.namesakes),
+            literal=exact.literal.get(one.id, 0),
+            in_period=start <= one.said_at < end,
+            after_period=end <= one.said_at < told_by,
+        )
+    return measured
+
+
+def _words(packed: Sequence[bytes], query: Query) -> tuple[Floats, Floats, Floats, list[float]]:
+    """Compute `words`, `titled`, `parts` and `phrases` for all passages at once."""
+    records = np.frombuffer(b"".join(packed), sketches.TERM)
+    sizes = [len(one) // sketches.TERM.itemsize for one in packed]
+    hits, term = _find(records["term"], np.array([*query.term_ids], np.int64))
+    row, part = np.repeat(np.arange(len(packed)), sizes)[hits], records["part"][hits]
+
+    words = np.zeros((len(packed), len(query.idf)))
+    words[row, term] = (records["weight"][hits] / weights.SCALE) ** _SATURATION
+    titled, in_title = np.zeros_like(words), part == sketches.TITLE
+    titled[row[in_title], term[in_title]] = 1
+    held = np.zeros((len(packed), sketches.PARTS, len(query.idf)), np.bool_)
+    held[row, part, term] = titled[row, term] == 0
+    rows, parts, terms = np.unravel_index(np.flatnonzero(held), held.shape)
+    by_part = np.zeros(held.shape[:2])
+    np.add.at(by_part, (rows, parts), query.shares[terms])
+
+    next_to = np.flatnonzero((np.diff(hits) == 1) & (np.diff(row) == 0))
+    pairs = zip(
+        *(a.tolist() for a in (row[next_to], term[next_to], term[next_to + 1])), strict=True
+    )
+    phrases, shares, asked = [0.0] * len(packed), query.shares.tolist(), set(query.phrases)
+    for at, first, second in sorted(set(pairs)):
+        if (first, second) in asked:
+            phrases[at] += (shares[first] + shares[second]) / 2
+    return words, titled, by_part, phrases
+
+
+def _find(
+    among: NDArray[np.int64], wanted: NDArray[np.int64]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the places in `among` that hold a wanted number, and its place in `wanted`."""
+    among = np.ascontiguousarray(among)
+    which, places = np.divmod(np.flatnonzero(wanted[:, None] == among), max(len(among), 1))
+    order = np.argsort(places)
+    return places[order], which[order]

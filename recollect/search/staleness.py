@@ -1,0 +1,74 @@
+"""Which words of a passage are no longer true, and how a reader is told."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from recollect.models.claims import STALE
+from recollect.models.recall import ItemClaim
+
+# Only labels are written between these, so stored text cannot forge one.
+_OPEN, _CLOSE = "⟦", "⟧"
+_DEFUSED = str.maketrans({_OPEN: "[", _CLOSE: "]"})
+
+
+@dataclass(frozen=True)
+class StaleSpan:
+    """A span of a source that is no longer true, or not yet."""
+
+    start: int
+    end: int
+    label: str
+    cut: bool
+    """False where the same words also say something that is still true."""
+
+    @property
+    def frame(self) -> str:
+        """The most text that marking this span adds."""
+        return f"{_OPEN}{self.label}: {_CLOSE}"
+
+
+def label(claim: ItemClaim) -> str:
+    """Say why a claim is stale, and since when."""
+    if claim.status == "upcoming" or claim.stale_since is None:
+        return "not yet true"
+    day = claim.stale_since.date().isoformat()
+    return f"retracted {day}" if claim.status == "retracted" else f"outdated since {day}"
+
+
+def stale_spans(claims: Sequence[ItemClaim], *, cut: bool) -> list[StaleSpan]:
+    """Return the stale spans in order, without overlap. A wholly stale clause is one span."""
+    clauses = defaultdict(list)
+    for claim in claims:
+        clauses[claim.clause].append(claim)
+    true = [claim for claim in claims if claim.status not in STALE]
+    spans = []
+    for clause, said in clauses.items():
+        stale = [claim for claim in said if claim.status in STALE]
+        for claim in stale:
+            start, end = clause if len(stale) == len(said) else (claim.start, claim.end)
+            shared = any(one.start < end and start < one.end for one in true)
+            spans.append(
+                StaleSpan(start, end, ("partly " * shared) + label(claim), cut and not shared)
+            )
+    merged: list[StaleSpan] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end, span.label)):
+        if merged and span.start < merged[-1].end:
+            last = merged[-1]
+            merged[-1] = replace(last, end=max(last.end, span.end), cut=last.cut and span.cut)
+        else:
+            merged.append(span)
+    return merged
+
+
+def marked(text: str, offset: int, spans: Sequence[StaleSpan]) -> str:
+    """Cut or label each stale span of a text that starts at `offset` in its source."""
+    text = text.translate(_DEFUSED)
+    pieces, position = [], 0
+    for span in spans:
+        start, end = max(span.start - offset, 0), min(span.end - offset, len(text))
+        if start < end:
+            kept = "" if span.cut else f": {text[start:end]}"
+            pieces += [text[position:start], f"{_OPEN}{span.label}{kept}{_CLOSE}"]
+            position = end
+    return "".join([*pieces, text[position:]])

@@ -1,0 +1,82 @@
+"""The graph route's other hop: from a stale or disputed claim to what says otherwise."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from recollect.models.claims import STALE
+from recollect.models.graph import Graph, Successor, View
+from recollect.models.recall import Item, ItemClaim
+from recollect.search.hops import Link
+from recollect.search.matches import Match
+from recollect.search.query import Query
+from recollect.store import decisions
+from recollect.store.search import Search
+from recollect.text.words import terms
+
+# For a passage that matched the query by other words than the claim's.
+_BESIDE_THE_POINT = 0.5
+_MOST_RIVALS = 10
+
+
+def successions(
+    graph: Graph, search: Search, view: View, query: Query, challenged: Mapping[int, Item]
+) -> list[Link]:
+    """Link each passage that is not current to those that replace or dispute its claims.
+
+    A link's strength is how much of its seed's match the partner inherits.
+    """
+    claims = {
+        str(claim.id): (id_, _relevance(query, item, claim))
+        for id_, item in challenged.items()
+        for claim in item.claims
+        if claim.status != "current"
+    }
+    found = graph.successors(view, sorted(claims)) if claims else []
+    found = sorted({*found, *_standing_rivals(search, challenged.values())})
+    links = [
+        Link(claims[one.claim][0], one.passage, claims[one.claim][1], one.relation, "")
+        for one in found
+    ]
+    return [link for link in links if link.partner != link.seed]
+
+
+def _standing_rivals(search: Search, items: Iterable[Item]) -> list[Successor]:
+    """Find rivals in Postgres: the graph ties a claim to one of its group, which may be gone."""
+    disputed = {claim.id for item in items for claim in item.claims if claim.status == "disputed"}
+    if not disputed:
+        return []
+    found = decisions.rival_passages(search.connection, search.eligible, disputed, _MOST_RIVALS)
+    return [Successor(str(claim), passage, "disputed_by") for claim, passage in found]
+
+
+def inheriting(
+    found: Mapping[int, Match], stale: Mapping[int, Match], links: Sequence[Link]
+) -> list[Match]:
+    """Return the passages, each matching at least as well as what it replaced or disputes."""
+    heirs = dict(found)
+    for link in links:
+        if link.partner in found and link.seed is not None:
+            old = stale.get(link.seed) or found[link.seed]
+            heirs[link.partner] = _at_least(heirs[link.partner], old, link.strength)
+    return list(heirs.values())
+
+
+def _at_least(one: Match, old: Match, share: float) -> Match:
+    return one._replace(
+        share=max(one.share, old.share * share),
+        words=np.maximum(one.words, old.words * share),
+        cosine=max(one.cosine, old.cosine * share),
+        phrases=max(one.phrases, old.phrases * share),
+        sentence=max(one.sentence, old.sentence * share),
+        literal=max(one.literal, old.literal * share),
+        entry=max(one.entry, old.entry * share),
+    )
+
+
+def _relevance(query: Query, item: Item, claim: ItemClaim) -> float:
+    """Return how much of a passage's match is owed to one of its claims."""
+    start, end = (max(offset - item.start, 0) for offset in claim.clause)
+    mostly_this = item.status in STALE or 2 * (end - start) > len(item.text)
+    asked = query.idf.keys() & terms(item.text[start:end], indexing=True)
+    return 1.0 if mostly_this or asked else _BESIDE_THE_POINT

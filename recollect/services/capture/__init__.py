@@ -1,0 +1,1 @@
+"""Comparing a draft with the stored notes, and saving it."""

@@ -1,0 +1,1 @@
+"""Stating, reviewing and reading claims, and keeping their decisions up to date."""

@@ -1,0 +1,1 @@
+"""Filling a prompt window with pages, and reading on from one."""

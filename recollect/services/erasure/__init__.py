@@ -1,0 +1,1 @@
+"""Erasing, with its receipts, its verification and its replay from the journal."""

@@ -1,0 +1,189 @@
+"""Erasing, from a request to its receipt."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from uuid import UUID, uuid4
+
+from recollect.models.erasure import ErasureRequest, FenceReach, Receipt
+from recollect.models.journal import Entry, NewFence, Order, Outcome
+from recollect.services.access import Access
+from recollect.services.erasure import executing, notices, sentence_fences
+from recollect.services.erasure.executing import Done
+from recollect.services.erasure.planning import Plan, fence_reach, plan_of
+from recollect.services.erasure.receipts import read_receipt, receipt_from
+from recollect.services.process.runtime import Runtime
+from recollect.store import brains, erasing, receipts, shares, transfer
+from recollect.store.brains import Brain
+from recollect.store.database import Connection, announce_erasure
+from recollect.store.locks import Locks, across_brains
+from recollect.store.wall import EVERY_BRAIN, as_tenant
+from recollect.text.fingerprints.leftovers import WideSearch
+from recollect.text.fingerprints.matching import Fingerprints
+from recollect.text.hashing import Hasher
+
+_GRAPH_WAIT_S = 5.0
+
+
+class _Preview(Exception):
+    """Rolls a dry run back."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        self.receipt = receipt
+
+
+def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
+    """A dry run does everything and rolls it back, so that its counts are exact."""
+    reach, erasure = fence_reach(access, request), uuid4()
+
+    def work(connection: Connection, locks: Locks) -> list[str]:
+        locked = access.locked(connection)
+        plan = plan_of(connection, locked, request, runtime.settings)
+        gone_before = erasing.tombstones_in(connection, locked.brain.id, plan.scope)
+        entry = Entry(id=erasure, actor=access.member)
+        done = _carry_out(connection, locked.brain, plan, reach, entry)
+        copies = _lock_copies(connection, locks, locked.brain, {*gone_before, *done.touched})
+        for brain, copy_plan in _for_copies(connection, plan, done, copies):
+            with as_tenant(connection, brain.id):
+                _carry_out(connection, brain, copy_plan, _copy_reach(reach), entry)
+        warnings = list(notices.what_stays(connection, locked, request, done))
+        if request.dry_run:
+            raise _Preview(
+                _with(receipt_from(receipts.family(connection, erasure), None), warnings)
+            )
+        # Before the commit: an entry without its erasure is carried out at the next start.
+        runtime.journal.append(entry)
+        for order in entry.orders:
+            announce_erasure(connection, order.brain)
+        return warnings
+
+    try:
+        warnings = across_brains(runtime.database, access.brain.id, [access.brain.id], work)
+    except _Preview as preview:
+        return preview.receipt
+    runtime.forget(access.brain.uid)
+    return _with(_once_confirmed(runtime, access, erasure), warnings)
+
+
+def delete_brain(runtime: Runtime, access: Access) -> None:
+    """Copies that it shared stay where they are, as other Brains' own."""
+    access.require_whole_brain("deleting a Brain")
+    with runtime.database.transaction(access.brain.id) as connection:
+        brains.lock(connection, access.brain.id)
+        with as_tenant(connection, EVERY_BRAIN):
+            shares.lock_lineages(connection, access.brain.id)
+        brains.delete(connection, access.brain.id)
+        runtime.journal.append(
+            Entry(id=uuid4(), actor=access.member, deleted_brain=access.brain.uid)
+        )
+        announce_erasure(connection, access.brain.uid)
+
+
+def _with(receipt: Receipt, warnings: list[str]) -> Receipt:
+    return receipt.model_copy(update={"warnings": [*receipt.warnings, *warnings]})
+
+
+def _once_confirmed(runtime: Runtime, access: Access, erasure: UUID) -> Receipt:
+    """Wait a moment for the graph, unless it is down."""
+    deadline = time.monotonic() + _GRAPH_WAIT_S
+    while True:
+        receipt = read_receipt(runtime, access, erasure)
+        if receipt.complete or receipt.warnings or time.monotonic() > deadline:
+            return receipt
+        time.sleep(0.01)
+
+
+def _carry_out(
+    connection: Connection, brain: Brain, plan: Plan, reach: FenceReach, entry: Entry
+) -> Done:
+    order = _order(connection, brain, plan, uuid4() if plan.is_copy else entry.id)
+    # In a Brain that holds a copy, fencing the value itself would bar words that are its own.
+    by_value = plan.target == "text" and not plan.is_copy
+    sentences = {}
+    if reach != "none" and not by_value:
+        sentences = sentence_fences.to_be_erased(connection, brain, order, plan.clauses)
+    done = executing.remove(connection, brain, order, plan.cut)
+    if by_value:
+        order.fenced = _value_fences(connection, brain, order, reach, done)
+    else:
+        everywhere = reach == "brain"
+        order.fenced = sentence_fences.fences_for(
+            connection, brain, sentences, everywhere=everywhere
+        )
+    order.outcome = Outcome(
+        erased=[*done.erased], rewritten=[*done.rewritten], claims=[*done.claims]
+    )
+    executing.record(connection, brain, order, done, entry.id, entry.actor)
+    entry.orders.append(order)
+    return done
+
+
+def _order(connection: Connection, brain: Brain, plan: Plan, id_: UUID) -> Order:
+    maker, hasher = Fingerprints(brain.secret), Hasher(brain.secret)
+    spelt = maker.of_value if plan.target == "text" else maker.of_tokens
+    sought = plan.cut[0] if plan.target == "text" else plan.author
+    scope = None if plan.scope is None else hasher.entity(plan.scope)
+    forebears, imported_at = transfer.origin(connection, brain.id)
+    return Order(
+        id=id_,
+        brain=brain.uid,
+        target=plan.target,
+        sources=plan.sources,
+        claims=plan.claims,
+        scope=None if plan.is_copy else scope,
+        emptied_scope=scope if plan.is_copy else None,
+        author=plan.author and maker.of_author(plan.author),
+        cut=[one for text in plan.cut for one in spelt(text)],
+        within=plan.within,
+        probes=WideSearch.of(brain.secret, sought).probes if sought and not plan.is_copy else [],
+        receipt_scopes=[hasher.entity(name) for name in plan.receipt_scopes],
+        forebears=forebears,
+        imported_at=imported_at,
+    )
+
+
+def _value_fences(
+    connection: Connection, brain: Brain, order: Order, reach: FenceReach, done: Done
+) -> list[NewFence]:
+    if reach == "brain":
+        return [NewFence(fingerprints=order.cut, scopes=None)]
+    if reach == "none" or not done.scopes:
+        return []
+    names = [n for n, id_ in brains.all_scopes(connection, brain.id).items() if id_ in done.scopes]
+    return [
+        NewFence(fingerprints=order.cut, scopes=sorted(map(Hasher(brain.secret).entity, names)))
+    ]
+
+
+def _copy_reach(reach: FenceReach) -> FenceReach:
+    """Sharing a source gives no power over the rest of the other Brain."""
+    return "none" if reach == "none" else "scope"
+
+
+def _lock_copies(
+    connection: Connection, locks: Locks, brain: Brain, sources: set[UUID]
+) -> list[tuple[UUID, int, UUID]]:
+    """Return the copies of some sources once their Brains are locked, so that no more appear."""
+    while True:
+        found = shares.copies(connection, brain.id, sources)
+        holders = {holder for _, holder, _ in found}
+        if holders <= locks.held:
+            return found
+        locks.add(holders)
+
+
+def _for_copies(
+    connection: Connection, plan: Plan, done: Done, copies: list[tuple[UUID, int, UUID]]
+) -> Iterator[tuple[Brain, Plan]]:
+    whole: dict[int, list[UUID]] = defaultdict(list)
+    part: dict[int, list[UUID]] = defaultdict(list)
+    for original, holder, copy in copies:
+        (part if original in done.rewritten else whole)[holder].append(copy)
+    for id_ in sorted(whole.keys() | part.keys()):
+        with as_tenant(connection, id_):
+            other = brains.by_id(connection, id_)
+            scopes = erasing.scopes_of(connection, id_, whole[id_] + part[id_])
+        if other:
+            theirs = replace(plan, sources=whole[id_], claims=[], within=part[id_])
+            yield other, replace(theirs, receipt_scopes=scopes, is_copy=True)

@@ -1,0 +1,1 @@
+"""What one process holds to serve requests and run jobs."""

@@ -1,0 +1,1 @@
+"""Answering a query with cited evidence."""

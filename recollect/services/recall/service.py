@@ -1,0 +1,115 @@
+"""Recall, from a request to its answer."""
+
+import time
+from dataclasses import dataclass
+
+from recollect.embedding import extra
+from recollect.errors import InvalidInput
+from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse, RouteReport
+from recollect.search.extending import extend
+from recollect.search.fetching import fetch
+from recollect.search.indexes import Indexes
+from recollect.search.linking import link
+from recollect.search.query import Query
+from recollect.search.ranking import rank
+from recollect.search.rendering import cite, render
+from recollect.search.reports import Reports
+from recollect.search.selecting import select
+from recollect.services.access import Access
+from recollect.services.process.runtime import Runtime
+from recollect.services.recall import deep
+from recollect.services.recall.preparing import prepare
+from recollect.settings import Settings
+from recollect.store.eligibility import Eligibility
+from recollect.store.progress import Progress
+from recollect.store.search import Search
+
+
+@dataclass(frozen=True)
+class BrainResult:
+    """What one Brain holds for a request, before it is cut to the budget of bytes."""
+
+    items: list[Item]
+    query: Query
+    diagnosis: Diagnosis
+
+
+def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallResponse:
+    """Answer a query from one Brain, with cited passages and a block for a prompt."""
+    found = search_brain(runtime, access, request)
+    return render(found.items, {None: found.query}, found.diagnosis, request)
+
+
+def search_brain(runtime: Runtime, access: Access, request: RecallRequest) -> BrainResult:
+    """Check a request, and find the best whole passages that the caller may see in one Brain."""
+    started = time.perf_counter()
+    _check(request, runtime.settings)
+    limit = max(request.limit, deep.POOL) if request.effort == "deep" else request.limit
+    with runtime.database.connection(access.brain.id) as connection:
+        visible, warnings = access.reading(connection, request.scopes)
+        eligible = Eligibility(
+            visible,
+            where=request.filter,
+            history=request.mode == "history",
+            valid_at=request.valid_at,
+            known_at=request.known_at,
+        )
+        search = Search(connection, eligible)
+        indexes, query = prepare(runtime, access.brain, search, request.query, request.routes)
+        items, reports = retrieve(indexes, query, limit, request.min_score)
+    rerank = None
+    if request.effort == "deep":
+        items, rerank = deep.reranked(runtime, request.query, items)
+        items = [item for item in items if item.score >= request.min_score][: request.limit]
+        warnings += [f"the reranker was {rerank.state}: {rerank.reason}"] if rerank.reason else []
+    return BrainResult(items, query, diagnose(indexes.progress, reports, warnings, started, rerank))
+
+
+def retrieve(
+    indexes: Indexes, query: Query, limit: int, min_score: float = 0
+) -> tuple[list[Item], Reports]:
+    """Run the stages in order, and return the best whole passages with each route's report."""
+    candidates = fetch(indexes, query, limit)
+    linked = link(indexes, candidates, limit)
+    ranked = rank(linked.pool)
+    linked, ranked = extend(indexes, linked, ranked, limit)
+    best, reports = select(linked, ranked, limit, min_score)
+    passages = indexes.search.item_fields([one.match.id for one in best])
+    return cite(linked.candidates, best, passages), reports
+
+
+def diagnose(
+    progress: Progress,
+    reports: Reports,
+    warnings: list[str],
+    started: float,
+    rerank: RouteReport | None = None,
+) -> Diagnosis:
+    """Sum up how a request went. `started` is a reading of `time.perf_counter`."""
+    if progress.reading:
+        warnings = [*warnings, "some text has not been checked yet for facts that it outdates"]
+    ms = round((time.perf_counter() - started) * 1000, 2)
+    return Diagnosis(routes=dict(reports), rerank=rerank, warnings=warnings, ms=ms)
+
+
+def check_query(query: str, settings: Settings) -> None:
+    """Refuse a query that is empty or too long."""
+    if not query.strip():
+        raise InvalidInput("query: is empty", code="empty_query")
+    if len(query) > settings.max_query_chars:
+        raise InvalidInput(
+            f"query: more than {settings.max_query_chars:,} characters (RECOLLECT_MAX_QUERY_CHARS)",
+            code="query_too_long",
+        )
+
+
+def _check(request: RecallRequest, settings: Settings) -> None:
+    check_query(request.query, settings)
+    if request.limit > settings.max_recall_limit:
+        raise InvalidInput(
+            f"limit: more than {settings.max_recall_limit} (RECOLLECT_MAX_RECALL_LIMIT)"
+        )
+    if request.effort == "deep" and not extra.is_installed():
+        raise InvalidInput(
+            f"effort: the reranker of `deep` {extra.NEEDS_EXTRA}", code="no_reranker"
+        )

@@ -1,0 +1,1 @@
+"""Exporting and importing a Brain as versioned JSON Lines."""

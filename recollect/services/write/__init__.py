@@ -1,0 +1,1 @@
+"""The write gate. Every door stores sources through `gate.write_sources`."""

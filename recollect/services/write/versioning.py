@@ -1,0 +1,126 @@
+"""Deciding whether a source is new, a new version, or a repeat."""
+
+import hmac
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+import regex
+
+from recollect.models.sources import Outcome, SourceInput, WriteResult
+from recollect.services.write.cutting import split_key
+from recollect.store.sources import Head
+from recollect.text.fingerprints.matching import Fingerprints
+from recollect.text.normalising import normalised
+from recollect.text.words import UNSPACED
+
+# A space matters only between two words of a script that uses spaces.
+_BREAK = rf"[\W{UNSPACED}]"
+_IDLE_SPACE = regex.compile(rf"(?<={_BREAK}) | (?={_BREAK})")
+
+
+@dataclass(frozen=True)
+class Digests:
+    key: bytes | None
+    cut_key: bytes | None
+    """What `key` would be if an erasure had cut the key."""
+    content: bytes
+    details: bytes
+    note: bytes | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    head: Head
+    outcome: Outcome
+    new_version: bool
+    warning: str | None = None
+
+    def result(self, warnings: list[str]) -> WriteResult:
+        return WriteResult(
+            id=self.head.id,
+            key=self.head.key,
+            version=self.head.version,
+            outcome=self.outcome,
+            warnings=[*warnings, self.warning] if self.warning else warnings,
+        )
+
+
+def digests(source: SourceInput, writer: str, secret: bytes) -> Digests:
+    def digest(*fields: object) -> bytes:
+        encoded = json.dumps(fields, sort_keys=True, default=str, ensure_ascii=False).encode()
+        return hmac.digest(secret, encoded, "sha256")
+
+    # "I" in a note with no author is its writer, so two members' equal notes are two facts.
+    speaker = source.author or (writer if source.kind == "note" else None)
+    key = cut_key = None
+    if source.key is not None:
+        tag = split_key(source.key)[1]
+        original = tag or Fingerprints(secret).of_key(source.scope, source.key)
+        cut_key = digest(source.scope, "cut", original)
+        key = cut_key if tag else digest(source.scope, source.key)
+    return Digests(
+        key=key,
+        cut_key=cut_key,
+        content=digest(
+            source.scope, source.kind, speaker, source.title, source.text, source.occurred_at
+        ),
+        details=digest(source.role, source.thread, sorted(source.tags), source.metadata),
+        note=note_digest(source.text, secret) if source.kind == "note" else None,
+    )
+
+
+def note_digest(text: str, secret: bytes) -> bytes:
+    """Equal for texts that differ only in case and spacing."""
+    plain = " ".join(normalised("NFKC", text).casefold().split())
+    return hmac.digest(secret, _IDLE_SPACE.sub("", plain).encode(), "sha256")
+
+
+class KnownSources:
+    """The newest versions that a batch may meet, its own earlier items included."""
+
+    def __init__(self, heads: Iterable[Head]) -> None:
+        self._heads = {head.id: head for head in heads}
+        self._by_key = {head.key_digest: head.id for head in self._heads.values()}
+        self._by_content = {head.content_digest: head.id for head in reversed(self._heads.values())}
+
+    def put(self, source: SourceInput, new: Digests, onto: Head | None = None) -> Verdict:
+        """`onto` names the source to make a new version of, whether or not it has a key."""
+        old = onto or self._find(source, new)
+        verdict = self._judge(source, new, old, addressed=bool(onto or new.key))
+        head = verdict.head
+        self._heads[head.id] = head
+        self._by_key[head.key_digest] = self._by_content[head.content_digest] = head.id
+        return verdict
+
+    def _find(self, source: SourceInput, new: Digests) -> Head | None:
+        if new.key is not None:
+            known = self._by_key.get(new.key) or self._by_key.get(new.cut_key)
+            return self._heads[known] if known else None
+        if source.kind == "turn" or new.content not in self._by_content:
+            return None
+        head = self._heads[self._by_content[new.content]]
+        return head if head.content_digest == new.content else None
+
+    @staticmethod
+    def _judge(source: SourceInput, new: Digests, old: Head | None, *, addressed: bool) -> Verdict:
+        if old is None:
+            head = Head(
+                uuid4(), 1, bool(source.pinned), source.key, new.key, new.content, new.details
+            )
+            return Verdict(head, "created", new_version=True)
+        head = old if source.pinned is None else replace(old, pinned=source.pinned)
+        differs = (old.content_digest, old.details_digest) != (new.content, new.details)
+        if (differs or old.deleted) and addressed:
+            head = replace(
+                head,
+                version=old.version + 1,
+                deleted=False,
+                content_digest=new.content,
+                details_digest=new.details,
+            )
+            return Verdict(head, "updated", new_version=True)
+        warning = "stored already with other tags, thread or metadata; give a key to change those"
+        outcome: Outcome = "unchanged" if head == old else "updated"
+        return Verdict(head, outcome, new_version=False, warning=warning if differs else None)

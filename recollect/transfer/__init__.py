@@ -1,1 +1,0 @@
-"""A whole Brain as versioned JSON Lines, out and in."""
