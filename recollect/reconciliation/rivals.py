@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
+from recollect.extraction.english.conflicts import says_the_same
 from recollect.extraction.statement import Holds, Statement
-from recollect.reconciliation.conflict import says_the_same
 from recollect.reconciliation.revisions import Revision, attribute
 from recollect.text.names import name_key
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from recollect.extraction.english.conflicts import find_conflict, says_the_same
 from recollect.extraction.statement import Similarity, Statement
-from recollect.reconciliation.conflict import find_conflict, says_the_same
 from recollect.services.capture.wording import Wording
 
 # Cosines of the default embedder, which tells only English sentences apart.

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from recollect.extraction.english import meanings, sorts
 from recollect.extraction.english.amounts import other_periods, same_amount
+from recollect.extraction.english.homes import rival_homes
 from recollect.extraction.english.identity import keeps_identity, measures_apart
 from recollect.extraction.english.keys import is_shared_use
 from recollect.extraction.english.outline_conflicts import outline_conflict
 from recollect.extraction.english.values import same_value
 from recollect.extraction.statement import TEAM, Conflict, Cue, Holds, Similarity, Slot, Statement
-from recollect.reconciliation.homes import rival_homes
 
 # Cosines of the default embedder, between the two values.
 _ALIKE = 0.5
