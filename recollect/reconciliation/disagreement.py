@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from uuid import UUID
 
-from recollect.extraction.statement import Similarity
+from recollect.extraction.claims import Similarity
 from recollect.reconciliation import rivals
 from recollect.reconciliation.groups import Undone
 from recollect.reconciliation.reconcile import at_odds, precedence

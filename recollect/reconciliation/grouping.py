@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from recollect.extraction.statement import Decision
+from recollect.reconciliation.decisions import Decision
 from recollect.reconciliation.groups import FIRST_SIDE, Groups, Party, parties_of
 
 Judge = Callable[[str, str], bool | None]

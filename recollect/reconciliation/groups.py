@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from recollect.extraction.statement import Decision
 from recollect.models.claims import DecisionInfo
+from recollect.reconciliation.decisions import Decision
 
 FIRST_SIDE = str(UUID(int=0))
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from recollect.extraction.claims import Conflict, Cue, Similarity
 from recollect.extraction.english.conflicts import closes_period, find_conflict, says_the_same
 from recollect.extraction.english.keys import acts_widely, probe_keys, sought_keys
-from recollect.extraction.statement import Conflict, Cue, Decision, Heard, Similarity
+from recollect.reconciliation.decisions import Decision, Heard
 
 # A statement is held down by its next few successors, so that undoing or erasing one does not
 # revive it, while a value that changes every day does not cost a decision for every pair.

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from recollect.extraction.claims import Cue, Similarity
 from recollect.extraction.english.conflicts import says_the_same
-from recollect.extraction.statement import REASONS, Cue, Decision, Similarity
+from recollect.reconciliation.decisions import REASONS, Decision
 from recollect.reconciliation.disagreement import Disagreement
 from recollect.reconciliation.grouping import regroup
 from recollect.reconciliation.groups import Groups, Recorded, Undone

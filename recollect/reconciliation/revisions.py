@@ -8,8 +8,9 @@ from typing import Any
 from uuid import UUID
 
 from recollect.extraction.english.keys import probe_keys
-from recollect.extraction.statement import Heard, Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models.claims import Action, Origin, State
+from recollect.reconciliation.decisions import Heard
 from recollect.text.fingerprints.tokens import MARKER
 from recollect.text.hashing import Hasher
 from recollect.text.names import name_key

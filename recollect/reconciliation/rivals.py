@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.conflicts import says_the_same
-from recollect.extraction.statement import Holds, Statement
+from recollect.extraction.english.statement import Statement
 from recollect.reconciliation.revisions import Revision, attribute
 from recollect.text.names import name_key
 
@@ -62,7 +63,7 @@ def _exclude_each_other(one: Statement, other: Statement) -> bool:
     if _same_attribute(one, other):
         return one.positive and (one.single or other.single)
     return one.positive and any(
-        (a.topic, a.kind) == (b.topic, b.kind) and a.holds == b.holds == Holds.ONE
+        (a.topic, a.kind) == (b.topic, b.kind) and a.holds == b.holds == Cardinality.ONE
         for a in one.slots
         for b in other.slots
     )

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 from recollect.reconciliation.revisions import Revision, lookups
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, column, rows

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from recollect.extraction.statement import Decision
 from recollect.models.claims import DecisionInfo
+from recollect.reconciliation.decisions import Decision
 from recollect.reconciliation.groups import Recorded
 from recollect.store import graph_log
 from recollect.store.database import Connection, column, rows

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from recollect.extraction.english.chatter import says_nothing_else
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models.status import JobKind
 from recollect.reconciliation.revisions import Revision
 from recollect.services.claims.deciding import reconsider

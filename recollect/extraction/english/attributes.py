@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.habits import habit_statements
 from recollect.extraction.english.lexicon import (
@@ -21,9 +22,9 @@ from recollect.extraction.english.slots import (
     verb_terms,
     with_verb_name,
 )
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.values import Value, find_value
 from recollect.extraction.english.words import Word, has_name, lows, mentions, spell, stem, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 Valued = list[tuple[Phrase, Value]]
 
@@ -65,7 +66,7 @@ def _with_venue(said: Proposition, times: list[Statement], valued: Valued) -> li
     if not (definite or mentions(venue.words, NOUNS.rooms)):
         return times
     around = topic(said.subject.terms, said.other_terms(venue, *used))
-    slot = Slot(around, "place", terms(venue.words), Holds.IF_CUED, (venue.preposition,))
+    slot = Slot(around, "place", terms(venue.words), Cardinality.IF_CUED, (venue.preposition,))
     parts = [*times, said.state(predicate_of(said, venue), venue.words, slots=[slot])]
     return [
         replace(with_span(statement, phrase.words), start=phrase.start)
@@ -83,7 +84,7 @@ def _with_details(said: Proposition, settings: list[Statement], valued: Valued) 
     if detail is None or not phrase.words[-1].end <= detail.start < said.clause.end:
         return settings
     around = topic(said.subject.terms, [f"@{detail.preposition}"])
-    slot = Slot(around, "detail", terms(detail.words), Holds.IF_ALIKE)
+    slot = Slot(around, "detail", terms(detail.words), Cardinality.IF_ALIKE)
     kept = said.state(predicate_of(said, detail), detail.words, slots=[slot])
     kept = replace(with_verb_name(said, kept), start=detail.start, former=())
     last = said.phrases[said.phrases.index(detail) - 1].words[-1]
@@ -152,44 +153,54 @@ def _slots(said: Proposition, phrase: Phrase, value: Value, others: tuple[str, .
     slots = value_slots(around, phrase, value, _certainty(said, phrase, value), optional)
     if subject.kind == "speaker" and value.unit and verb and value.unit != ("mass",):
         # "I cut down to one cup" does not repeat the verb.
-        slots += value_slots(topic(subject.terms, counted(value)), phrase, value, Holds.IF_CUED, ())
+        slots += value_slots(
+            topic(subject.terms, counted(value)), phrase, value, Cardinality.IF_CUED, ()
+        )
     return slots
 
 
-def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Holds:
+def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Cardinality:
     if value.kind in TIME_KINDS:
         return _time_certainty(said, phrase, value)
     lemma, first = said.verb.lemma, said.phrases[0]
     limit = value.kind == "number" and (bool(value.unit) or "port" in lows(phrase.words))
     if lemma in VERBS.additive and limit:
-        return Holds.IF_CUED if lemma in ("include", "contain", "offer") else Holds.ONE
+        return Cardinality.IF_CUED if lemma in ("include", "contain", "offer") else Cardinality.ONE
     if lemma in VERBS.additive | {"expose"} or "and" in lows(phrase.words):
-        return Holds.IF_ALIKE
+        return Cardinality.IF_ALIKE
     if said.subject.kind == "speaker":
         indefinite = first.words[0].low in ("a", "an")
         if indefinite and first is phrase and lemma == "have":
-            return Holds.IF_ALIKE
+            return Cardinality.IF_ALIKE
         if said.verb.progressive or (indefinite and first is not phrase):
-            return Holds.IF_CUED
+            return Cardinality.IF_CUED
     if value.kind == "code" and lemma not in VERBS.unnamed | VERBS.making:
-        return Holds.IF_CUED if said.verb.passive and phrase.preposition else Holds.IF_ALIKE
-    return Holds.IF_CUED if value.kind == "code" and lemma in ("use", "have") else Holds.ONE
+        return (
+            Cardinality.IF_CUED
+            if said.verb.passive and phrase.preposition
+            else Cardinality.IF_ALIKE
+        )
+    return (
+        Cardinality.IF_CUED
+        if value.kind == "code" and lemma in ("use", "have")
+        else Cardinality.ONE
+    )
 
 
-def _time_certainty(said: Proposition, phrase: Phrase, value: Value) -> Holds:
+def _time_certainty(said: Proposition, phrase: Phrase, value: Value) -> Cardinality:
     """A meeting has one time, but a person swims on many days and has many meetings."""
     lemma, first = said.verb.lemma, said.phrases[0]
     personal = said.subject.kind == "speaker"
     if "and" in lows(phrase.words) or first.words[0].low in ("a", "an"):
-        return Holds.IF_CUED
+        return Cardinality.IF_CUED
     if value.kind == "clock":
-        return Holds.IF_CUED if personal and lemma not in VERBS.routine else Holds.ONE
+        return Cardinality.IF_CUED if personal and lemma not in VERBS.routine else Cardinality.ONE
     if value.kind == "frequency":
-        return Holds.ONE
+        return Cardinality.ONE
     if personal or not (first is phrase or first.words[-1].low in ("due", "set", "scheduled")):
-        return Holds.IF_CUED
+        return Cardinality.IF_CUED
     recurring = any(word.low.endswith("s") for word in value.words)
-    return Holds.PROBABLY_ONE if recurring and lemma != "be" else Holds.ONE
+    return Cardinality.PROBABLY_ONE if recurring and lemma != "be" else Cardinality.ONE
 
 
 def read_past_figure(said: Proposition) -> list[Statement]:
@@ -202,7 +213,7 @@ def read_past_figure(said: Proposition) -> list[Statement]:
     phrase, value = valued[0]
     around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(phrase))
     definite = lows(said.subject.words[:1]) == ["the"]
-    holds = Holds.PROBABLY_ONE if definite else Holds.IF_CUED
+    holds = Cardinality.PROBABLY_ONE if definite else Cardinality.IF_CUED
     slots = value_slots(around, phrase, value, holds, ())[:1]
     predicate = f"{said.verb.word.low} {phrase.preposition}".strip()
     statement = said.state(predicate, phrase.words, slots=slots, cues=["past"])
@@ -252,6 +263,6 @@ def read_past_fact(said: Proposition) -> list[Statement]:
     wording = f"{said.verb.word.low} {first.preposition}".strip()
     cues, others = [] if denied else ["past"], said.other_terms(first)
     around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], others)
-    slots = [Slot(around, "name", terms(first.words), Holds.PROBABLY_ONE)] if caused else []
+    slots = [Slot(around, "name", terms(first.words), Cardinality.PROBABLY_ONE)] if caused else []
     statement = said.state(wording, first.words, slots=slots, cues=cues, conditions=others)
     return [replace(statement, former=())]

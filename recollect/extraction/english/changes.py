@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import regex
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
     CUES,
@@ -28,10 +29,10 @@ from recollect.extraction.english.slots import (
     value_slots,
     valued_phrases,
 )
+from recollect.extraction.english.statement import TEAM, Slot, Statement
 from recollect.extraction.english.subjects import WE, Subject, resolve_subject
 from recollect.extraction.english.values import Value, find_value
 from recollect.extraction.english.words import Words, has_name, lows, mentions, terms
-from recollect.extraction.statement import TEAM, Holds, Slot, Statement
 from recollect.text.dates import MONTHS
 
 _SWITCHES = VERBS.lookup("resulting_states")
@@ -118,7 +119,7 @@ def _figure_slots(
 ) -> list[Slot]:
     if subject.kind in ("speaker", "team"):
         around = topic(around, counted(value))
-    return value_slots(around, phrase, value, Holds.ONE, optional_terms(subject.words))
+    return value_slots(around, phrase, value, Cardinality.ONE, optional_terms(subject.words))
 
 
 def _named_slots(said: Proposition, target: Phrase, around: tuple[str, ...]) -> list[Slot]:

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality, Conflict, Cue, Similarity
 from recollect.extraction.english import meanings, sorts
 from recollect.extraction.english.amounts import other_periods, same_amount
 from recollect.extraction.english.homes import rival_homes
 from recollect.extraction.english.identity import keeps_identity, measures_apart
 from recollect.extraction.english.keys import is_shared_use
 from recollect.extraction.english.outline_conflicts import outline_conflict
+from recollect.extraction.english.statement import TEAM, Slot, Statement
 from recollect.extraction.english.values import same_value
-from recollect.extraction.statement import TEAM, Conflict, Cue, Holds, Similarity, Slot, Statement
 
 # Cosines of the default embedder, between the two values.
 _ALIKE = 0.5
@@ -63,7 +64,7 @@ def _rival_accounts(earlier: Statement, later: Statement) -> bool:
         _same_slot(old, new) and old.unit == new.unit and not _agree(old, new, earlier, later)
         for old in earlier.slots
         for new in later.slots
-        if min(old.holds, new.holds) >= Holds.PROBABLY_ONE
+        if min(old.holds, new.holds) >= Cardinality.PROBABLY_ONE
     )
 
 
@@ -248,7 +249,9 @@ def _displaces(
     if relocated or sorts.differ_in_role(old.value, new.value):
         return None
     if not _comparable(old, new, cued=cued):
-        differ = meanings.may_be_two_employers(old, new) and old.holds == new.holds == Holds.ONE
+        differ = (
+            meanings.may_be_two_employers(old, new) and old.holds == new.holds == Cardinality.ONE
+        )
         # A fee of 5% may have become one of $5, or may come to $5.
         differ |= cued and not widened and {old.unit, new.unit} == {("share",), ("money",)}
         return Conflict("replaced", sure=False) if differ else None
@@ -256,14 +259,14 @@ def _displaces(
         return None
     widened_from = old.topic if widened and not named_old else ()
     holds = min(old.holds, new.holds)
-    if holds == Holds.IF_ALIKE:
+    if holds == Cardinality.IF_ALIKE:
         if not cued or widened:
             return None
-        if max(old.holds, new.holds) == Holds.IF_ALIKE or not _is_named(earlier, later):
+        if max(old.holds, new.holds) == Cardinality.IF_ALIKE or not _is_named(earlier, later):
             return _if_alike(old, new, earlier, later, similarity)
-    if cued or holds == Holds.ONE:
+    if cued or holds == Cardinality.ONE:
         return Conflict("replaced", widened_from=widened_from)
-    return Conflict("replaced", sure=False) if holds == Holds.PROBABLY_ONE else None
+    return Conflict("replaced", sure=False) if holds == Cardinality.PROBABLY_ONE else None
 
 
 def _is_lower(one: Slot, other: Slot) -> bool:
@@ -315,7 +318,7 @@ def _comparable(old: Slot, new: Slot, *, cued: bool) -> bool:
     if "any" in kinds or "code" in kinds:
         return kinds <= {*_NAMED, "shade", "colour"}
     if kinds == {"name", "place"}:
-        return Holds.IF_ALIKE not in (old.holds, new.holds)
+        return Cardinality.IF_ALIKE not in (old.holds, new.holds)
     if kinds == {"frequency", "number"}:
         return meanings.is_frequency(old) or meanings.is_frequency(new)
     bare = new.kind == "number" and not new.unit

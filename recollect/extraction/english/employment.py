@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
     NOUNS,
@@ -9,9 +10,9 @@ from recollect.extraction.english.lexicon import (
 )
 from recollect.extraction.english.proposition import Proposition, about_a_person, topic, with_span
 from recollect.extraction.english.slots import habitual_terms, headed_slots, names_in, own_slot
+from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import Words, lows, mentions, terms
-from recollect.extraction.statement import Holds, Statement
 
 
 def is_title(words: Words) -> bool:
@@ -38,7 +39,7 @@ def read_job_ending(said: Proposition) -> list[Statement]:
     place = said.phrase("at", "from", "by")
     slots = [own_slot(said, "employer", "name", terms(place.words) if place else ())]
     if not place and (jobless or lemma == "retire" or quit_job or dismissed):
-        slots.append(own_slot(said, "job", "name", (), Holds.ONE))
+        slots.append(own_slot(said, "job", "name", (), Cardinality.ONE))
     words = place.words if place else []
     cues = ["change" if jobless else "ended"]
     statement = said.state("works at", words, slots=slots, cues=cues, verb="work")
@@ -59,14 +60,14 @@ def read_job(said: Proposition) -> list[Statement]:
     cues = ["change", "arrival"] if arrived else []
     found: list[tuple[Statement, Phrase]] = []
     if title:
-        holds = Holds.PROBABLY_ONE if lemma == "be" else Holds.ONE
+        holds = Cardinality.PROBABLY_ONE if lemma == "be" else Cardinality.ONE
         slot = own_slot(said, "job", "name", terms(title.words), holds)
         slot = replace(slot, topic=topic(slot.topic, habitual_terms(said)))
         found.append(
             (said.state("works as", title.words, slots=[slot], cues=cues, verb="be"), title)
         )
     if employer:
-        holds = Holds.ONE if names_in(employer.words) else Holds.IF_CUED
+        holds = Cardinality.ONE if names_in(employer.words) else Cardinality.IF_CUED
         slot = own_slot(said, "employer", "name", terms(employer.words, NOUNS.padding), holds)
         slot = replace(
             slot, topic=topic(slot.topic, habitual_terms(said)), unit=(employer.preposition,)
@@ -138,7 +139,7 @@ def _employer_phrase(said: Proposition) -> Phrase | None:
         found = said.phrase("at", "by") if said.verb.passive else None
     elif lemma == "transfer" and not direct and not mentions(said.clause.words, NOUNS.schools):
         found = said.phrase("to") if mentions(said.clause.words, NOUNS.workplaces) else None
-    elif lemma == "be" and said.subject.kind == "mine" and said.subject.holds == Holds.ONE:
+    elif lemma == "be" and said.subject.kind == "mine" and said.subject.holds == Cardinality.ONE:
         found = said.phrase("at") if _job_phrase(said) else None
     elif lemma == "be" and not direct and said.cues & {"over", "change", "lasting"}:
         found = said.phrase("at", "with") if said.verb.negated else said.phrase("at")

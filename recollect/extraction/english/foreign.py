@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import regex
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english.lexicon import (
     FOREIGN,
 )
 from recollect.extraction.english.proposition import topic
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.subjects import Context
 from recollect.extraction.english.words import (
     UNSPACED,
@@ -21,7 +23,6 @@ from recollect.extraction.english.words import (
     split_words,
     terms,
 )
-from recollect.extraction.statement import Cue, Holds, Slot, Statement
 
 _FAVOURITE = regex.compile(r"favori|preferi|préféré|liebling|любим")
 _STATE_MARKS = regex.compile(r"[是为為在は]|です|입니다|使用")
@@ -154,7 +155,7 @@ def _spaced_slot(words: Words, context: Context) -> Slot | None:
         frame = " ".join(
             other.low for other in content if other is not word and other.low not in FOREIGN.states
         )
-        holds = Holds.ONE if FOREIGN.states & set(before) else Holds.IF_CUED
+        holds = Cardinality.ONE if FOREIGN.states & set(before) else Cardinality.IF_CUED
         if _WEEKDAY.fullmatch(word.low):
             return Slot((frame,), "day", (word.low.removesuffix("-feira"),), holds)
         if word.has_digit:
@@ -207,7 +208,9 @@ def _name_slot(words: Words, content: Words) -> Slot | None:
         indefinite or FOREIGN.using & set(lowered)
     )
     named = tuple(low for low in lows(value) if low not in FOREIGN.titles)
-    return Slot((frame,), "name", named, Holds.PROBABLY_ONE if definite else Holds.IF_CUED)
+    return Slot(
+        (frame,), "name", named, Cardinality.PROBABLY_ONE if definite else Cardinality.IF_CUED
+    )
 
 
 def _unspaced_slot(text: str, context: Context) -> Slot | None:
@@ -223,5 +226,9 @@ def _unspaced_slot(text: str, context: Context) -> Slot | None:
     if _STATE_MARKS.search(after.removesuffix("です")):
         return None
     frame = regex.sub(r"[\s了]", "", _STATE_MARKS.sub("", f"{before}_{after}"))
-    holds = Holds.ONE if _STATE_MARKS.search(before) and not value["name"] else Holds.IF_CUED
+    holds = (
+        Cardinality.ONE
+        if _STATE_MARKS.search(before) and not value["name"]
+        else Cardinality.IF_CUED
+    )
     return Slot((frame.casefold(),), "code", (value[0],), holds)

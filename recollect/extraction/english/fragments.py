@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import regex
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english.grammar import strip_adverbs
 from recollect.extraction.english.lexicon import (
     NOUNS,
     VERBS,
 )
 from recollect.extraction.english.proposition import topic
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.subjects import Context
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import (
@@ -19,7 +21,6 @@ from recollect.extraction.english.words import (
     spell,
     terms,
 )
-from recollect.extraction.statement import Cue, Holds, Slot, Statement
 
 
 def read_setting(key: Words, value: Words, context: Context) -> list[Statement]:
@@ -77,7 +78,7 @@ def read_time(words: Words, context: Context) -> list[Statement]:
         return []
     split = words.index(core[cut])
     return [
-        replace(statement, slots=(replace(statement.slots[0], holds=Holds.IF_CUED),))
+        replace(statement, slots=(replace(statement.slots[0], holds=Cardinality.IF_CUED),))
         for statement in read_setting(words[:split], words[split + 1 :], context)
     ]
 
@@ -102,6 +103,6 @@ def read_contact(words: Words, context: Context) -> list[Statement]:
         cues=(Cue.CHANGE,) if changed else (),
         about=context.me.about,
         own=True,
-        slots=(Slot(around, value.kind, value.value, Holds.PROBABLY_ONE),),
+        slots=(Slot(around, value.kind, value.value, Cardinality.PROBABLY_ONE),),
     )
     return [statement]

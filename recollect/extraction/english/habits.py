@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english import sorts
 from recollect.extraction.english.grammar import Phrase, Verb
 from recollect.extraction.english.lexicon import (
@@ -26,8 +27,8 @@ from recollect.extraction.english.slots import (
     verb_terms,
     with_verb_name,
 )
+from recollect.extraction.english.statement import TEAM, Slot, Statement
 from recollect.extraction.english.words import Words, has_name, lows, mentions, stem, terms
-from recollect.extraction.statement import TEAM, Cue, Holds, Slot, Statement
 
 
 def habit_statements(said: Proposition) -> list[Statement]:
@@ -115,7 +116,7 @@ def _product_slots(said: Proposition, phrase: Phrase, value: tuple[str, ...]) ->
     if not relying or not (sorts.is_exclusive(value) or (sort == "store" and phrase.preposition)):
         return []
     around = topic(said.subject.terms, said.other_terms(phrase), [f"@{sort}"])
-    return [Slot(around, "name", value, Holds.PROBABLY_ONE)]
+    return [Slot(around, "name", value, Cardinality.PROBABLY_ONE)]
 
 
 def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
@@ -123,9 +124,9 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
     value, others = terms(words, NOUNS.padding), said.other_terms(phrase)
     around, optional = topic(said.subject.terms, others), optional_terms(said.subject.words)
     if lemma in VERBS.making and said.verb.passive:
-        holds = Holds.ONE if preposition == "in" else Holds.IF_CUED
+        holds = Cardinality.ONE if preposition == "in" else Cardinality.IF_CUED
         if preposition == "by" and has_name(words):
-            holds = Holds.PROBABLY_ONE
+            holds = Cardinality.PROBABLY_ONE
         return [Slot(around, "name", value, holds, (preposition,), optional)]
     if preposition in GRAMMAR.place_prepositions and lemma in VERBS.unnamed:
         return [replace(_place_slot(said, phrase, words), topic=around, optional=optional)]
@@ -137,22 +138,24 @@ def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
         and lemma in ("store", "keep", "host")
     ):
         kept = topic(said.subject.terms, value)
-        holds = Holds.PROBABLY_ONE if has_name(place.words) else Holds.IF_CUED
+        holds = Cardinality.PROBABLY_ONE if has_name(place.words) else Cardinality.IF_CUED
         return [Slot(kept, "place", terms(place.words), holds, (place.preposition,), optional)]
     if lemma in ("use", "run") and not preposition:
-        return [Slot(around, "name", value, Holds.IF_CUED if others else Holds.IF_ALIKE)]
+        return [
+            Slot(around, "name", value, Cardinality.IF_CUED if others else Cardinality.IF_ALIKE)
+        ]
     if preposition in ("through", "via") and has_name(words):
-        return [Slot(around, "name", value, Holds.IF_CUED, ("via",))]
+        return [Slot(around, "name", value, Cardinality.IF_CUED, ("via",))]
     if lemma == "send" and preposition == "to":
-        return [Slot(topic(around, [lemma]), "place", value, Holds.IF_CUED, ("to",))]
+        return [Slot(topic(around, [lemma]), "place", value, Cardinality.IF_CUED, ("to",))]
     if lemma in VERBS.additive or (preposition == "by" and lemma in VERBS.done_by_many):
         return []
     named = preposition == "by" or (bool(preposition) and has_name(words))
     routed = preposition in ("from", "to") and lemma in ("deploy", "build", "log", "release")
-    holds = Holds.IF_CUED if named or routed else Holds.IF_ALIKE
+    holds = Cardinality.IF_CUED if named or routed else Cardinality.IF_ALIKE
     if named and _names_one(said, words):
-        holds = Holds.PROBABLY_ONE
-    denied_by = optional if holds == Holds.IF_ALIKE else ()
+        holds = Cardinality.PROBABLY_ONE
+    denied_by = optional if holds == Cardinality.IF_ALIKE else ()
     return [Slot(topic(around, verb_terms(said)), "name", value, holds, optional=denied_by)]
 
 
@@ -170,46 +173,46 @@ def _names_one(said: Proposition, value: Words) -> bool:
 def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
     lemma, proper, value = said.verb.lemma, has_name(words), terms(words, NOUNS.padding)
     if words[-1].low in NOUNS.languages:
-        return Slot((), "language", value, Holds.IF_CUED)
+        return Slot((), "language", value, Cardinality.IF_CUED)
     if lemma == "be" and not proper and words[0].low not in GRAMMAR.determiners:
-        return Slot((), "condition", value, Holds.IF_CUED)  # on hold, in review
+        return Slot((), "condition", value, Cardinality.IF_CUED)  # on hold, in review
     gathering = mentions(said.subject.words, NOUNS.gatherings)
     passing_through = lemma == "be" and said.subject.kind == "name" and not gathering
     placing = lemma in VERBS.placing or (lemma, phrase.preposition) == ("run", "in")
     sure = proper and placing and phrase.preposition != "with" and not passing_through
     scale = ("region",) if " ".join(lows(words)) in NAMES.regions else ()
-    holds = Holds.ONE if sure else Holds.IF_CUED
+    holds = Cardinality.ONE if sure else Cardinality.IF_CUED
     definite = {*lows(said.subject.words[:1]), words[0].low} == {"the"}
     if definite and not proper and lemma in VERBS.placing and phrase.preposition != "with":
-        holds, scale = Holds.PROBABLY_ONE, ("common",)
+        holds, scale = Cardinality.PROBABLY_ONE, ("common",)
     return Slot((), "place", value, holds, (phrase.preposition, *scale))
 
 
-def _copula_certainty(said: Proposition, value: Words) -> Holds:
+def _copula_certainty(said: Proposition, value: Words) -> Cardinality:
     """Return whether "X is A" names X, and so excludes "X is B", or only describes it."""
     subject = lows(up_to_head(said.subject.words))
     head = subject[-1] if subject else ""
     unique = bool(NOUNS.unique_markers & set(subject))
     indefinite = value[0].text in ("a", "an")
     if head in NOUNS.grades and len(value) < 3 and not indefinite:
-        return Holds.ONE
+        return Cardinality.ONE
     tag, named = value[-1].tag, value[-1].is_name or value[0].is_name
     described = tag.startswith(("JJ", "RB", "VB")) and not named
     if head in NOUNS.attributes and (unique or not described) and len(value) == 1:
-        return Holds.ONE
+        return Cardinality.ONE
     adjectival = tag == "JJ" and value[-1].low.endswith(("ish", "ese", "an", "ch", "ic", "i"))
     nationality = named and (adjectival or value[-1].low in NOUNS.languages) and not unique
     if described or nationality or "'s" in lows(value[-2:]):
-        return Holds.IF_ALIKE
+        return Cardinality.IF_ALIKE
     if said.subject.kind == "name":
-        return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
+        return Cardinality.IF_CUED if named and not indefinite else Cardinality.IF_ALIKE
     if head in NOUNS.acquaintances | NOUNS.relatives and not unique:
-        return Holds.IF_CUED if named and not indefinite else Holds.IF_ALIKE
+        return Cardinality.IF_CUED if named and not indefinite else Cardinality.IF_ALIKE
     if unique or (named and not indefinite):
-        return Holds.ONE
+        return Cardinality.ONE
     if indefinite:
-        return Holds.PROBABLY_ONE if named else Holds.IF_ALIKE
-    return Holds.IF_CUED
+        return Cardinality.PROBABLY_ONE if named else Cardinality.IF_ALIKE
+    return Cardinality.IF_CUED
 
 
 def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
@@ -219,17 +222,21 @@ def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]
     purpose = said.phrase("for", "as") or (said.phrase("to") if lemma == "use" else None)
     if purpose and purpose is not phrase and lemma in ("use", "go", "run"):
         around = topic(owner, said.other_terms(phrase))
-        return [Slot(around, "name", value, Holds.PROBABLY_ONE if proper else Holds.IF_CUED)]
+        return [
+            Slot(around, "name", value, Cardinality.PROBABLY_ONE if proper else Cardinality.IF_CUED)
+        ]
     place = said.phrase(*GRAMMAR.storage_prepositions)
     kept_there = place and lemma != "be" and not place.words[0].tag.startswith("V")
     if place and kept_there and not phrase.preposition and words[0].low not in ("a", "an"):
         around = topic(owner, verb_terms(said), said.other_terms(place))
-        return [Slot(around, "place", terms(place.words), Holds.IF_CUED, (place.preposition,))]
+        return [
+            Slot(around, "place", terms(place.words), Cardinality.IF_CUED, (place.preposition,))
+        ]
     if lemma in ("be", "have") and not proper:
         return []
     if lemma in VERBS.one_of_many:
         return [choice_slot(said, value, (lemma,))]
     if phrase.preposition and proper and lemma not in VERBS.additive:
         around = topic(owner, [stem(lemma)], said.other_terms(phrase))
-        return [Slot(around, "place", value, Holds.IF_CUED, (phrase.preposition,))]
+        return [Slot(around, "place", value, Cardinality.IF_CUED, (phrase.preposition,))]
     return []

@@ -1,8 +1,9 @@
 """Says whether two places that someone lives in can be one home."""
 
+from recollect.extraction.claims import Cardinality, Conflict, Cue, Similarity
 from recollect.extraction.english import meanings, sorts
 from recollect.extraction.english.identity import place_scores
-from recollect.extraction.statement import Conflict, Cue, Holds, Similarity, Slot, Statement
+from recollect.extraction.english.statement import Slot, Statement
 
 # Cosines of the default embedder.
 _WITHIN_REGION = 0.45
@@ -20,8 +21,8 @@ def rival_homes(
             return None
         if old.kind != "address" and similarity(earlier.value, later.value) >= _WITHIN_REGION:
             return None
-    elif min(old.holds, new.holds) < Holds.ONE and not cued:
-        probable = min(old.holds, new.holds) == Holds.PROBABLY_ONE
+    elif min(old.holds, new.holds) < Cardinality.ONE and not cued:
+        probable = min(old.holds, new.holds) == Cardinality.PROBABLY_ONE
         return Conflict("replaced", sure=False) if probable else None
     if meanings.may_not_be_a_home(new):
         if sorts.sort_of(new.value):

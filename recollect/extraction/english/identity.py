@@ -1,9 +1,10 @@
 """Tells apart attributes that share a topic: a database that moves to Oslo is still Postgres."""
 
+from recollect.extraction.claims import Cue, Similarity
 from recollect.extraction.english import sorts
 from recollect.extraction.english.lexicon import NAMES, NOUNS, VERBS
+from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.words import stem
-from recollect.extraction.statement import Cue, Similarity, Statement
 
 _CLEARLY = 0.1
 _WHEREABOUTS = frozenset(map(stem, NOUNS.whereabouts))

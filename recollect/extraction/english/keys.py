@@ -1,9 +1,10 @@
 """The lookup keys of a statement. Two statements are compared only if they share one."""
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english.amounts import is_amount
 from recollect.extraction.english.lexicon import VERBS
 from recollect.extraction.english.outline_conflicts import gist_keys, outline_keys
-from recollect.extraction.statement import TEAM, Cue, Holds, Statement
+from recollect.extraction.english.statement import TEAM, Statement
 
 # Many statements may share a key with this mark, but only a change or a denial acts through it.
 WIDE = "~"
@@ -44,7 +45,7 @@ def sought_keys(statement: Statement) -> list[str]:
     for slot in statement.slots:
         whole = " ".join(slot.topic)
         keys.append(f"{WIDE}={whole}")
-        if slot.holds > Holds.IF_CUED:
+        if slot.holds > Cardinality.IF_CUED:
             keys.append(f"={whole}")
     names = (*_names(statement), *statement.former, *statement.touches, *statement.rivals)
     keys += [f"{statement.about}>{name}" for name in names]

@@ -1,8 +1,8 @@
 """Says what the English words in a statement mean, so that reconciliation need know none."""
 
 from recollect.extraction.english.lexicon import MEASURES, NOUNS, VERBS
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.words import stem
-from recollect.extraction.statement import Slot, Statement
 
 _STATES = NOUNS.groups("opposites")
 _OPPOSITES = [(_STATES["working"], _STATES["broken"]), (_STATES["permitted"], _STATES["stopped"])]

@@ -4,13 +4,14 @@ The change must be about nothing that the earlier statement does not mention. So
 does not touch "the launch", nor does a timeout "in the tests" touch one in production.
 """
 
+from recollect.extraction.claims import Cardinality, Conflict
 from recollect.extraction.english import meanings, sorts
 from recollect.extraction.english.amounts import FAMILIES
 from recollect.extraction.english.lexicon import VERBS
 from recollect.extraction.english.paraphrase import LINKING_VERBS, canonical, gist, implied_by
+from recollect.extraction.english.statement import TEAM, Outline, Slot, Statement
 from recollect.extraction.english.values import same_value
 from recollect.extraction.english.words import stem
-from recollect.extraction.statement import TEAM, Conflict, Holds, Outline, Slot, Statement
 
 _NAMES = ("name", "place", "any", "code")
 _SAME_FORM = ({"day", "date"}, {"lifecycle", "switch"}, {"access", "door"})
@@ -184,14 +185,16 @@ def _may_leave_out(terms: frozenset[str], earlier: Statement, old: Slot, outline
 def _same_role(earlier: Statement, old: Slot, outline: Outline, new: Slot) -> bool:
     """A service has a host, a language and a database, and a new name displaces only one."""
     if new.kind != "name":
-        return old.holds > Holds.IF_ALIKE
+        return old.holds > Cardinality.IF_ALIKE
     described = meanings.is_copula(earlier) and meanings.is_indefinite(earlier)
     if meanings.is_job_title(earlier) or (described and new.unit[0] in ("in", "on", "at", "with")):
         return False
     alike = sorts.same_sort(old.value, new.value)
-    if alike is not None and (alike or old.holds == Holds.IF_ALIKE or outline.verb):
-        return alike and (old.holds > Holds.IF_ALIKE or not outline.verb or bool(old.topic[1:]))
-    if old.holds == Holds.IF_ALIKE:
+    if alike is not None and (alike or old.holds == Cardinality.IF_ALIKE or outline.verb):
+        return alike and (
+            old.holds > Cardinality.IF_ALIKE or not outline.verb or bool(old.topic[1:])
+        )
+    if old.holds == Cardinality.IF_ALIKE:
         return False
     if old.kind == "place":
         return new.unit[0] in _PLACING or new.unit == old.unit[:1]

@@ -17,9 +17,9 @@ from recollect.extraction.english.lexicon import (
 from recollect.extraction.english.paraphrase import canonical
 from recollect.extraction.english.proposition import Proposition
 from recollect.extraction.english.slots import TIME_KINDS
+from recollect.extraction.english.statement import Outline, Slot, Statement
 from recollect.extraction.english.values import Value, find_value
 from recollect.extraction.english.words import Word, Words, has_name, lows, mentions, stem, terms
-from recollect.extraction.statement import Outline, Slot, Statement
 
 _ALTERING = VERBS.changing | VERBS.swapping - {"leave"}
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.employment import is_title
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
@@ -18,9 +19,9 @@ from recollect.extraction.english.proposition import (
     with_span,
 )
 from recollect.extraction.english.slots import habitual_terms, names_in, own_slot
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import lows, mentions, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 _RELATIONS = VERBS.lookup("relations")
 _TRANSPORT = NOUNS.lookup("transport")
@@ -57,9 +58,9 @@ def _place(said: Proposition, phrases: list[Phrase]) -> Slot | None:
         whole = " ".join(lows(names))
         return own_slot(said, "home", "region" if whole in NAMES.regions else "town", terms(names))
     if dwelling := [word for word in words if word.low in NOUNS.dwellings]:
-        return own_slot(said, "home", "dwelling", terms(dwelling), Holds.IF_CUED)
+        return own_slot(said, "home", "dwelling", terms(dwelling), Cardinality.IF_CUED)
     if len(words) == 1 and said.subject.kind == "speaker" and not find_value(words):
-        return own_slot(said, "home", "town", terms(words), Holds.IF_CUED)
+        return own_slot(said, "home", "town", terms(words), Cardinality.IF_CUED)
     return None
 
 
@@ -102,7 +103,7 @@ def read_commute(said: Proposition) -> list[Statement]:
     means = next((_TRANSPORT[word] for word in words if word in _TRANSPORT), None)
     if means is None:
         return []
-    slot = own_slot(said, "commute", "name", (means,), Holds.IF_CUED)
+    slot = own_slot(said, "commute", "name", (means,), Cardinality.IF_CUED)
     slot = replace(slot, topic=topic(slot.topic, habitual_terms(said)))
     return [replace(said.state("commutes by", [], slots=[slot]), value=means)]
 
@@ -115,7 +116,7 @@ def read_partner(said: Proposition) -> list[Statement]:
         return []
     names = [word for phrase in said.phrases for word in names_in(phrase.words)]
     value = () if said.verb.negated else terms(names) or ("@someone",)
-    slot = own_slot(said, "partner", "name", value, Holds.IF_CUED)
+    slot = own_slot(said, "partner", "name", value, Cardinality.IF_CUED)
     return [said.state("has", direct.words, slots=[slot])] if said.lasts else []
 
 
@@ -171,7 +172,7 @@ def read_age(said: Proposition) -> list[Statement]:
     if value.unit or (said.subject.kind == "name" and len(direct.words) == 1 and not turned):
         return []
     if said.subject.kind == "mine" and not (
-        turned or direct.words[1:] or said.subject.holds < Holds.ONE
+        turned or direct.words[1:] or said.subject.holds < Cardinality.ONE
     ):
         return []
     slot = own_slot(said, "age", "number", value.value)
@@ -197,9 +198,9 @@ def read_relation(said: Proposition) -> list[Statement]:
     if name == "major" and said.verb.lemma == "study":
         return _studies(said, phrase)
     words = names_in(phrase.words) or phrase.words
-    holds = Holds.ONE if names_in(phrase.words) or name == "major" else Holds.IF_CUED
+    holds = Cardinality.ONE if names_in(phrase.words) or name == "major" else Cardinality.IF_CUED
     if name == "car" and said.verb.progressive:
-        holds = Holds.IF_CUED
+        holds = Cardinality.IF_CUED
     slot = own_slot(said, name, "name", terms(words), holds)
     return [said.state(f"has {name}", words, slots=[slot], cues=["change"] if transferred else [])]
 
@@ -232,7 +233,7 @@ def read_graduation(said: Proposition) -> list[Statement]:
 
 
 def _studies(said: Proposition, subject: Phrase) -> list[Statement]:
-    slot = own_slot(said, "major", "name", terms(subject.words), Holds.IF_CUED)
+    slot = own_slot(said, "major", "name", terms(subject.words), Cardinality.IF_CUED)
     course = said.state("studies", subject.words, slots=[slot])
     if (school := said.phrase("at")) is None or not names_in(school.words):
         return [course]

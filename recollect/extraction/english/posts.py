@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english import sorts
 from recollect.extraction.english.attributes import read_habit, read_value
 from recollect.extraction.english.grammar import Phrase, Verb
@@ -10,10 +11,10 @@ from recollect.extraction.english.lexicon import (
 )
 from recollect.extraction.english.proposition import Proposition, split_list, topic
 from recollect.extraction.english.slots import up_to_head
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.subjects import resolve_subject
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import Words, lows, mentions, split_words, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 
 def read_holder_first(said: Proposition) -> list[Statement]:
@@ -36,17 +37,17 @@ def read_holder_first(said: Proposition) -> list[Statement]:
     slots = [Slot(topic(role.terms, conditions), "name", subject.terms, holds)] if holds else []
     cues = ["change"] if began or "new" in lows(direct.words) else []
     holder = subject.words or split_words(subject.text, 0, len(subject.text))
-    turned = replace(said, subject=replace(role, holds=Holds.ONE))
+    turned = replace(said, subject=replace(role, holds=Cardinality.ONE))
     return [turned.state("is", holder, slots=slots, cues=cues, conditions=conditions, verb="be")]
 
 
-def _certainty(role: Words) -> Holds | None:
+def _certainty(role: Words) -> Cardinality | None:
     if up_to_head(role)[-1].low in NOUNS.acquaintances | NOUNS.relatives:
         return None
     return (
-        Holds.ONE
+        Cardinality.ONE
         if mentions(role, NOUNS.single_valued) or len(terms(role)) > 1
-        else Holds.PROBABLY_ONE
+        else Cardinality.PROBABLY_ONE
     )
 
 
@@ -74,7 +75,7 @@ def read_introduction(said: Proposition) -> list[Statement]:
     owner = {"speaker": "my", "team": "our"}.get(said.subject.kind)
     opening = [replace(attribute[0], low=owner)] if owner else said.subject.words
     subject = resolve_subject([*opening, *attribute[1:]], said.context)
-    if subject is None or subject.holds < Holds.ONE:
+    if subject is None or subject.holds < Cardinality.ONE:
         return []
     phrases, cues = [Phrase("", value, value[0].start)], said.cues | {"change"}
     plain = replace(said, subject=subject, verb=Verb("be"), phrases=phrases, cues=cues)

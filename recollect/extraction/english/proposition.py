@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english.clauses import Clause
 from recollect.extraction.english.episodes import is_episode
 from recollect.extraction.english.grammar import (
@@ -25,6 +26,7 @@ from recollect.extraction.english.occasions import (
     wording_cues,
 )
 from recollect.extraction.english.sorts import sort_of
+from recollect.extraction.english.statement import TEAM, Slot, Statement
 from recollect.extraction.english.subjects import (
     WE,
     Context,
@@ -38,7 +40,6 @@ from recollect.extraction.english.subjects import (
 from recollect.extraction.english.times import Period, take_period
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import Word, Words, lows, spell, terms
-from recollect.extraction.statement import TEAM, Cue, Holds, Slot, Statement
 
 _SETTLING = (("go", "with"), ("settle", "on"), ("standardise", "on"), ("standardize", "on"))
 _CUES = {cue.value: cue for cue in Cue}
@@ -320,7 +321,7 @@ def _subject(words: Words, clause: Clause, verb: Verb, context: Context) -> Subj
         return None
     # Notes leave out "I": "Moved to Oslo". A bare present is more likely an order.
     if verb.lemma in VERBS.standing_orders and verb.tense == "present" and not verb.progressive:
-        return replace(WE, holds=Holds.IF_CUED)
+        return replace(WE, holds=Cardinality.IF_CUED)
     if verb.word and verb.word.low in ("set", "cut"):
         if clause.link:
             return None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english import foreign, rules, triples
 from recollect.extraction.english.clauses import Clause, asserted_clauses
 from recollect.extraction.english.episodes import (
@@ -22,11 +23,11 @@ from recollect.extraction.english.lexicon import (
     NOUNS,
 )
 from recollect.extraction.english.proposition import Proposition, parse_clause, topic
+from recollect.extraction.english.statement import TEAM, Statement
 from recollect.extraction.english.subjects import Context
 from recollect.extraction.english.tagger import Tagger
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import Words, lows, mentions, split_words, terms
-from recollect.extraction.statement import TEAM, Holds, Statement
 
 # Longer than this, a sentence is a list, a log or junk.
 _MAX_WORDS = 90
@@ -77,9 +78,11 @@ class Reader:
             slot for slot in plain.slots if slot.topic not in [known.topic for known in base.slots]
         )
         if single is None and not triples.is_known_attribute(predicate, slots, wording):
-            slots = tuple(replace(slot, holds=min(slot.holds, Holds.IF_CUED)) for slot in slots)
+            slots = tuple(
+                replace(slot, holds=min(slot.holds, Cardinality.IF_CUED)) for slot in slots
+            )
         if single is not None:
-            slots = tuple(replace(slot, holds=Holds.ONE) for slot in slots) if single else ()
+            slots = tuple(replace(slot, holds=Cardinality.ONE) for slot in slots) if single else ()
         statement = Statement(
             0, 0, subject, predicate, value, base.positive == positive, valid_from, valid_to,
             about=base.about, verb=base.verb, things=base.things, broader=base.broader,
@@ -192,5 +195,5 @@ def _finish(statement: Statement) -> Statement:
     return replace(
         statement,
         keys=lookup_keys(statement, personal=personal),
-        single=any(slot.holds >= Holds.PROBABLY_ONE for slot in statement.slots),
+        single=any(slot.holds >= Cardinality.PROBABLY_ONE for slot in statement.slots),
     )

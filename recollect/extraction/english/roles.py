@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.lexicon import (
     NOUNS,
     VERBS,
 )
 from recollect.extraction.english.proposition import Proposition, topic
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.words import Words, lows, stem, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 _ROLES = VERBS.lookup("roles")
 # Several people may manage or handle a thing. Every other role has one holder.
 _SHARED = {
-    "manage": Holds.PROBABLY_ONE,
-    "maintain": Holds.PROBABLY_ONE,
-    "handle": Holds.IF_CUED,
-    "run": Holds.IF_CUED,
+    "manage": Cardinality.PROBABLY_ONE,
+    "maintain": Cardinality.PROBABLY_ONE,
+    "handle": Cardinality.IF_CUED,
+    "run": Cardinality.IF_CUED,
 }
 _ANY_ROLE = ("owner", "lead", "manager", "maintainer")
 
@@ -26,7 +27,7 @@ def _state(
     roles: tuple[str, ...],
     thing: tuple[str, ...],
     holder: tuple[str, ...],
-    holds: Holds,
+    holds: Cardinality,
     cues: tuple[str, ...] = (),
 ) -> list[Statement]:
     holder = tuple(term for term in holder if term != "team")
@@ -49,14 +50,14 @@ def read_holder(said: Proposition) -> list[Statement]:
     lemma, direct = said.verb.lemma, said.phrase("")
     agent = said.phrase("by", "to")
     if agent and ((lemma in _ROLES and said.verb.passive) or lemma == "belong"):
-        role, holds = _ROLES.get(lemma, "owner"), _SHARED.get(lemma, Holds.ONE)
+        role, holds = _ROLES.get(lemma, "owner"), _SHARED.get(lemma, Cardinality.ONE)
         thing = (*_thing(said.subject.words), *said.other_terms(agent))
         return _state(said, (role,), thing, terms(agent.words, NOUNS.padding), holds)
     if lemma == "be" and said.phrases:
         opening = lows(said.phrases[0].words)
         if opening[:2] == ["charge", "of"] or opening == ["responsible"]:
             words = [word for phrase in said.affirmed_phrases for word in phrase.words]
-            holds = Holds.ONE if opening[0] == "charge" else Holds.PROBABLY_ONE
+            holds = Cardinality.ONE if opening[0] == "charge" else Cardinality.PROBABLY_ONE
             return _state(said, ("owner", "lead"), _thing(words[1:]), said.subject.terms, holds)
     if lemma not in _ROLES or direct is None or direct.words[0].low in ("a", "an", "my", "some"):
         return []
@@ -66,9 +67,9 @@ def read_holder(said: Proposition) -> list[Statement]:
         return []
     if any(word.has_digit for word in direct.words[:1]) or "and" in lows(direct.words):
         return []
-    role, holds = _ROLES[lemma], _SHARED.get(lemma, Holds.ONE)
+    role, holds = _ROLES[lemma], _SHARED.get(lemma, Cardinality.ONE)
     if not definite and direct.words[-1].low.endswith("s") and lemma == "own":
-        holds = Holds.IF_CUED  # "owns shares"
+        holds = Cardinality.IF_CUED  # "owns shares"
     thing = (*_thing(direct.words), *said.other_terms(direct))
     return _state(said, (role,), thing, said.subject.terms, holds) if thing else []
 
@@ -84,7 +85,7 @@ def read_on_call(said: Proposition) -> list[Statement]:
     if words[0] not in ("on-call", "oncall") and (first.preposition, words[0]) != ("on", "call"):
         return []
     rota = (*_thing(first.words[1:]), *said.other_terms(first))
-    return _state(said, ("call",), rota, said.subject.terms, Holds.ONE)
+    return _state(said, ("call",), rota, said.subject.terms, Cardinality.ONE)
 
 
 def read_handover(said: Proposition) -> list[Statement]:
@@ -110,7 +111,7 @@ def read_handover(said: Proposition) -> list[Statement]:
         holder = terms(target.words, NOUNS.padding)
     else:
         return []
-    found = _state(said, _ANY_ROLE, thing, holder, Holds.ONE, ("change",)) if thing else []
-    plain = Slot(topic(thing), "name", holder, Holds.ONE)
+    found = _state(said, _ANY_ROLE, thing, holder, Cardinality.ONE, ("change",)) if thing else []
+    plain = Slot(topic(thing), "name", holder, Cardinality.ONE)
     named_role = said.phrase("as") is not None or "call" in thing
     return [replace(s, slots=(*s.slots, plain)) if named_role else s for s in found]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Generic, ParamSpec
 
+from recollect.extraction.claims import Cue
 from recollect.extraction.english import (
     attributes,
     changes,
@@ -23,7 +24,7 @@ from recollect.extraction.english import (
     tastes,
 )
 from recollect.extraction.english.proposition import Proposition
-from recollect.extraction.statement import Cue, Statement
+from recollect.extraction.english.statement import Statement
 
 Given = ParamSpec("Given")
 

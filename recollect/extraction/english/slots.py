@@ -6,6 +6,7 @@ grant is…" and "we pushed the grant deadline to…" have the same one.
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
     GRAMMAR,
@@ -14,9 +15,9 @@ from recollect.extraction.english.lexicon import (
     VERBS,
 )
 from recollect.extraction.english.proposition import Proposition, topic
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.values import Value, find_value
 from recollect.extraction.english.words import Word, Words, has_name, lows, mentions, stem, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 TIME_KINDS = ("clock", "day", "date", "frequency", "daypart")
 _CONTACT_TERMS = {stem(word) for word in NOUNS.contact_details}
@@ -79,7 +80,11 @@ def counted(value: Value) -> tuple[str, ...]:
 
 
 def value_slots(
-    around: tuple[str, ...], phrase: Phrase, value: Value, holds: Holds, optional: tuple[str, ...]
+    around: tuple[str, ...],
+    phrase: Phrase,
+    value: Value,
+    holds: Cardinality,
+    optional: tuple[str, ...],
 ) -> list[Slot]:
     """Return the slots for a value, whose topic takes in its label: the "port" of "port 80"."""
     beside = [word for word in phrase.words if word not in value.words]
@@ -100,9 +105,9 @@ def value_slots(
     if value.kind in ("number", "code") and proper and beside:
         kind = "place" if phrase.preposition else "name"
         one_of_a_sort = bool(phrase.preposition) or phrase.words[0].low in ("a", "an")
-        weaker = Holds.IF_CUED if one_of_a_sort else Holds.IF_ALIKE
+        weaker = Cardinality.IF_CUED if one_of_a_sort else Cardinality.IF_ALIKE
         if phrase.preposition == "under":
-            kind, weaker = "name", Holds.PROBABLY_ONE
+            kind, weaker = "name", Cardinality.PROBABLY_ONE
         slots.append(Slot(around, kind, terms(phrase.words), min(holds, weaker)))
     return [slot for slot in slots if slot.topic]
 
@@ -112,12 +117,12 @@ def headed_slots(around: tuple[str, ...], words: Words) -> list[Slot]:
     named = terms(words, NOUNS.padding)
     if words[0].low != "the" or len(named) < 2 or words[-1].is_name:
         return []
-    return [Slot(topic(around, named[-1:]), "name", named[:-1], Holds.IF_CUED)]
+    return [Slot(topic(around, named[-1:]), "name", named[:-1], Cardinality.IF_CUED)]
 
 
 def choice_slot(said: Proposition, value: tuple[str, ...], verb: tuple[str, ...]) -> Slot:
     """Return a slot for one of the many things that a subject uses for no stated purpose."""
-    return Slot(topic(said.subject.terms, ["@choice"]), "name", value, Holds.IF_ALIKE, verb)
+    return Slot(topic(said.subject.terms, ["@choice"]), "name", value, Cardinality.IF_ALIKE, verb)
 
 
 def predicate_of(said: Proposition, phrase: Phrase) -> str:
@@ -135,7 +140,11 @@ def with_verb_name(said: Proposition, statement: Statement) -> Statement:
 
 
 def own_slot(
-    said: Proposition, name: str, kind: str, value: tuple[str, ...], holds: Holds = Holds.ONE
+    said: Proposition,
+    name: str,
+    kind: str,
+    value: tuple[str, ...],
+    holds: Cardinality = Cardinality.ONE,
 ) -> Slot:
     """Return a slot for a named attribute of the subject, such as "home"."""
     return Slot(topic(said.subject.terms, [stem(name)], said.occasion), kind, value, holds)

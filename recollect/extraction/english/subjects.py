@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby, takewhile
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
     GRAMMAR,
     NOUNS,
     TASTES,
 )
+from recollect.extraction.english.statement import TEAM
 from recollect.extraction.english.words import Word, Words, lows, spell, split_words, terms
-from recollect.extraction.statement import TEAM, Holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +21,7 @@ class Subject:
     terms: tuple[str, ...]
     kind: str  # speaker, team, name, mine (something of the speaker's) or thing
     words: tuple[Word, ...] = ()
-    holds: Holds = Holds.ONE  # lower when the words may mean someone else next time
+    holds: Cardinality = Cardinality.ONE  # lower when the words may mean someone else next time
 
     @property
     def about(self) -> str:
@@ -96,9 +97,11 @@ def _possession(words: Words, named: tuple[str, ...], context: Context) -> Subje
     names = [word for word in words[2:] if word.is_name]
     if names and words[-1].is_name and several & set(lowered):
         return Subject(spell(names), terms(names), "name", tuple(names))
-    holds = Holds.ONE
+    holds = Cardinality.ONE
     if lowered[-1] in several:
-        holds = Holds.IF_CUED if lowered[-1] in NOUNS.acquaintances else Holds.PROBABLY_ONE
+        holds = (
+            Cardinality.IF_CUED if lowered[-1] in NOUNS.acquaintances else Cardinality.PROBABLY_ONE
+        )
     text = f"{context.speaker}'s {spell(words[1:])}"
     return Subject(text, (*context.me.terms, *named), "mine", tuple(words), holds)
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from recollect.extraction.claims import Cardinality, Cue
 from recollect.extraction.english.grammar import Phrase
 from recollect.extraction.english.lexicon import (
     TASTES,
 )
 from recollect.extraction.english.proposition import Proposition, split_list, topic, with_span
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.words import Word, Words, lows, terms
-from recollect.extraction.statement import Cue, Holds, Slot, Statement
 
 _MEDIA = TASTES.lookup("media")
 _MAX_TOUCHED = 8
@@ -172,7 +173,7 @@ def _preference(said: Proposition, statement: Statement, rival: Words) -> Statem
         topic(said.subject.terms, ["prefer"], statement.conditions),
         "name",
         tuple(statement.things[0].split()),
-        Holds.IF_ALIKE,
+        Cardinality.IF_ALIKE,
     )
     beaten = _names(rival)[0]
     if statement.has(Cue.CHANGE):

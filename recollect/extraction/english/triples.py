@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import regex
 
+from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.grammar import verb_lemma
 from recollect.extraction.english.lexicon import GRAMMAR, NOUNS, VERBS
 from recollect.extraction.english.proposition import name_thing, topic
+from recollect.extraction.english.statement import Slot, Statement
 from recollect.extraction.english.values import find_value
 from recollect.extraction.english.words import Words, split_words, terms
-from recollect.extraction.statement import Holds, Slot, Statement
 
 
 def as_sentence(subject: str, predicate: str, value: str, tag: Callable[[Words], Words]) -> str:
@@ -43,10 +44,14 @@ def literal_statement(subject: str, predicate: str, value: str) -> Statement:
     if found:
         bare = not terms(name, NOUNS.padding)
         slot = Slot(
-            around, found.kind, found.value, Holds.ONE if bare else Holds.IF_CUED, found.unit
+            around,
+            found.kind,
+            found.value,
+            Cardinality.ONE if bare else Cardinality.IF_CUED,
+            found.unit,
         )
     else:
-        slot = Slot(around, "any", terms(given) or (value.casefold(),), Holds.IF_ALIKE)
+        slot = Slot(around, "any", terms(given) or (value.casefold(),), Cardinality.IF_ALIKE)
     things, broader = name_thing(given)
     verb = " ".join(terms(name))
     return Statement(

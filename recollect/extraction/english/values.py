@@ -17,8 +17,8 @@ from recollect.extraction.english.lexicon import (
     EXCLUSIVE,
     MEASURES,
 )
+from recollect.extraction.english.statement import Slot
 from recollect.extraction.english.words import Word, Words, lows
-from recollect.extraction.statement import Slot
 from recollect.text.dates import MONTHS, WEEKDAYS
 
 _CLOCK = regex.compile(r"([0-2]?\d)(?:[:h]([0-5]\d))?([ap]m)?")

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from recollect.extraction.claims import Similarity
 from recollect.extraction.english.conflicts import find_conflict, says_the_same
-from recollect.extraction.statement import Similarity, Statement
+from recollect.extraction.english.statement import Statement
 from recollect.services.capture.wording import Wording
 
 # Cosines of the default embedder, which tells only English sentences apart.

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from recollect.errors import InvalidInput
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models.capture import Candidate, Draft, Relationship, Suggestion
 from recollect.models.claims import STALE
 from recollect.models.filters import Filter

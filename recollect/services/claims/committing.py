@@ -13,7 +13,7 @@ from typing import Any
 from uuid import UUID
 
 from recollect.errors import ClaimConflict, Conflict, InvalidInput, NotFound
-from recollect.extraction.statement import Decision, Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models.claims import (
     DecisionInfo,
     OnConflict,
@@ -21,6 +21,7 @@ from recollect.models.claims import (
 )
 from recollect.models.sources import SourceInput
 from recollect.reconciliation import rivals
+from recollect.reconciliation.decisions import Decision
 from recollect.reconciliation.grouping import regroup
 from recollect.reconciliation.groups import Groups, Recorded, Undone
 from recollect.reconciliation.revisions import Revision

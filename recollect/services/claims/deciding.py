@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from recollect.extraction.statement import Similarity
+from recollect.extraction.claims import Similarity
 from recollect.reconciliation.disagreement import Disagreement
 from recollect.reconciliation.groups import Recorded, Undone
 from recollect.reconciliation.revising import Circle, revise

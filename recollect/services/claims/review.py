@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from uuid import UUID, uuid4
 
 from recollect.errors import Conflict, InvalidInput, NotFound
-from recollect.extraction.statement import Decision, Similarity
+from recollect.extraction.claims import Similarity
 from recollect.models.claims import DecisionInfo, Resolution
+from recollect.reconciliation.decisions import Decision
 from recollect.reconciliation.grouping import regroup
 from recollect.reconciliation.groups import Groups, Recorded
 from recollect.services.access import Access

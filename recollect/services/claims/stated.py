@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
 from recollect.errors import Conflict, InvalidInput
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models.claims import (
     Acceptance,
     Action,

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.words import stem
-from recollect.extraction.statement import Statement
 from recollect.reconciliation.revisions import Revision
 from recollect.services.erasure.rewriting import Rewrite, overlapping
 from recollect.text.fingerprints.matching import Finder

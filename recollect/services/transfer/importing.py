@@ -10,7 +10,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from recollect.errors import Conflict, InvalidInput, TooLarge
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 from recollect.models import export
 from recollect.models.base import describe_errors
 from recollect.models.erasure import Imported

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from recollect.extraction.english.lexicon import GRAMMAR, VERBS
 from recollect.extraction.english.reader import Reader
-from recollect.extraction.statement import Statement
+from recollect.extraction.english.statement import Statement
 
 NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)
 

@@ -9,7 +9,8 @@ from typing import Any, Literal
 import pytest
 
 from recollect.extraction.english.reader import Reader
-from recollect.extraction.statement import REASONS, Decision, Heard, Statement
+from recollect.extraction.english.statement import Statement
+from recollect.reconciliation.decisions import REASONS, Decision, Heard
 from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)

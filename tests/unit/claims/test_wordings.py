@@ -8,8 +8,9 @@ import pytest
 
 from recollect.extraction.english.keys import probe_keys
 from recollect.extraction.english.reader import Reader
+from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.words import lows, split_words
-from recollect.extraction.statement import Heard, Statement
+from recollect.reconciliation.decisions import Heard
 from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)

@@ -1,40 +1,13 @@
-"""The values that reading a text and reconciling its statements exchange."""
+"""The English reader's working form of a claim."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from enum import IntEnum, StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Self
+
+from recollect.extraction.claims import Cardinality, Cue
 
 # The subject term of "we", which every author in a scope shares.
 TEAM = "@team"
-# How alike two texts are in meaning, as a cosine.
-Similarity = Callable[[str, str], float]
-
-
-class Cue(StrEnum):
-    """What the wording says about how a statement relates to earlier ones."""
-
-    CHANGE = "change"  # now, moved, no longer
-    SWAP = "swap"  # instead, switched
-    RETURN = "return"  # again, back
-    CORRECTION = "correction"  # I misspoke
-    ADDITION = "addition"  # also, too
-    STILL = "still"
-    HEDGE = "hedge"  # I think
-    ENDED = "ended"  # stopped, left: reports a change
-    FORMERLY = "formerly"  # used to: reports the past, and that it is over
-    PAST = "past"  # reports the past, and nothing about the present
-    ARRIVAL = "arrival"  # moved, joined: a value began then, and may have ended since
-
-
-class Holds(IntEnum):
-    """How sure it is that a second value of an attribute displaces the first."""
-
-    IF_ALIKE = 0  # only with a change cue, and if the two are the same sort of thing
-    IF_CUED = 1  # only with a change cue
-    PROBABLY_ONE = 2  # without a change cue, the two are in dispute
-    ONE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +17,7 @@ class Slot:
     topic: tuple[str, ...]
     kind: str
     value: tuple[str, ...]  # empty for "whatever it was"
-    holds: Holds = Holds.ONE
+    holds: Cardinality = Cardinality.ONE
     unit: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()  # terms of the topic that a report of a change may leave out
 
@@ -127,13 +100,13 @@ class Statement:
 
 
 def _slot(data: dict[str, Any]) -> Slot:
-    return replace(Slot(**_with_tuples(data)), holds=Holds(data["holds"]))
+    return replace(Slot(**_with_tuples(data)), holds=Cardinality(data["holds"]))
 
 
 def _plain(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, Cue | Holds):
+    if isinstance(value, Cue | Cardinality):
         return value.value
     if isinstance(value, dict):
         return {name: _plain(item) for name, item in value.items()}
@@ -142,58 +115,3 @@ def _plain(value: object) -> object:
 
 def _with_tuples(data: dict[str, Any]) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in data.items()}
-
-
-@dataclass(frozen=True, slots=True)
-class Conflict:
-    reason: str
-    sure: bool = True
-    # Set when the later statement names its attribute in fewer words than the earlier did.
-    widened_from: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Heard:
-    """A statement, with who made it and when."""
-
-    id: str
-    statement: Statement
-    author: str
-    said_at: datetime
-    dated: bool
-    arrival: int
-    source: str
-    origin: Literal["note", "turn", "document", "stated"]
-
-    @property
-    def order(self) -> tuple[datetime, int, int, str]:
-        return (self.said_at, self.arrival, self.statement.start, self.id)
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    """What one statement does to another. In a dispute, `winner` is merely the later one."""
-
-    kind: Literal["supersedes", "retracts", "disputes"]
-    winner: str
-    loser: str
-    reason: str
-    effective_at: datetime
-    # The rest places it in a group: see groups.py. An empty id is filled in when it is stored.
-    id: str = ""
-    part_of: str | None = None
-    side: str | None = None
-    compatible: frozenset[str] = frozenset()
-
-
-REASONS: dict[str, str] = {
-    "replaced": "A later statement gives another value for an attribute that holds one.",
-    "reversed": "A later statement says the opposite.",
-    "ended": "A later statement says that this has ended.",
-    "corrected": "A later statement says that this was a mistake.",
-    "document_corrected": "A note says otherwise, and the document is not dated later.",
-    "late_evidence": "This is about a time before a fact that was already known.",
-    "repeated": "This repeats a superseded statement, with no date and no word of a return.",
-    "equal_weight": "Two authors disagree, and neither reports a change.",
-    "unclear": "The two seem to conflict, but the wording does not show that one has ended.",
-}
