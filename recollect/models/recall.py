@@ -82,6 +82,10 @@ class Item(BaseModel):
     score: float
     routes: list[Route]
     status: Status
+    newer: list[UUID] = Field(
+        default=[],
+        description="The sources of later items in this answer that probably outdate it.",
+    )
     lifecycle: Lifecycle
     claims: list[ItemClaim]
     path: list[Hop]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from recollect.models.recall import Item
-from recollect.models.sources import Status
+from recollect.models.sources import Kind, Status, TurnRole
 from recollect.store.database import Connection, array, rows
 from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
 
@@ -72,6 +72,13 @@ class PassageRow(NamedTuple):
     text: str
     sketch: bytes
     spans: bytes
+    scope: int
+    kind: Kind
+    role: TurnRole | None
+    author: str
+    """If the writer named none, it is the member who wrote the source."""
+    dated: bool
+    """Whether the writer gave its time."""
     traits: int | None
     """This and the rest are None unless it is a turn."""
     thread: str | None
@@ -234,7 +241,9 @@ class Search:
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
             ), 0),
-            v.title, p.text, p.sketch, p.spans, p.traits,
+            v.title, p.text, p.sketch, p.spans,
+            p.scope_id, v.kind, v.role, coalesce(v.author, v.written_by), v.occurred_at IS NOT NULL,
+            p.traits,
             CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
             CASE WHEN v.kind = 'turn' THEN v.author END
         """
