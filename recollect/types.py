@@ -6,6 +6,7 @@ from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextPage, ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
+from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
@@ -23,6 +24,7 @@ __all__ = [
     "OpenedPage",
     "RecallResponse",
     "Receipt",
+    "Replacement",
     "Settled",
     "Source",
     "SourceSummary",

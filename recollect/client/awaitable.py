@@ -17,6 +17,7 @@ from recollect.client.options import (
     DraftOptions,
     ErasureTarget,
     Id,
+    Moment,
     NewSource,
     RecallOptions,
     SourceFields,
@@ -29,6 +30,7 @@ from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, His
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.recall import RecallResponse, SpanningResponse
+from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResponse, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
@@ -150,6 +152,30 @@ class AsyncClient:
         path = f"sources/{segment(source_id)}"
         deleted = await self._session.request("DELETE", path, brain=self.brain, repeatable=True)
         return _parsed(Source, deleted)
+
+    async def replace(self, earlier: Id, later: Id, *, whole: bool = False) -> Replacement:
+        """Declare that one stored source supersedes all of another. A long one needs `whole`."""
+        body = {"earlier": earlier, "later": later, "whole": whole}
+        return await self._post(Replacement, "replacements", body)
+
+    async def keep_both(self, earlier: Id, later: Id) -> Replacement:
+        """Say that a later source does not outdate an earlier one, which ends its `newer`."""
+        body = {"earlier": earlier, "later": later, "keep": "both"}
+        return await self._post(Replacement, "replacements", body)
+
+    async def expire(self, source_id: Id, expires_at: Moment | None) -> Source:
+        """Set or move the time at which a source stops being true. None takes it away."""
+        path = f"sources/{segment(source_id)}/expire"
+        return await self._post(Source, path, {"expires_at": expires_at})
+
+    async def replacements(self, source_id: Id | None = None) -> list[Replacement]:
+        """List the replacements, expiries and kept pairs of one source or of all, newest first."""
+        return await self._list(Replacement, "replacements", source_id=source_id)
+
+    async def undo_replacement(self, replacement_id: Id) -> Replacement:
+        """Undo a replacement, an expiry, or the keeping of a pair."""
+        path = f"replacements/{segment(replacement_id)}/undo"
+        return await self._post(Replacement, path, repeatable=False)
 
     async def forget(self, *, dry_run: bool = False, **target: Unpack[ErasureTarget]) -> Receipt:
         """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it."""

@@ -15,6 +15,7 @@ from recollect.client.options import (
     DraftOptions,
     ErasureTarget,
     Id,
+    Moment,
     NewSource,
     RecallOptions,
     SourceFields,
@@ -26,6 +27,7 @@ from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.recall import RecallResponse, SpanningResponse
+from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
@@ -126,6 +128,26 @@ class Client:
     def delete(self, source_id: Id) -> Source:
         """Delete a source, but keep its text in history. `forget` erases it."""
         return run_blocking(self._async.delete(source_id))
+
+    def replace(self, earlier: Id, later: Id, *, whole: bool = False) -> Replacement:
+        """Declare that one stored source supersedes all of another. A long one needs `whole`."""
+        return run_blocking(self._async.replace(earlier, later, whole=whole))
+
+    def keep_both(self, earlier: Id, later: Id) -> Replacement:
+        """Say that a later source does not outdate an earlier one, which ends its `newer`."""
+        return run_blocking(self._async.keep_both(earlier, later))
+
+    def expire(self, source_id: Id, expires_at: Moment | None) -> Source:
+        """Set or move the time at which a source stops being true. None takes it away."""
+        return run_blocking(self._async.expire(source_id, expires_at))
+
+    def replacements(self, source_id: Id | None = None) -> list[Replacement]:
+        """List the replacements, expiries and kept pairs of one source or of all, newest first."""
+        return run_blocking(self._async.replacements(source_id))
+
+    def undo_replacement(self, replacement_id: Id) -> Replacement:
+        """Undo a replacement, an expiry, or the keeping of a pair."""
+        return run_blocking(self._async.undo_replacement(replacement_id))
 
     def forget(self, *, dry_run: bool = False, **target: Unpack[ErasureTarget]) -> Receipt:
         """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it."""

@@ -27,6 +27,8 @@ class SourceFields(TypedDict, total=False):
     tags: Sequence[str]
     metadata: Mapping[str, Any]
     pinned: bool | None
+    replaces: Sequence[Id]
+    expires_at: Moment | None
 
 
 class NewSource(SourceFields):

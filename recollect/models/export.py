@@ -3,10 +3,11 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID, uuid5
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter, field_validator
 
 from recollect.models.base import Label, Request, Time
 from recollect.models.claims import Action, DecisionKind, Origin, State, Support
+from recollect.models.replacements import ReplacementKind
 from recollect.models.sources import Lifecycle, SourceInput
 from recollect.text.fingerprints.matching import Form
 
@@ -70,6 +71,13 @@ class Version(_Record):
     read: list[_Small] = Field(description="Where the passages start that were read for claims.")
     source: SourceInput
 
+    @field_validator("source")
+    @classmethod
+    def _declares_nothing(cls, source: SourceInput) -> SourceInput:
+        if source.replaces or source.expires_at:
+            raise ValueError("`replaces` and `expires_at` belong in records of type `replacement`")
+        return source
+
 
 class ClaimRevision(_Record):
     type: Literal["claim"] = "claim"
@@ -119,6 +127,22 @@ class KeptApart(_Record):
     other_id: UUID
 
 
+class Replacement(_Record):
+    type: Literal["replacement"] = "replacement"
+    id: UUID
+    scope: Label
+    kind: ReplacementKind
+    earlier: UUID
+    earlier_version: _Small
+    later: UUID | None
+    stated_in: UUID | None
+    effective_at: Time
+    recorded_at: Time
+    decided_by: Label
+    ended_at: Time | None
+    undone_by: Label | None
+
+
 class Tombstone(_Record):
     type: Literal["tombstone"] = "tombstone"
     id: UUID
@@ -144,6 +168,6 @@ class End(_Record):
     records: int
 
 
-Plain = Fence | Decision | KeptApart | Tombstone | AuditEvent
+Plain = Fence | Decision | KeptApart | Replacement | Tombstone | AuditEvent
 Record = Header | Version | ClaimRevision | Plain | End
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

@@ -98,6 +98,9 @@ class Item(BaseModel):
     recorded_at: datetime
     tags: list[str]
     metadata: dict[str, Any]
+    replaced_by: list[UUID] = Field(default=[], description="Sources declared to supersede it.")
+    expires_at: datetime | None = None
+    ended_at: datetime | None = Field(default=None, description="When it was replaced or expired.")
 
     @model_validator(mode="after")
     def _cite_file(self) -> Self:

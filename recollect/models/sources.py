@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from recollect.models.base import Label, Lookup, PageQuery, Request, Time
 
@@ -30,6 +30,21 @@ class SourceInput(Request):
     tags: list[str] = Field(default=[])
     metadata: dict[str, Any] = Field(default={})
     pinned: bool | None = Field(default=None, description="Left as it is when not given.")
+    replaces: list[UUID] = Field(
+        default=[], max_length=100, description="Sources in its scope that it supersedes."
+    )
+    expires_at: Time | None = Field(default=None, description="When it stops being true.")
+
+    @field_validator("replaces", mode="before")
+    @classmethod
+    def _null_replaces_nothing(cls, value: object) -> object:
+        return [] if value is None else value
+
+    @model_validator(mode="after")
+    def _expires_after_it_occurs(self) -> Self:
+        if self.expires_at and self.occurred_at and self.expires_at <= self.occurred_at:
+            raise ValueError("`expires_at` must be after `occurred_at`")
+        return self
 
     @model_validator(mode="after")
     def _role_is_for_turns(self) -> Self:
@@ -86,6 +101,10 @@ class SourceSummary(BaseModel):
     pinned: bool
     status: Status
     lifecycle: Lifecycle
+    replaces: list[UUID] = Field(default=[], description="The sources that it supersedes.")
+    replaced_by: list[UUID] = Field(default=[])
+    expires_at: datetime | None = None
+    ended_at: datetime | None = Field(default=None, description="When it was replaced or expired.")
 
 
 class ListedSource(SourceSummary):

@@ -106,11 +106,14 @@ def _in_file(item: Item) -> Iterator[str]:
 
 def _standing(item: Item) -> Iterator[str]:
     ends = [claim.stale_since for claim in item.claims if claim.stale_since]
+    ends = ends or [*filter(None, [item.ended_at])]
     yield (
         f"{item.status} since {max(ends).date()}" if item.status in STALE and ends else item.status
     )
     if item.lifecycle != "active":
         yield item.lifecycle
+    if item.expires_at and not item.ended_at:
+        yield f"true until {item.expires_at.date()}"
     # The note of a stated claim does not spell out its dates.
     for claim in item.claims:
         if claim.origin == "stated" and claim.valid_from:

@@ -38,8 +38,8 @@ class Indexes:
     @property
     def follows_stale(self) -> bool:
         """Whether passages that are no longer true are looked for, to find what replaced them."""
-        has_graph = "graph" in self.routes
-        return has_graph and self.progress.has_claims and not self.search.eligible.history
+        may_be_stale = self.progress.has_claims or self.progress.has_replacements
+        return "graph" in self.routes and may_be_stale and not self.search.eligible.history
 
     @cached_property
     def wide_search(self) -> Search:

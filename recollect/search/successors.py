@@ -1,6 +1,8 @@
-"""The graph route's other hop: from a stale or disputed claim to what says otherwise."""
+"""The graph route's other hop: from a replaced source or a fallen claim to what says otherwise."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from uuid import UUID
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from recollect.models.recall import Item, ItemClaim
 from recollect.search.hops import Link
 from recollect.search.matches import Match
 from recollect.search.query import Query
-from recollect.store import decisions
+from recollect.store import decisions, replacements
 from recollect.store.search import Search
 from recollect.text.words import terms
 
@@ -22,7 +24,7 @@ _MOST_RIVALS = 10
 def successions(
     graph: Graph, search: Search, view: View, query: Query, challenged: Mapping[int, Item]
 ) -> list[Link]:
-    """Link each passage that is not current to those that replace or dispute its claims.
+    """Link each passage that is not current to those that replace it, or dispute its claims.
 
     A link's strength is how much of its seed's match the partner inherits.
     """
@@ -38,7 +40,37 @@ def successions(
         Link(claims[one.claim][0], one.passage, claims[one.claim][1], one.relation, "")
         for one in found
     ]
+    links += _to_declared_successors(search, query, challenged)
     return [link for link in links if link.partner != link.seed]
+
+
+def _to_declared_successors(
+    search: Search, query: Query, challenged: Mapping[int, Item]
+) -> list[Link]:
+    """Link each passage of a replaced source to the sources at the end of its chain."""
+    replaced = {id_: item.source_id for id_, item in challenged.items() if item.replaced_by}
+    if not replaced:
+        return []
+    eligible = search.eligible
+    times = eligible.params["valid_at"], eligible.params["known_at"]
+    following = defaultdict(list)
+    for earlier, later in replacements.successions(
+        search.connection, eligible.visible.brain, {*replaced.values()}, *times
+    ):
+        following[earlier].append(later)
+    pairs = [(id_, last) for id_, one in replaced.items() for last in _chain_ends(following, one)]
+    found = search.closest_passages(pairs, query.term_ids)
+    return [Link(seed, partner, 1.0, "superseded_by", "") for seed, partner in found]
+
+
+def _chain_ends(following: Mapping[UUID, Sequence[UUID]], start: UUID) -> set[UUID]:
+    """Return the sources that can be reached from one, and that nothing follows."""
+    seen, due = {start}, [start]
+    while due:
+        new = {*following.get(due.pop(), ())} - seen
+        seen |= new
+        due += new
+    return seen - following.keys() - {start}
 
 
 def _standing_rivals(search: Search, items: Iterable[Item]) -> list[Successor]:

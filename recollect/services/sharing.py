@@ -1,5 +1,7 @@
 """Copying a source to another Brain, with the lineage that lets an erasure follow it."""
 
+from datetime import timedelta
+
 from recollect.errors import InvalidInput, NotFound
 from recollect.models.erasure import ShareRequest
 from recollect.models.sources import Source, SourceInput, WriteResult
@@ -44,7 +46,11 @@ def share(runtime: Runtime, caller: Caller, access: Access, request: ShareReques
 
 
 def _copy_of(original: Source, scope: str | None) -> SourceInput:
-    fields = original.model_dump(include=set(SourceInput.model_fields) - {"pinned"})
+    fields = original.model_dump(include=set(SourceInput.model_fields) - {"pinned", "replaces"})
+    # The successor stays behind, so the copy of a replaced source expires when it was replaced.
+    fields["expires_at"] = end = original.ended_at or original.expires_at
+    if end and original.occurred_at:
+        fields["expires_at"] = max(end, original.occurred_at + timedelta.resolution)
     fields |= {"key": f"share:{original.id}", "scope": scope or original.scope}
     if original.kind != "document":
         # "I" must not become whoever shares it.

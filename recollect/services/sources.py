@@ -1,6 +1,7 @@
 """Reading sources back, and changing their lifecycle and pin."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 from uuid import UUID
@@ -12,8 +13,11 @@ from recollect.models.sources import Lifecycle, ListedSource, Source, SourceQuer
 from recollect.services.access import Access
 from recollect.services.cursors import paged, position
 from recollect.services.process.runtime import Runtime
+from recollect.services.write.declaring import follow_deletion
+from recollect.services.write.replacing import Replacing
 from recollect.store import audit, brains, erasing, sources
-from recollect.store.database import Connection
+from recollect.store.database import Connection, now
+from recollect.store.eligibility import Visible
 
 T = TypeVar("T")
 
@@ -50,9 +54,16 @@ def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[L
 def set_lifecycle(
     runtime: Runtime, access: Access, source_id: UUID, lifecycle: Lifecycle
 ) -> Source:
-    """Archive, delete or restore a source. What it superseded stays superseded."""
+    """Archive, delete or restore a source. Deleting it brings back the sources it replaced."""
     action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
-    store = partial(sources.set_lifecycle, lifecycle=lifecycle)
+
+    def store(connection: Connection, brain: int, id_: UUID) -> None:
+        replacing = Replacing(connection, access.locked(connection), now(connection))
+        before = replacing.party(id_)
+        sources.set_lifecycle(connection, brain, id_, lifecycle)
+        if before and (before.lifecycle == "deleted") != (lifecycle == "deleted"):
+            follow_deletion(replacing, replace(before, lifecycle=lifecycle))
+
     return _change(runtime, access, source_id, {"lifecycle": lifecycle}, action, store)
 
 
@@ -78,4 +89,5 @@ def _change(
             store(connection, brain, source_id)
             scope = brains.scope_ids(connection, brain, [source.scope]).get(source.scope)
             audit.record(connection, brain, access.member, action, [source_id], scope)
+            return sources.read(connection, Visible(brain), source_id, None) or changed
     return changed

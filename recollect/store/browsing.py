@@ -5,7 +5,7 @@ from uuid import UUID
 
 from recollect.models.browsing import SourceCard, SourceFilter, VersionCard
 from recollect.store.database import Connection, column, page, rows, value
-from recollect.store.eligibility import Visible, in_scope
+from recollect.store.eligibility import Visible, declared_end, in_scope
 
 SEARCHED_AT_ONCE = 20_000
 """No index serves a filter, so one request looks through this many versions and no more."""
@@ -13,7 +13,8 @@ SEARCHED_AT_ONCE = 20_000
 _OPENING = "substr(v.text, 1, 200)"
 _CARD = f"""
     v.id AS position, s.id, v.version, v.title, {_OPENING} AS opening, v.kind, v.author, v.said_at,
-    s.pinned, s.lifecycle, version_status(v.brain_id, v.id, false) AS status,
+    s.pinned, s.lifecycle,
+    version_status(v.brain_id, v.id, {declared_end()} IS NOT NULL) AS status,
     (SELECT name FROM scopes WHERE brain_id = s.brain_id AND id = s.scope_id) AS scope
 """
 _LABELS = f"concat_ws(' ', v.title, v.author, array_to_string(v.tags, ' '), {_OPENING})"

@@ -94,7 +94,8 @@ def stretch(search: Search, source: UUID, version: int, at: int, start: int, end
     """Empty unless the passage that holds the offset `at` is still eligible."""
     claims = item_claims("claims_in(v.brain_id, v.id, %(start)s::int, %(end)s::int, %(known_at)s)")
     columns = f"""
-        %(start)s::int AS start, {claims} AS claims, v.replaced_at IS NOT NULL AS replaced,
+        %(start)s::int AS start, {claims} AS claims,
+        v.replaced_at IS NOT NULL OR {search.eligible.declared_end} IS NOT NULL AS replaced,
         substr(v.text, %(start)s::int + 1, %(end)s::int - %(start)s::int) AS text
     """
     query = f"""

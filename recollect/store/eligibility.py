@@ -50,6 +50,29 @@ def in_scope(table: str) -> str:
     )
 
 
+def declared_end(valid_at: str = "NULL", known_at: str = "NULL") -> str:
+    """SQL for when a version `v` was replaced or expired, which is null if it has not by then."""
+    return f"""CASE WHEN v.may_end
+        THEN declared_end(v.brain_id, v.source_id, v.version, {valid_at}, {known_at}) END"""
+
+
+def declared_fields(known_at: str = "NULL") -> str:
+    """SQL for the columns `expires_at` and `replaced_by` of a version `v`."""
+    standing = f"""
+        FROM replacements x WHERE x.brain_id = v.brain_id AND x.earlier = v.source_id
+            AND x.earlier_version >= v.version
+            AND by_then(x.recorded_at, {known_at}) AND NOT by_then(x.ended_at, {known_at})
+    """
+    return f"""
+        CASE WHEN v.may_end THEN (SELECT min(effective_at) {standing} AND kind = 'expiry') END
+            AS expires_at,
+        CASE WHEN v.may_end THEN ARRAY(
+            SELECT later {standing} AND kind <> 'kept' AND later IS NOT NULL
+            GROUP BY later ORDER BY min(number)
+        ) ELSE '{{}}' END AS replaced_by
+    """
+
+
 class Eligibility:
     """SQL over a passage `p`, its version `v`, its source `s` and `c.status`, with values."""
 
@@ -90,8 +113,9 @@ class Eligibility:
         if where:
             conditions += self._filter(where)
         doubtful = "true" if valid_at or known_at else _TOUCHED
+        self.declared_end = declared_end("%(valid_at)s", "%(known_at)s")
         self._status = f"""CASE
-            WHEN {replaced} THEN 'superseded'
+            WHEN {replaced} OR {self.declared_end} IS NOT NULL THEN 'superseded'
             WHEN NOT EXISTS (SELECT FROM {CLAIMS_OF_PASSAGE} r WHERE {doubtful} OFFSET 0)
                 THEN 'current'
             ELSE span_status({_SPAN}, %(valid_at)s, %(known_at)s)
@@ -102,7 +126,7 @@ class Eligibility:
             self._conditions += " AND NOT is_stale(c.status)"
 
     def with_stale(self) -> "Eligibility":
-        """The same rule, but letting through passages whose claims have fallen.
+        """The same rule, but letting through what was declared replaced or whose claims fell.
 
         Recall uses those only to find their successors, and never returns them.
         """

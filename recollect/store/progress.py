@@ -20,6 +20,7 @@ class Progress:
     embedding: bool
     reading: bool
     has_claims: bool
+    has_replacements: bool
     graph_seq: int
     graph_stamp: str
     graph_due: int
@@ -50,6 +51,10 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND space_id = b.space_id) AS embedding,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
         EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims,
+        EXISTS (
+            SELECT FROM replacements x
+            WHERE {in_scope("x")} AND later IS NOT NULL AND kind <> 'kept'
+        ) AS has_replacements,
         coalesce((
             SELECT stamp::text FROM graph_log WHERE brain_id = b.id AND seq = b.graph_seq
         ), '') AS graph_stamp

@@ -13,7 +13,13 @@ from pgvector import HalfVector
 from recollect.models.recall import Item
 from recollect.models.sources import Kind, Status, TurnRole
 from recollect.store.database import Connection, array, rows
-from recollect.store.eligibility import CLAIMS_OF_PASSAGE, Eligibility, in_scope, item_claims
+from recollect.store.eligibility import (
+    CLAIMS_OF_PASSAGE,
+    Eligibility,
+    declared_fields,
+    in_scope,
+    item_claims,
+)
 
 ItemFields = Mapping[str, Any]
 """The fields of an `Item`, apart from its score, its routes and its path."""
@@ -256,6 +262,38 @@ class Search:
         half = None if vector is None else HalfVector(vector)
         return self._rows(PassageRow, query, **params, ids=array(ids), space=space, vector=half)
 
+    def closest_passages(
+        self, pairs: Sequence[tuple[int, UUID]], idf: Mapping[int, int]
+    ) -> list[tuple[int, int]]:
+        """For each pair of a passage and a source, find the source's best eligible passage.
+
+        That is the one that matches these terms best, and then shares the most with the passage.
+        """
+        query = f"""
+            SELECT old.id, best.id
+            FROM unnest(%(ids)s::bigint[], %(sources)s::uuid[]) wanted (id, source), LATERAL (
+                SELECT id, terms FROM passages
+                WHERE brain_id = %(brain)s AND id = wanted.id OFFSET 0
+            ) old, LATERAL (
+                SELECT e.id FROM (
+                    SELECT p.id, p.start_at, coalesce({IDF_SUM}, 0) AS merit,
+                        (SELECT count(*) FROM unnest(p.terms) t WHERE t = ANY(old.terms)) AS shared
+                    FROM (
+                        SELECT id FROM versions
+                        WHERE brain_id = %(brain)s AND source_id = wanted.source
+                            AND by_then(recorded_at, %(known_at)s)
+                            AND (%(valid_at)s::timestamptz IS NULL OR said_at <= %(valid_at)s)
+                        ORDER BY version DESC LIMIT 1
+                    ) newest, passages p WHERE p.brain_id = %(brain)s AND p.version_id = newest.id
+                    ORDER BY merit DESC, shared DESC, p.start_at OFFSET 0
+                ) ranked, {self.eligible.passage("ranked.id", "p.id")} e
+                ORDER BY merit DESC, shared DESC, start_at LIMIT 1
+            ) best
+        """
+        ids, sources = array(id_ for id_, _ in pairs), [source for _, source in pairs]
+        params = {"ids": ids, "sources": sources, "terms": array(idf), "idf": array(idf.values())}
+        return self._tuples(query, **params) if pairs else []
+
     def items(self, ids: Sequence[int]) -> dict[int, Item]:
         """Load the eligible ones among these passages as items, not yet scored."""
         found = self.item_fields(ids)
@@ -269,7 +307,8 @@ class Search:
             c.status,
             (SELECT name FROM scopes WHERE brain_id = p.brain_id AND id = p.scope_id) AS scope,
             v.author, v.role, v.thread, v.occurred_at, v.recorded_at, v.tags, v.metadata,
-            p.line, p.page, {item_claims(CLAIMS_OF_PASSAGE)} AS claims
+            p.line, p.page, {item_claims(CLAIMS_OF_PASSAGE)} AS claims,
+            {declared_fields("%(known_at)s")}, {self.eligible.declared_end} AS ended_at
         """
         passage = self.eligible.passage("wanted", columns)
         query = f"SELECT e.* FROM unnest(%(ids)s::bigint[]) wanted, {passage} e"

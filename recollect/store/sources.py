@@ -15,7 +15,7 @@ from recollect.models.sources import (
     SourceQuery,
 )
 from recollect.store.database import Connection, column, next_ids, page, rows, value
-from recollect.store.eligibility import Visible, in_scope
+from recollect.store.eligibility import Visible, declared_end, declared_fields, in_scope
 
 _JOINED = """
     sources s
@@ -24,12 +24,19 @@ _JOINED = """
 """
 _HEAD = """
     s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest,
-    s.lifecycle = 'deleted' AS deleted
+    s.lifecycle = 'deleted' AS deleted, v.may_end
 """
-_SUMMARY = """
+_SUMMARY = f"""
     s.id, s.key, v.version, v.title, v.kind, c.name AS scope, v.author, v.role, v.thread,
     v.written_by, v.occurred_at, v.recorded_at, v.tags, v.metadata, s.pinned, s.lifecycle,
-    version_status(v.brain_id, v.id, v.replaced_at IS NOT NULL) AS status
+    version_status(
+        v.brain_id, v.id, v.replaced_at IS NOT NULL OR {declared_end()} IS NOT NULL
+    ) AS status,
+    {declared_fields()}, {declared_end()} AS ended_at, ARRAY(
+        SELECT earlier FROM replacements
+        WHERE brain_id = s.brain_id AND later = s.id AND kind <> 'kept' AND ended_at IS NULL
+        GROUP BY earlier ORDER BY min(number)
+    ) AS replaces
 """
 
 
@@ -45,6 +52,8 @@ class Head:
     content_digest: bytes
     details_digest: bytes
     deleted: bool = False
+    may_end: bool = False
+    """Whether anyone has declared it replaced, or given it an expiry."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,9 @@ def heads(
     """The sources that have one of these keys or contents, oldest first."""
     columns = f"{_HEAD}, v.id AS arrival"
     query = f"""
-        SELECT id, version, pinned, key, key_digest, content_digest, details_digest, deleted FROM (
+        SELECT id, version, pinned, key, key_digest, content_digest, details_digest, deleted,
+            may_end
+        FROM (
             SELECT {columns} FROM unnest(%(keys)s::bytea[]) wanted, LATERAL (
                 SELECT * FROM sources WHERE brain_id = %(brain)s AND key_digest = wanted OFFSET 0
             ) s, LATERAL (

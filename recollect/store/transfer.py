@@ -55,6 +55,7 @@ _EXPORTS: dict[type[Record], str] = {
         JOIN sources s ON (s.brain_id, s.id) = (k.brain_id, k.source_id)
         WHERE {in_scope("s")} ORDER BY source_id, other_id
     """,
+    records.Replacement: f"SELECT *, {_SCOPE} FROM replacements {_IN_SCOPE} number",
     records.Tombstone: f"SELECT *, {_SCOPE} FROM tombstones {_IN_SCOPE} id",
     records.AuditEvent: f"SELECT *, {_SCOPE} FROM audit_events {_IN_SCOPE} id",
 }
@@ -62,6 +63,7 @@ _TABLES: dict[type[Plain], str] = {
     records.Fence: "fences",
     records.Decision: "decisions",
     records.KeptApart: "kept_apart",
+    records.Replacement: "replacements",
     records.Tombstone: "tombstones",
     records.AuditEvent: "audit_events",
 }

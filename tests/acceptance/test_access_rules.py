@@ -19,6 +19,7 @@ RANK = {"reader": 1, "writer": 2, "admin": 3}
 B = "/v1/brains/{name}"
 REVIEW = {"base_revision": 1}
 QUERY = {"query": "Where do I live? canary"}
+PAIR = {"earlier": "{source_id}", "later": "{later_id}"}
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ ROUTES = {
     f"GET {B}/disputes": Rule("reader"),
     f"POST {B}/disputes/{{dispute_id}}/resolve": Rule("writer", {"keep": "both"}, 404),
     f"POST {B}/decisions/{{decision_id}}/undo": Rule("writer", limited=404),
+    f"POST {B}/replacements": Rule("writer", PAIR | {"keep": "both"}, 404),
+    f"GET {B}/replacements": Rule("reader"),
+    f"POST {B}/replacements/{{replacement_id}}/undo": Rule("writer", limited=404),
+    f"POST {B}/sources/{{source_id}}/expire": Rule("writer", {"expires_at": "2999-01-01"}, 404),
     f"POST {B}/capture/suggest": Rule("reader", {"text": "The canary sings."}, 403),
     f"POST {B}/capture/confirm": Rule("writer", {"text": "New.", "action": "create"}, 403),
     f"POST {B}/erasures": Rule("admin", {"source_id": "{source_id}", "dry_run": True}, 404),
@@ -147,6 +152,10 @@ def make_world(server):
         "claim_id": claims[0],
         "dispute_id": brain.get("disputes")["items"][0]["id"],
         "decision_id": brain.post("history", fact="Berlin")["items"][0]["decisions"][0]["id"],
+        "later_id": others[1],
+        "replacement_id": brain.post("replacements", earlier=source, later=others[0], keep="both")[
+            "id"
+        ],
         "erasure_id": erasure,
         "fence_id": erasure,
         "key_id": as_member(brain, "reader").key_id,

@@ -149,6 +149,18 @@ def undo(tenant, chance):
 
 
 @step
+def declare_changes(tenant, chance):
+    first, second = (tenant.source(words.note(chance)) for _ in range(2))
+    third = tenant.source(words.note(chance) | {"replaces": [first], "expires_at": "2999-01-01"})
+    for keep in ("both", "later"):
+        pair = {"earlier": second, "later": third, "keep": keep}
+        if made := tenant.call("POST B/replacements", pair):
+            tenant.call("POST B/replacements/{replacement_id}/undo", replacement_id=made["id"])
+    expiry = {"expires_at": "2024-12-31"}
+    tenant.call("POST B/sources/{source_id}/expire", expiry, source_id=second)
+
+
+@step
 def capture(tenant, chance):
     draft = {"text": words.fact(chance), "scope": tenant.scope, "tags": words.TAGS}
     tenant.call("POST B/capture/suggest", draft)

@@ -6,7 +6,7 @@ from uuid import uuid4
 from recollect.models.recall import ROUTES
 from tests.interference import words
 
-_API_LISTS = ("sources", "claims", "disputes", "jobs", "audit", "erasures")
+_API_LISTS = ("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements")
 _CONSOLE_LISTS = (
     *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add"),
     *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys"),
@@ -63,6 +63,7 @@ def ids_in(brain):
     lists = {"source_id": "sources", "claim_id": "claims", "erasure_id": "erasures"}
     found = {name: brain.get(path)["items"] for name, path in lists.items()}
     found["dispute_id"] = brain.get("disputes")["items"]
+    found["replacement_id"] = brain.get("replacements")["items"]
     found["key_id"] = brain.http.get("/v1/keys").json()["items"]
     return {name: items[0]["id"] if items else str(uuid4()) for name, items in found.items()}
 
@@ -87,6 +88,10 @@ def trespass(tenant, ids, scope):
         ("POST B/claims/{claim_id}/retract", {"base_revision": 1}),
         ("POST B/disputes/{dispute_id}/resolve", {"keep": "both"}),
         ("POST B/decisions/{decision_id}/undo", None),
+        ("POST B/sources", {"sources": [draft | {"replaces": [ids["source_id"]]}]}),
+        ("POST B/replacements", {"earlier": ids["source_id"], "later": ids["claim_id"]}),
+        ("POST B/replacements/{replacement_id}/undo", None),
+        ("POST B/sources/{source_id}/expire", {"expires_at": "2024-12-31"}),
         ("POST B/capture/confirm", draft | source | {"action": "keep_both"}),
         ("POST B/shares", source | {"to_brain": tenant.spare.name}),
         *(("POST B/erasures", one) for one in (source, claim, {"scope": scope}, {"text": "Atlas"})),
@@ -99,6 +104,7 @@ def trespass(tenant, ids, scope):
         tenant.call(route, body, **ids)
     tenant.page("POST C/erase/{erasure_id}/lift", **ids)
     tenant.call("GET B/claims", query=source)
+    tenant.call("GET B/replacements", query=source)
     tenant.send("GET B/export", {}, params={"scope": scope})
 
 

@@ -16,6 +16,7 @@ from recollect_api.http import (
     erasure_routes,
     mcp_route,
     operation_routes,
+    replacement_routes,
 )
 from recollect_api.http.guard import Guard
 from recollect_api.http.metrics import Metrics
@@ -30,6 +31,7 @@ ROUTERS = [
         admin_routes,
         brain_routes,
         claim_routes,
+        replacement_routes,
         embedder_routes,
         erasure_routes,
         mcp_route,

@@ -30,7 +30,7 @@ from recollect.services.claims.deciding import judge_of, reconsider
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.fencing import fenced
 from recollect.services.write.gate import store_screened
-from recollect.store import audit, brains, claims, decisions, sources
+from recollect.store import audit, brains, claims, decisions, replacements, sources
 from recollect.store.database import Connection, now
 from recollect.store.eligibility import Visible
 
@@ -144,8 +144,10 @@ class ClaimChange:
         return self._around
 
     def _stated_near(self, claim: Revision) -> Iterator[tuple[Revision, datetime | None]]:
-        """Other stated claims that were not retracted, each with when another claim ended it."""
+        """Other stated claims that were not retracted, each with when something ended it."""
         near, recorded = self._near(claim)
+        notes = [one.version_id for one in near if one.origin == "stated" and one.version_id]
+        declared = replacements.ends_of(self.connection, self._brain.id, notes)
         falls = defaultdict(list)
         for one in recorded:
             if one.kind != "disputes" and not one.ended_at:
@@ -154,6 +156,7 @@ class ClaimChange:
             lost = falls[other.id]
             if other.origin == "stated" and not any(one.kind == "retracts" for one in lost):
                 ends = [one.effective_at for one in lost if one.winner != claim.id]
+                ends += filter(None, [declared.get(other.version_id or 0)])
                 yield other, min(ends, default=None)
 
     def _refuse_if_fenced(self, claim: Revision) -> None:

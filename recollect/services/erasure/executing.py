@@ -23,6 +23,7 @@ from recollect.store import (
     jobs,
     reading,
     receipts,
+    replacements,
 )
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
@@ -92,6 +93,7 @@ def remove(
     read = reading.starts_read(connection, brain.id, rewrites)
     had_claims = found or done.claims or erasing.claims_of(connection, brain.id, whole)
     done.passages, derived = erasing.drop_derived(connection, brain.id, [*whole, *rewrites])
+    replacements.end_overruled_decisions(connection, brain.id, whole)
     unlinked = _cut_claims(connection, brain, order, found, rewrites, whole, done)
     done.scopes |= erasing.drop_sources(connection, brain.id, order.id, done.erased)
     _rewrite(connection, brain, rewrites, read)

@@ -39,7 +39,8 @@ def export_brain(runtime: Runtime, access: Access, scope: str | None = None) -> 
 
 
 def _line(record: Record) -> bytes:
-    return record.model_dump_json().encode() + b"\n"
+    # What a source declared has records of its own.
+    return record.model_dump_json(exclude={"source": {"replaces", "expires_at"}}).encode() + b"\n"
 
 
 def _of_one_scope(records: Iterator[Record], scope: str) -> Iterator[Record]:

@@ -85,6 +85,7 @@ class _Importer:
         self._count, self._ended = 0, False
         self._scopes: dict[str, int] = {}
         self._newest: dict[UUID, int] = {}
+        self._scope_of: dict[UUID, str] = {}
         self._intact: dict[int, int] = {}
         """By old arrival number, the new one of each version that the gate left as it was."""
         self._claims: set[UUID] = set()
@@ -109,6 +110,8 @@ class _Importer:
                 self._claim(record)
             case export.Decision() if record.reason not in EXPLANATIONS:
                 raise InvalidInput("reason: is not one that this Recollect knows")
+            case export.Replacement() if not self._lies_in_one_scope(record):
+                raise InvalidInput("a replacement's sources must be in its scope")
             case _:
                 scope = self._scope(name) if (name := getattr(record, "scope", None)) else None
                 transfer.insert(self._connection, self._brain.id, record, scope)
@@ -150,6 +153,11 @@ class _Importer:
             self._scopes |= brains.ensure_scopes(self._connection, self._brain.id, [name])
         return self._scopes[name]
 
+    def _lies_in_one_scope(self, record: export.Replacement) -> bool:
+        """Either source may be missing, since a replacement outlives an erasure."""
+        named = filter(None, (record.earlier, record.later))
+        return all(self._scope_of.get(id_, record.scope) == record.scope for id_ in named)
+
     def _through_gate(self, source: SourceInput, name: str) -> SourceInput:
         screened, warnings = screen(source, self._runtime.settings, name, imported=True)
         (clean,) = fenced(self._connection, self._brain, [screened])
@@ -161,7 +169,7 @@ class _Importer:
         connection, brain, id_ = self._connection, self._brain, record.source_id
         if record.version != self._newest.get(id_, 0) + 1:
             raise InvalidInput("a source's versions must be numbered from 1, in order")
-        self._newest[id_] = record.version
+        self._newest[id_], self._scope_of[id_] = record.version, record.source.scope
         source = self._through_gate(record.source, f"source {id_}")
         prints, scope = digests(source, record.written_by, brain.secret), self._scope(source.scope)
         pinned = bool(source.pinned)

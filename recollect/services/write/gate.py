@@ -9,6 +9,7 @@ from recollect.models.sources import SourceInput, WriteResult
 from recollect.services.access import Access
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.cutting import is_blank
+from recollect.services.write.declaring import Declaring
 from recollect.services.write.fencing import fenced
 from recollect.services.write.screening import screen, too_large
 from recollect.services.write.versioning import KnownSources, Verdict, digests
@@ -53,13 +54,20 @@ def store_screened(
         new.text != old.text and is_blank(new.text) for new, old in zip(cut, sources, strict=True)
     ]
     kept = [source for source, gone in zip(cut, empty, strict=True) if not gone]
-    verdicts = iter(_store(connection, access, kept, at, onto))
+    declaring = Declaring(connection, access, at)
+    declaring.check(sources)
+    verdicts = _store(connection, access, kept, at, onto, declaring)
+    written = iter(declaring.record(kept, verdicts))
     results = []
     for old, new, gone, notes in zip(sources, cut, empty, warnings, strict=True):
         notes = notes if new == old else [*notes, _FENCED]
         nothing = WriteResult(id=None, key=None, version=None, outcome="fenced", warnings=notes)
-        results.append(nothing if gone else next(verdicts).result(notes))
+        results.append(nothing if gone else _after(notes, next(written)))
     return results
+
+
+def _after(notes: list[str], result: WriteResult) -> WriteResult:
+    return result.model_copy(update={"warnings": [*notes, *result.warnings]}) if notes else result
 
 
 def _store(
@@ -68,6 +76,7 @@ def _store(
     sources: list[SourceInput],
     at: datetime,
     onto: stored.Head | None,
+    declaring: Declaring,
 ) -> list[Verdict]:
     brain = access.brain
     prints = [digests(source, access.member, brain.secret) for source in sources]
@@ -75,7 +84,10 @@ def _store(
     keys = [key for new in prints for key in (new.key, new.cut_key) if key]
     contents = [new.content for new in prints if not new.key]
     known = KnownSources(stored.heads(connection, brain.id, keys, contents))
-    verdicts = [known.put(source, new, onto) for source, new in zip(sources, prints, strict=True)]
+    verdicts = [
+        known.put(source, new, onto, declaring.says_again)
+        for source, new in zip(sources, prints, strict=True)
+    ]
 
     versions = []
     pins: dict[UUID, bool] = {}

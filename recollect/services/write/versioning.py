@@ -2,7 +2,7 @@
 
 import hmac
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
@@ -36,14 +36,18 @@ class Verdict:
     outcome: Outcome
     new_version: bool
     warning: str | None = None
+    continues: bool = False
+    """Whether a new version says what the last one did, so that it ends when that one does."""
+    again: bool = False
+    """Whether it has the same words, but states them anew."""
 
-    def result(self, warnings: list[str]) -> WriteResult:
+    def result(self) -> WriteResult:
         return WriteResult(
             id=self.head.id,
             key=self.head.key,
             version=self.head.version,
             outcome=self.outcome,
-            warnings=[*warnings, self.warning] if self.warning else warnings,
+            warnings=[self.warning] if self.warning else [],
         )
 
 
@@ -85,10 +89,20 @@ class KnownSources:
         self._by_key = {head.key_digest: head.id for head in self._heads.values()}
         self._by_content = {head.content_digest: head.id for head in reversed(self._heads.values())}
 
-    def put(self, source: SourceInput, new: Digests, onto: Head | None = None) -> Verdict:
-        """`onto` names the source to make a new version of, whether or not it has a key."""
+    def put(
+        self,
+        source: SourceInput,
+        new: Digests,
+        onto: Head | None,
+        says_again: Callable[[SourceInput, Head], bool],
+    ) -> Verdict:
+        """`onto` names the source to make a new version of, whether or not it has a key.
+
+        `says_again` tells whether a repeat is a new statement, which needs a version of its own.
+        """
         old = onto or self._find(source, new)
-        verdict = self._judge(source, new, old, addressed=bool(onto or new.key))
+        again = old is not None and old.content_digest == new.content and says_again(source, old)
+        verdict = self._judge(source, new, old, addressed=bool(onto or new.key), again=again)
         head = verdict.head
         self._heads[head.id] = head
         self._by_key[head.key_digest] = self._by_content[head.content_digest] = head.id
@@ -104,7 +118,9 @@ class KnownSources:
         return head if head.content_digest == new.content else None
 
     @staticmethod
-    def _judge(source: SourceInput, new: Digests, old: Head | None, *, addressed: bool) -> Verdict:
+    def _judge(
+        source: SourceInput, new: Digests, old: Head | None, *, addressed: bool, again: bool
+    ) -> Verdict:
         if old is None:
             head = Head(
                 uuid4(), 1, bool(source.pinned), source.key, new.key, new.content, new.details
@@ -112,7 +128,7 @@ class KnownSources:
             return Verdict(head, "created", new_version=True)
         head = old if source.pinned is None else replace(old, pinned=source.pinned)
         differs = (old.content_digest, old.details_digest) != (new.content, new.details)
-        if (differs or old.deleted) and addressed:
+        if again or ((differs or old.deleted) and addressed):
             head = replace(
                 head,
                 version=old.version + 1,
@@ -120,7 +136,8 @@ class KnownSources:
                 content_digest=new.content,
                 details_digest=new.details,
             )
-            return Verdict(head, "updated", new_version=True)
+            continues = not again and old.content_digest == new.content
+            return Verdict(head, "updated", new_version=True, continues=continues, again=again)
         warning = "stored already with other tags, thread or metadata; give a key to change those"
         outcome: Outcome = "unchanged" if head == old else "updated"
         return Verdict(head, outcome, new_version=False, warning=warning if differs else None)
