@@ -20,6 +20,7 @@ from recollect.services.write.screening import screen
 from recollect.services.write.versioning import note_digest
 from recollect.settings import Settings
 from recollect.text import dates, names
+from recollect.text.document_status import own_status
 from recollect.text.literals import literals
 from recollect.text.splitting import layout_of, split
 from recollect.text.subjects import subject
@@ -112,6 +113,16 @@ _FILES = {
 }
 
 
+_STATUSES = [
+    pumped("## Status\n", unit, "")
+    for unit in ("Superseded by [a](b)\n", "Supersedes 1, ", "<!--", "```\n", "[", "a-b", "## a\n")
+]
+
+
+def _own_status(text: str) -> object:
+    return own_status(text, "", "adr/0001.md", {"supersedes": text, "status": text})
+
+
 class Step(NamedTuple):
     name: str
     run: Callable[[str], object]
@@ -132,6 +143,7 @@ def steps() -> Iterator[Step]:
     for read in (names.proper_names, names.possible_titles, names.every_span, names.title_keys):
         yield Step(f"names {read.__name__}", read, plain + _NAMES)
     yield Step("subject", lambda text: subject(text, text), plain + _NAMES)
+    yield Step("own status", _own_status, plain + _STATUSES)
     yield Step("literals", literals, plain + _NAMES)
     yield Step("period", lambda text: dates.period(text, _NOW), plain)
     yield Step("wording", wording, plain)

@@ -8,10 +8,12 @@ from dateutil import parser
 
 from recollect.errors import InvalidInput
 from recollect.text.cleaning import one_line
-from recollect_api.files.file import DateOrder
+from recollect.text.decision_records import LONGEST_READ, outline
+from recollect_api.files.file import DateOrder, File
 
 # Seconds, or thousandths, millionths or billionths of one, from 2001 on.
 _EPOCH = re.compile(r"(\d{10})((?:\d{3}){0,3})(?:\.(\d*))?")
+_DATE_LABEL = re.compile(r"^[^\na-z]{0,12}+date\b|_date_", re.I | re.M)
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 # dateutil reads GMT+2 as two hours behind, and cannot read the zone's name that JavaScript adds.
 _ZONE_NOISE = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([^()]*\)$")
@@ -33,6 +35,21 @@ def parse_date(spelt: str, order: DateOrder | None) -> str:
         raise InvalidInput(
             f"cannot read {one_line(spelt, 40)!r} as a date; write it as 2026-03-01T09:30Z"
         ) from None
+
+
+def record_date(file: File, text: str) -> dict[str, str]:
+    """Return the field `occurred_at` if a text is a decision record that gives its date."""
+    if not _DATE_LABEL.search(text, 0, LONGEST_READ):
+        return {}
+    layout = outline(text)
+    spelt = layout.date() if layout.is_record(file.name or "") else None
+    # A template has a description in its place.
+    if spelt and any(map(str.isdigit, spelt)):
+        try:
+            return {"occurred_at": parse_date(spelt, file.options.dates)}
+        except InvalidInput as error:
+            file.report.warnings.append(f"goes in without its date: {error}")
+    return {}
 
 
 def _moment(spelt: str, order: DateOrder | None) -> datetime:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 
 from recollect_api.files import front_matter
+from recollect_api.files.dates import record_date
 from recollect_api.files.file import File, Source
 from recollect_api.files.outline import opening_heading
 
@@ -18,6 +19,8 @@ def read(file: File) -> Iterator[Source]:
     if text[start:].strip():
         text = "\n" * text.count("\n", 0, start) + _with_atx_headings(text[start:])
     title = fields.pop("title", None) or opening_heading(text)
+    if "occurred_at" not in fields:
+        fields |= record_date(file, text)
     yield file.document("markdown", text, title, **fields)
 
 

@@ -11,6 +11,7 @@ from recollect_api.files.file import BULK_BYTES, Empty, File, Options, Report, S
 from recollect_api.files.formats import format_of
 
 _READERS = {
+    "text": "plain_text",
     "markdown": "markdown",
     "html": "html",
     "pdf": "pdf",
@@ -38,7 +39,7 @@ def read(
     stream.seek(0)
     format_ = options.format or (format_of(file.path, head) if name else "markdown")
     if format_ not in _READERS:
-        yield file.document(format_, file.text(), file.path.name if format_ == "code" else None)
+        yield file.document(format_, file.text(), file.path.name)
         return
     found = False
     try:

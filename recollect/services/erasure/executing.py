@@ -11,12 +11,14 @@ from recollect.services.erasure import claims as cut_claims
 from recollect.services.erasure import scanning
 from recollect.services.erasure.rewriting import Rewrite
 from recollect.services.write.cutting import blanked, cut_source, is_blank
+from recollect.services.write.documents import index_references
 from recollect.services.write.gate import index_jobs
 from recollect.services.write.versioning import digests
 from recollect.store import (
     audit,
     brains,
     claims,
+    documents,
     erasing,
     fences,
     graph_log,
@@ -97,6 +99,9 @@ def remove(
     unlinked = _cut_claims(connection, brain, order, found, rewrites, whole, done)
     done.scopes |= erasing.drop_sources(connection, brain.id, order.id, done.erased)
     _rewrite(connection, brain, rewrites, read)
+    index_references(
+        connection, brain, documents.referring_among(connection, brain.id, done.rewritten)
+    )
     erasing.drop_support(connection, brain.id, done.touched)
     emptied = scopes_named(connection, brain, [order.emptied_scope])
     erasing.unname_empty_scopes(connection, brain.id, scopes + emptied)

@@ -21,6 +21,7 @@ from recollect.reconciliation.revisions import Revision
 from recollect.services.access import Access
 from recollect.services.erasure.replay import replay_onto
 from recollect.services.process.runtime import Runtime
+from recollect.services.write.documents import declares, index_references
 from recollect.services.write.fencing import fenced
 from recollect.services.write.gate import index_jobs
 from recollect.services.write.screening import screen, too_large
@@ -89,6 +90,7 @@ class _Importer:
         self._intact: dict[int, int] = {}
         """By old arrival number, the new one of each version that the gate left as it was."""
         self._claims: set[UUID] = set()
+        self._declaring: set[UUID] = set()
         self._fences = 0
         self._made_at: datetime | None = None
         """The time of the last audit event, which is the export's own."""
@@ -127,6 +129,7 @@ class _Importer:
                 "the export is cut short: it has no end record", code="invalid_export"
             )
         claims.rebuild_lookups(connection, brain.id)
+        index_references(connection, brain, self._declaring)
         graph_log.append(connection, brain.id, claims=transfer.winners(connection, brain.id))
         audit.record(connection, brain.id, self._access.member, "brain.imported")
         journal = self._runtime.journal
@@ -172,6 +175,8 @@ class _Importer:
         self._newest[id_], self._scope_of[id_] = record.version, record.source.scope
         source = self._through_gate(record.source, f"source {id_}")
         prints, scope = digests(source, record.written_by, brain.secret), self._scope(source.scope)
+        if declares(source):
+            self._declaring.add(id_)
         pinned = bool(source.pinned)
         head = sources.Head(
             id_, record.version, pinned, source.key, prints.key, prints.content, prints.details

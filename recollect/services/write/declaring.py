@@ -8,6 +8,7 @@ from uuid import UUID
 from recollect.errors import NotFound
 from recollect.models.sources import SourceInput, WriteResult
 from recollect.services.access import Access
+from recollect.services.write import documents
 from recollect.services.write.replacing import Replacing
 from recollect.services.write.versioning import Verdict
 from recollect.store import erasing, replacements
@@ -62,7 +63,13 @@ class Declaring:
         self, sources: Sequence[SourceInput], verdicts: Sequence[Verdict]
     ) -> list[WriteResult]:
         """Record what each stored source declares, and return its result."""
-        return [self._record(*pair) for pair in zip(sources, verdicts, strict=True)]
+        stored = [*zip(sources, verdicts, strict=True)]
+        results = [self._record(*pair) for pair in stored]
+        written = [(source, one.head.id, one.head.version) for source, one in stored]
+        notes = documents.follow_write(self._replacing, written)
+        for result, verdict in zip(results, verdicts, strict=True):
+            result.warnings += notes.get(verdict.head.id, ())
+        return results
 
     def _record(self, source: SourceInput, verdict: Verdict) -> WriteResult:
         result, head, replacing = verdict.result(), verdict.head, self._replacing
@@ -159,8 +166,11 @@ def follow_deletion(replacing: Replacing, source: Party) -> None:
             earlier = replacing.party(one.earlier) if one.ended_at and not one.undone_by else None
             if earlier and earlier.version == one.earlier_version and earlier.id not in successors:
                 replacing.add([replacing.draft("declared", earlier, source.id, one.effective_at)])
-    elif not source.ended:
+    elif source.ended:
+        return
+    else:
         replacing.withdraw([one for one in declared if one.stands])
+    documents.follow_deletion(replacing, source.id)
 
 
 def _declared_by(source: UUID, known: Sequence[Stored]) -> dict[UUID, Stored]:
