@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from recollect.models.base import Label, Lookup, PageQuery
 from recollect.models.claims import Claim, DecisionInfo
+from recollect.models.replacements import Replacement
 from recollect.models.sources import Kind, Lifecycle, Status
 
 
@@ -31,6 +32,14 @@ class SourceCard(BaseModel):
     pinned: bool
     status: Status
     lifecycle: Lifecycle
+
+
+class ReplacementRow(BaseModel):
+    """A replacement, with its sources. One that has been erased is missing."""
+
+    replacement: Replacement
+    earlier: SourceCard | None
+    later: SourceCard | None
 
 
 class VersionCard(BaseModel):

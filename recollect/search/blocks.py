@@ -112,6 +112,8 @@ def _standing(item: Item) -> Iterator[str]:
     )
     if item.lifecycle != "active":
         yield item.lifecycle
+    if item.ended_at and item.replaced_by:
+        yield f"replaced by source {item.replaced_by[-1]}"
     if item.expires_at and not item.ended_at:
         yield f"true until {item.expires_at.date()}"
     # The note of a stated claim does not spell out its dates.

@@ -6,9 +6,11 @@ from uuid import UUID
 
 from recollect.errors import Conflict, InvalidInput, NotFound
 from recollect.models.base import Page
+from recollect.models.browsing import ReplacementRow
 from recollect.models.replacements import Expiry, Replacement, ReplacementQuery, ReplacementRequest
 from recollect.models.sources import Source
 from recollect.services.access import Access
+from recollect.services.browsing import source_cards
 from recollect.services.cursors import paged, position_from_end
 from recollect.services.process.runtime import Runtime
 from recollect.services.sources import read_source
@@ -91,6 +93,24 @@ def list_replacements(
         return paged(
             replacements.listing(connection, visible, query.source_id, before, query.limit)
         )
+
+
+def replacement_rows(
+    runtime: Runtime, access: Access, query: ReplacementQuery
+) -> Page[ReplacementRow]:
+    """List replacements with enough of their sources for a person to tell them by."""
+    found = list_replacements(runtime, access, query)
+    ids = {id_ for one in found.items for id_ in (one.earlier, one.later) if id_}
+    cards = {card.id: card for card in source_cards(runtime, access, [*ids])} if ids else {}
+    rows = [
+        ReplacementRow(
+            replacement=one,
+            earlier=cards.get(one.earlier),
+            later=cards.get(one.later) if one.later else None,
+        )
+        for one in found.items
+    ]
+    return Page(items=rows, next_cursor=found.next_cursor)
 
 
 def long_sources(runtime: Runtime, access: Access, ids: Collection[UUID]) -> dict[UUID, int]:

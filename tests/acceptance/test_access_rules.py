@@ -109,6 +109,7 @@ TOOL_RULES = {
     "history": Rule("reader", {"fact": "where I live"}),
     "suggest": Rule("reader", {"text": "The canary sings."}, 403),
     "remember": Rule("writer", {"text": "More."}, 403),
+    "replace": Rule("writer", PAIR | {"action": "keep_both"}, 404),
     "forget": Rule("admin", {"source_id": "{source_id}"}, 404),
 }
 STATUS_OF_CODE = {"role_too_low": 403, "scope_forbidden": 403}

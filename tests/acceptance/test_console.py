@@ -38,12 +38,14 @@ FOR_READERS = {
     *((method, path) for method in ("GET", "POST") for path in ("", "sources", "facts", "graph")),
     *(("GET", path) for path in ("sources/{source_id}", "add/progress", "graph/{entity}")),
     *(("GET", path) for path in ("facts/changes", "facts/disputes", "facts/{claim_id}")),
-    *(("GET", path) for path in ("admin", "admin/jobs")),
+    *(("GET", path) for path in ("admin", "admin/jobs", "replacements")),
 }
 FOR_WRITERS = {
     ("GET", "add"),
     *(("POST", path) for path in ("add/files", "add/note", "sources/{source_id}", "admin/jobs")),
     *(("POST", path) for path in ("facts/changes/{decision_id}", "facts/disputes/{dispute_id}")),
+    *(("POST", path) for path in ("replacements", "replacements/{replacement_id}")),
+    ("POST", "sources/{source_id}/expire"),
 }
 
 

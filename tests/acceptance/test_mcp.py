@@ -58,6 +58,12 @@ def test_every_tool(server, brain, transport, mode):
         earlier = await call("open", id=re.search(r"Before it: open (\S+)", page)[1])
         assert "This is the start." in earlier
 
+        saved = [
+            await call("remember", text=text) for text in ("Use the side door.", "It is shut.")
+        ]
+        earlier, later = (answer.split()[2] for answer in saved)
+        assert "is replaced by" in await call("replace", earlier=earlier, later=later)
+
         code = re.search('"confirm": "(.*)"', await call("forget", text="Lisbon"))[1]
         assert "stale_preview" in await call("forget", True, text="Berlin", confirm=code)
         assert texts(brain, "Lisbon") == ["I moved to Lisbon."]
@@ -76,7 +82,11 @@ def test_every_tool(server, brain, transport, mode):
 
     tools = asyncio.run(session())
     assert {tool.name for tool in tools} == used
-    assert {t.name for t in tools if not t.annotations.read_only_hint} == {"remember", "forget"}
+    assert {t.name for t in tools if not t.annotations.read_only_hint} == {
+        "remember",
+        "replace",
+        "forget",
+    }
     assert {t.name for t in tools if t.annotations.destructive_hint} == {"forget"}
 
 

@@ -158,6 +158,24 @@ def declare_changes(tenant, chance):
             tenant.call("POST B/replacements/{replacement_id}/undo", replacement_id=made["id"])
     expiry = {"expires_at": "2024-12-31"}
     tenant.call("POST B/sources/{source_id}/expire", expiry, source_id=second)
+    pair = {"earlier": second, "later": third}
+    tenant.tool("replace", **pair)
+    tenant.page("POST C/replacements", pair | {"keep": "both"})
+    for made in tenant.call("GET B/replacements", query={"source_id": third})["items"][:1]:
+        tenant.page("POST C/replacements/{replacement_id}", replacement_id=made["id"])
+    tenant.page("POST C/sources/{source_id}/expire", {"expires_at": "2998-01-01"}, source_id=third)
+
+
+@step
+def supersede_a_record(tenant, chance):
+    """Both scopes use the same paths."""
+    first, second = chance.sample(range(1, 5), 2)
+    for number, status in (
+        (first, f"Accepted. Supersedes ADR {second}"),
+        (chance.randrange(1, 5), "Accepted"),
+    ):
+        text = f"# ADR {number}\n\n## Status\n\n{status}\n\n## Decision\n\n{words.remark(chance)}"
+        tenant.source({"text": text, "key": f"adr/{number}.md"})
 
 
 @step

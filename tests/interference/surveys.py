@@ -9,7 +9,7 @@ from tests.interference import words
 _API_LISTS = ("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements")
 _CONSOLE_LISTS = (
     *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add"),
-    *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys"),
+    *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys", "replacements"),
 )
 _RECALLS = (
     *({"routes": [route]} for route in ROUTES),

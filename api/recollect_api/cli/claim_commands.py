@@ -7,10 +7,12 @@ from uuid import UUID
 import typer
 
 from recollect.client.endpoint import Json
+from recollect.errors import NotFound
 from recollect.text.cleaning import one_line
 from recollect_api.cli.options import AsJson, Brain, Scopes, argument, given, option
 from recollect_api.cli.output import line, show_json, tell
 from recollect_api.cli.remote import Remote
+from recollect_api.cli.replacement_commands import show_replaced
 
 commands = typer.Typer()
 _MOST_CLAIMS_TOLD = 10
@@ -24,13 +26,14 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Show how a fact changed, and why."""
-    histories = Remote(brain).post("history", given(fact=fact, scopes=scopes))["items"]
+    remote = Remote(brain)
+    histories = remote.post("history", given(fact=fact, scopes=scopes))["items"]
     if as_json:
         show_json({"items": histories})
         return
     for one in histories:
         _show_history(one)
-    if not histories:
+    if not (show_replaced(remote, fact, scopes) or histories):
         line("No fact was found.")
 
 
@@ -66,11 +69,20 @@ def resolve(
 
 @commands.command()
 def undo(
-    decision_id: Annotated[UUID, argument("DECISION_ID", "From `recollect history`.")],
+    decision_id: Annotated[
+        UUID, argument("DECISION_ID", "From `recollect history` or `recollect replacements`.")
+    ],
     brain: Brain = "default",
 ) -> None:
-    """Undo a decision that a claim replaces or disputes another."""
-    Remote(brain).post(f"decisions/{decision_id}/undo")
+    """Undo a decision between claims, a replacement, an expiry or the keeping of a pair."""
+    remote = Remote(brain)
+    try:
+        remote.post(f"decisions/{decision_id}/undo")
+    except NotFound as error:
+        try:
+            remote.post(f"replacements/{decision_id}/undo")
+        except NotFound:
+            raise error from None
     line("Undone.")
 
 

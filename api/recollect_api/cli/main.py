@@ -16,6 +16,7 @@ from recollect_api.cli import (
     erasure_commands,
     memory_commands,
     output,
+    replacement_commands,
     server_commands,
 )
 from recollect_api.local.home import Home
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 app.add_typer(memory_commands.commands)
 app.add_typer(claim_commands.commands)
+app.add_typer(replacement_commands.commands)
 app.add_typer(erasure_commands.commands)
 app.add_typer(console_commands.commands)
 app.add_typer(server_commands.commands)

@@ -5,16 +5,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from recollect.errors import InvalidInput, TooLarge
+from recollect.errors import InvalidInput, NotFound, TooLarge
 from recollect_api.cli import output
 from recollect_api.cli.claim_commands import tell_effects
 from recollect_api.cli.options import (
     AsJson,
     Author,
     Brain,
+    ExpiresAt,
     Filter,
     Key,
     KnownAt,
+    Replaces,
     Scope,
     Scopes,
     Tags,
@@ -25,6 +27,7 @@ from recollect_api.cli.options import (
     option,
 )
 from recollect_api.cli.remote import Remote
+from recollect_api.cli.replacement_commands import tell_replaced
 from recollect_api.cli.source_commands import sources
 from recollect_api.files.file import DateOrder, Format, Options
 
@@ -41,6 +44,8 @@ def add(
     author: Author = None,
     title: Title = None,
     key: Key = None,
+    replaces: Replaces = None,
+    expires_at: ExpiresAt = None,
     sync: Annotated[
         bool, typer.Option("--sync", help="Retire deleted files, and turns that left a transcript.")
     ] = False,
@@ -56,10 +61,15 @@ def add(
     """
     from recollect_api.cli.uploading import Upload
 
-    if (title or key) and (len(paths) > 1 or paths[0].is_dir()):
+    several = len(paths) > 1 or paths[0].is_dir()
+    if (title or key) and several:
         raise InvalidInput("--title and --key are for one file or standard input")
+    if replaces and several:
+        raise InvalidInput("--replaces is for one file or standard input")
     options = Options(format_, dates, key, title, author, tuple(tags or ()))
-    upload = Upload(Remote(brain), "default" if scope is None else scope, options, verbose=verbose)
+    declared = given(replaces=replaces, expires_at=expires_at)
+    scope = "default" if scope is None else scope
+    upload = Upload(Remote(brain), scope, options, declared, verbose=verbose)
     upload.run(paths, sync=sync)
     output.line(upload.summary or "nothing to do")
     if upload.failed:
@@ -76,6 +86,8 @@ def remember(
     title: Title = None,
     key: Key = None,
     occurred_at: Annotated[str | None, option("TIME", "When it was said, if not now.")] = None,
+    replaces: Replaces = None,
+    expires_at: ExpiresAt = None,
     pinned: Annotated[bool, typer.Option("--pinned", help="Show it in every context.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -95,11 +107,13 @@ def remember(
         title=title,
         key=key,
         occurred_at=occurred_at,
+        replaces=replaces,
+        expires_at=expires_at,
         pinned=pinned or None,
     )
     try:
         (result,) = remote.post("sources", {"sources": [note]})["results"]
-    except (InvalidInput, TooLarge) as error:
+    except (InvalidInput, NotFound, TooLarge) as error:
         raise type(error)(str(error).replace("sources[0].", ""), code=error.code) from None
     if result["outcome"] == "fenced":
         raise InvalidInput("nothing was saved: all of this text was erased; see `recollect fences`")
@@ -110,6 +124,8 @@ def remember(
         output.show_json(result)
         return
     output.line(f"{result['outcome']} {result['id']}")
+    if replaces:
+        tell_replaced(remote, result["id"])
     tell_effects(remote, result["id"])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from typing import Annotated, Any
+from uuid import UUID
 
 import typer
 
@@ -23,6 +24,11 @@ Tags = Annotated[list[str] | None, option("TAG", "A tag; repeatable.", "--tag")]
 Author = Annotated[str | None, option("NAME", "Who said or wrote it.", "--author")]
 Title = Annotated[str | None, option("TEXT", "A title to cite it by.", "--title")]
 Key = Annotated[str | None, option("KEY", "Writing to a known key makes a new version.", "--key")]
+Replaces = Annotated[
+    list[UUID] | None,
+    option("SOURCE_ID", "A source that this supersedes; repeatable.", "--replaces"),
+]
+ExpiresAt = Annotated[str | None, option("TIME", "When it stops being true.", "--expires-at")]
 Filter = Annotated[str | None, option("JSON", 'Conditions, such as {"kind": "note"}.', "--filter")]
 KnownAt = Annotated[str | None, option("TIME", "What was recorded by this time.", "--known-at")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the server's response.")]

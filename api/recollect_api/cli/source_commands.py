@@ -59,6 +59,9 @@ def show(
         line(f"Erased on {source['erased_at'][:10]}, with receipt {source['erasure_id']}")
     else:
         tell(" · ".join([f"Version {source['version']}", *_row(source)[1:]]))
+        for name in ("replaces", "replaced_by"):
+            if ids := source.get(name):
+                tell(f"{name.replace('_', ' ').capitalize()} {', '.join(ids)}")
         line(printable(source["text"]))
 
 
@@ -72,6 +75,17 @@ def pin(source_id: SourceId, brain: Brain = "default") -> None:
 def unpin(source_id: SourceId, brain: Brain = "default") -> None:
     """Take a source's pin away."""
     _changed(Remote(brain).post(f"sources/{source_id}/unpin"))
+
+
+@sources.command()
+def expire(
+    source_id: SourceId,
+    time: Annotated[str, argument("TIME", "When it stops being true, or `never`.")],
+    brain: Brain = "default",
+) -> None:
+    """Set, move or remove a source's expiry."""
+    body = {"expires_at": None if time == "never" else time}
+    _changed(Remote(brain).post(f"sources/{source_id}/expire", body))
 
 
 @sources.command()
@@ -103,5 +117,6 @@ def _changed(source: Json) -> None:
 def _row(source: Json) -> list[str]:
     day = (source["occurred_at"] or source["recorded_at"])[:10]
     state = [source["status"], source["lifecycle"], *["pinned"] * source["pinned"]]
+    state += [f"until {source['expires_at'][:10]}"] if source.get("expires_at") else []
     name = one_line(source["title"] or source["text"] or "", 60)
     return [source["id"], day, source["kind"], source["scope"], ", ".join(state), name]

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from recollect.client.endpoint import Json
-from recollect.errors import InvalidInput, TooLarge
+from recollect.errors import InvalidInput, NotFound, TooLarge
 from recollect.text.cleaning import storable
 from recollect_api.cli.folders import walk
 from recollect_api.cli.holdings import Holdings, retire
@@ -28,7 +28,11 @@ _STDIN = Path("-")
 class Upload:
     """One file that cannot go in is named with its cause, and does not hold back the others."""
 
-    def __init__(self, remote: Remote, scope: str, options: Options, *, verbose: bool) -> None:
+    def __init__(
+        self, remote: Remote, scope: str, options: Options, declared: Json, *, verbose: bool
+    ) -> None:
+        """`declared` may hold `replaces`, for the first source, and `expires_at`, for each."""
+        self._declared = dict(declared)
         self._remote, self._scope, self._options = remote, scope, options
         self._most = sys.maxsize if verbose else _NAMED_AT_MOST
         self._batch: list[tuple[Path, Json]] = []
@@ -94,12 +98,13 @@ class Upload:
         report, whole = Report(), False
         try:
             for source in self._read(path, report):
-                if id_ := held.take(source):
+                if (id_ := held.take(source)) and not self._declared:
                     self._counts["unchanged"] += 1
                     # A run that was interrupted may have left it unindexed.
                     self._ids.append(id_)
                 else:
-                    self._queue(path, source | {"scope": self._scope})
+                    self._queue(path, source | {"scope": self._scope} | self._declared)
+                    self._declared.pop("replaces", None)
             whole = True
         except NothingToRead as error:
             whole = isinstance(error, Empty)
@@ -142,9 +147,15 @@ class Upload:
         """A write is all or nothing, so a refused batch is halved until the cause stands alone."""
         try:
             answer = self._remote.post("sources", {"sources": [source for _, source in batch]})
+        except NotFound as error:
+            raise NotFound(str(error).replace("sources[0].", "--"), code=error.code) from None
         except (InvalidInput, TooLarge) as error:
             if error.code == "invalid_tag":
                 raise InvalidInput(f"--tag: {str(error).partition(': ')[2]}") from None
+            if ".expires_at: " in str(error):
+                raise InvalidInput(
+                    f"--expires-at: {str(error).partition(': ')[2].partition(';')[0]}"
+                ) from None
             if len(batch) == 1:
                 ((path, source),) = batch
                 line = source["metadata"].get("line")

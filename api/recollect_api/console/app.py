@@ -19,6 +19,7 @@ from recollect_api.console import (
     key_pages,
     paths,
     recall_pages,
+    replacement_pages,
     session_pages,
     source_pages,
     upload_pages,
@@ -28,7 +29,7 @@ from recollect_api.console.gate import Gate
 
 PAGES = (
     *(session_pages, recall_pages, upload_pages, source_pages, fact_pages, graph_pages),
-    *(erase_pages, admin_pages, key_pages),
+    *(replacement_pages, erase_pages, admin_pages, key_pages),
 )
 
 

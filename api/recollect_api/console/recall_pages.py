@@ -7,6 +7,7 @@ from recollect.models.browsing import SourceFilter
 from recollect.models.recall import ROUTES, RecallRequest
 from recollect.services import browsing
 from recollect.services.recall.service import recall
+from recollect.services.replacements import long_sources
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.marking import Marker
@@ -46,5 +47,6 @@ def recall_results(
         routes=ROUTES,
         scopes=browsing.some_scopes(runtime, access),
         numbers=numbers,
+        long=long_sources(runtime, access, {item.source_id for item in found.items if item.newer}),
         marker=Marker(asked.query),
     )

@@ -10,9 +10,11 @@ from pydantic import BaseModel, Field
 from recollect.models.base import Request
 from recollect.models.browsing import SourceFilter
 from recollect.models.erasure import Tombstone
+from recollect.models.replacements import ReplacementQuery
 from recollect.models.sources import Lifecycle
 from recollect.services import browsing, sources
 from recollect.services.claims.timelines import claims_of_version
+from recollect.services.replacements import replacement_rows
 from recollect_api.console import marking, paths
 from recollect_api.console.forms import Fields, parsed
 from recollect_api.console.screens import Show
@@ -77,6 +79,7 @@ def source_page(
         changes=marking.changes(read(source.version - 1).text, source.text) if compared else None,
         versions=browsing.nearby_versions(runtime, access, source),
         claims=claims_of_version(runtime, access, source),
+        declared=replacement_rows(runtime, access, ReplacementQuery(source_id=source_id, limit=20)),
     )
 
 

@@ -1,5 +1,7 @@
 """Adding files and notes."""
 
+from uuid import UUID
+
 from fastapi import APIRouter, Response
 
 from recollect.errors import InvalidInput
@@ -25,9 +27,11 @@ class Destination(Request):
 
 
 @router.get("")
-def add_page(runtime: Core, access: Writer, screen: Show) -> Response:
+def add_page(runtime: Core, access: Writer, screen: Show, replaces: UUID | None = None) -> Response:
     scopes = access.scopes or browsing.some_scopes(runtime, access)
-    return screen.show("add", scopes=scopes, largest=runtime.settings.max_request_bytes)
+    replaced = browsing.source_cards(runtime, access, [replaces]) if replaces else []
+    largest = runtime.settings.max_request_bytes
+    return screen.show("add", scopes=scopes, largest=largest, replaced=next(iter(replaced), None))
 
 
 @router.post("/files")
@@ -46,7 +50,8 @@ def add_files(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Re
 def add_note(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Response:
     # A browser sends each line break of a text area as CRLF.
     text = fields.get("text", "").replace("\r\n", "\n")
-    note = parsed(SourceInput, fields | {"text": text, "kind": "note"})
+    given = {"text": text, "kind": "note", "replaces": listed(fields.get("replaces"))}
+    note = parsed(SourceInput, fields | given)
     (result,) = write_sources(runtime, access, [note])
     stored = Stored("Your note")
     stored.count(result)

@@ -8,15 +8,17 @@ from pydantic import Field
 
 from recollect import AsyncClient
 from recollect.client.endpoint import encode
-from recollect.errors import Conflict, InvalidInput
+from recollect.errors import Conflict, InvalidInput, NotFound
 from recollect.models.base import Request
 from recollect.models.context import PageAddress, PageId
+from recollect.models.sources import Source
 from recollect_api.mcp import wording
 
 Scopes = Annotated[list[str] | None, Field(description="Look only in these scopes.")]
 Scope = Annotated[str, Field(description="A label such as `project:atlas` or `user:ana`.")]
 _TIME = "ISO 8601, such as 2026-03-01."
 _MOST_SHOWN = 10
+_BEST = 3
 
 
 class Tool(Request):
@@ -80,8 +82,10 @@ class Open(Tool):
 
 class Remember(Tool):
     """Save a fact, decision or preference for later sessions. Write one that stands alone, with
-    names in place of pronouns; "I" means the user. To update a fact, state the new one: the old one
-    moves to history. Saving the same text twice stores it once."""
+    names in place of pronouns; "I" means the user. Saving the same text twice stores it once.
+    When it makes an earlier note untrue, put that note's source id in `replaces`: the earlier one
+    moves to history. If you learn of such a note only from this tool's answer, which lists those
+    that it may replace, call `replace` with the two ids."""
 
     effect = "adds"
 
@@ -93,14 +97,52 @@ class Remember(Tool):
     occurred_at: str | None = Field(default=None, description=f"When, if not now. {_TIME}")
     key: str | None = Field(default=None, description="Saving to a known key replaces its text.")
     pinned: bool | None = Field(default=None, description="Show it in every `context`.")
+    replaces: list[PageId] = Field(
+        default=[],
+        description="Ids of sources in this scope that are now wholly out of date. Restate "
+        "whatever in them is still true.",
+    )
+    expires_at: str | None = Field(default=None, description=f"When it stops being true. {_TIME}")
 
     async def run(self, client: AsyncClient) -> str:
-        result = await client.remember(**self.arguments())
+        replaces = [PageAddress.parse(id_).source_id for id_ in self.replaces]
+        result = await client.remember(**self.arguments("replaces"), replaces=replaces)
         if result.id is None:
             raise InvalidInput("nothing was saved: this text has been erased", code="fenced")
         claims = (await client.claims(source_id=result.id))[:_MOST_SHOWN]
         histories = [(await client.history(claim.id))[0] for claim in claims]
-        return wording.saved(result, histories)
+        answer = wording.saved(result, histories)
+        if replaces and isinstance(stored := await client.source(result.id), Source):
+            answer += "".join(f"\n\nIt replaces source {id_}." for id_ in stored.replaces)
+        return answer
+
+
+class Replace(Tool):
+    """Settle whether a later source outdates an earlier one, as when `remember` lists notes that it
+    may replace, or `recall` labels an item as probably outdated. `confirm` moves ALL of the earlier
+    source to history, so use it only if nothing else in that source is still needed. `keep_both`
+    says that both are true, and stops the label. `undo` takes either back."""
+
+    effect = "adds"
+
+    earlier: PageId = Field(description="The source id of what may be out of date.")
+    later: PageId = Field(description="The source id of what may take its place.")
+    action: Literal["confirm", "keep_both", "undo"] = "confirm"
+    whole: bool = Field(default=False, description="Needed to replace a long source.")
+
+    async def run(self, client: AsyncClient) -> str:
+        earlier, later = (PageAddress.parse(id_).source_id for id_ in (self.earlier, self.later))
+        if self.action == "confirm":
+            await client.replace(earlier, later, whole=self.whole)
+            return f"Source {earlier} is replaced by source {later}, and stays in history."
+        if self.action == "keep_both":
+            await client.keep_both(earlier, later)
+            return "Both are kept."
+        for one in await client.replacements(earlier):
+            if not one.ended_at and {one.earlier, one.later} == {earlier, later}:
+                await client.undo_replacement(one.id)
+                return "Undone."
+        raise NotFound("nothing stands between these two sources", code="replacement_not_found")
 
 
 class Suggest(Tool):
@@ -122,10 +164,13 @@ class History(Tool):
     scopes: Scopes = None
 
     async def run(self, client: AsyncClient) -> str:
-        if histories := await client.history(self.fact, scopes=self.scopes):
-            return wording.timelines(histories)
+        histories = await client.history(self.fact, scopes=self.scopes)
         found = await client.recall(self.fact, scopes=self.scopes, mode="history", max_bytes=8000)
-        return wording.evidence(found.context, found.diagnosis)
+        parts = [wording.timelines(histories)] if histories else []
+        # A timeline ties claims, so it does not show what replaced a whole source.
+        if not histories or any(item.ended_at for item in found.items[:_BEST]):
+            parts.append(wording.evidence(found.context, found.diagnosis))
+        return "\n\n".join(parts)
 
 
 class Forget(Tool):
@@ -169,5 +214,5 @@ class Forget(Tool):
 
 TOOLS: dict[str, type[Tool]] = {
     tool.__name__.lower(): tool
-    for tool in (Recall, Context, Open, Remember, Suggest, History, Forget)
+    for tool in (Recall, Context, Open, Remember, Replace, Suggest, History, Forget)
 }

@@ -135,7 +135,7 @@ class _Resolver:
         self, origin: Document, references: Sequence[Reference], *, loosely: bool
     ) -> set[UUID]:
         """A name that two documents answer to stands for neither."""
-        ids = set()
+        ids: set[UUID] = set()
         for reference in references:
             names = names_meant(reference, origin.path, loosely=loosely)
             matches = next(filter(None, map(self._by_name.get, names)), [])

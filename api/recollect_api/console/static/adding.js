@@ -74,6 +74,8 @@ export async function add(form, fields) {
   document.querySelector("#progress").hidden = true;
   const stored = await (fields.has("files") ? upload : store)(form, fields);
   form.querySelector("[type=file], textarea").value = "";
+  // The next note is about something else.
+  form.querySelector("[name=replaces]")?.closest("label").remove();
   if (stored) followIndexing().catch(() => report("Stored. The indexing could not be followed.", 0));
   else report("Nothing was added.", 0);
 }
