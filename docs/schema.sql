@@ -36,7 +36,8 @@ CREATE TABLE brains (
     created_at timestamptz NOT NULL DEFAULT now(),
     next_space_id integer REFERENCES spaces,     -- being filled; it is scored once it is complete
     tidy_at timestamptz,                         -- when to drop the vectors of spaces it has left
-    token_ceiling bigint                         -- for a month; null while the provider is off
+    token_ceiling bigint,                        -- for a month; null while the provider is off
+    extractor text NOT NULL                      -- the name and version of what reads its claims
 );
 CREATE INDEX brains_changing_space ON brains (id)
     WHERE next_space_id IS NOT NULL OR tidy_at IS NOT NULL;
@@ -352,7 +353,8 @@ CREATE INDEX document_references_by_name ON document_references (brain_id, name)
 -- Claims ------------------------------------------------------------------------------------------
 -- Claims and decisions are canonical: a rebuild keeps them as they are.
 
--- A row never changes, except by an erasure, or to record that a newer revision took its place.
+-- A row changes only by an erasure, by a new reading of its text, or to record that a newer revision
+-- took its place.
 CREATE TABLE claim_revisions (
     brain_id integer NOT NULL REFERENCES brains ON DELETE CASCADE,
     id uuid NOT NULL,
@@ -365,7 +367,7 @@ CREATE TABLE claim_revisions (
     action text NOT NULL,
     actor text NOT NULL,
     author text NOT NULL,
-    statement jsonb NOT NULL,                    -- subject, predicate, value, and how they compare
+    statement jsonb NOT NULL,                    -- what it says: models/stored_claim.py
     subject bigint NOT NULL,                     -- hashed, like `keys` and `probes`
     keys bigint[] NOT NULL,
     passive_keys bigint[] NOT NULL,              -- it is found by these, but does not act through them
@@ -385,6 +387,7 @@ CREATE TABLE claim_revisions (
     whole boolean NOT NULL,                      -- its passage holds nothing but claims
     support jsonb NOT NULL,                      -- further spans, by id and offset
     erased boolean NOT NULL DEFAULT false,       -- it has lost its words, and keeps its span's status
+    extractor text NOT NULL,                     -- the name and version of what read it
     PRIMARY KEY (brain_id, id, revision),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
 );
@@ -431,11 +434,12 @@ CREATE INDEX decisions_by_group ON decisions (brain_id, part_of, number) WHERE p
 CREATE INDEX disputes_in_order ON decisions (brain_id, number)
     WHERE kind = 'disputes' AND ended_at IS NULL;
 
--- Passages that have been read for claims. Each is read once.
+-- Passages that have been read for claims. Each is read again when the Brain's extractor changes.
 CREATE TABLE read_passages (
     brain_id integer NOT NULL,
     version_id bigint NOT NULL,
     start_at integer NOT NULL,
+    extractor text NOT NULL,
     PRIMARY KEY (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
 );

@@ -5,6 +5,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextPage, ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
+from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
 from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResult
@@ -18,6 +19,7 @@ __all__ = [
     "DecisionInfo",
     "Diagnosis",
     "Dispute",
+    "ExtractorInfo",
     "History",
     "Item",
     "NewSource",

@@ -1,12 +1,13 @@
-"""What `recollect` and `recollect.types` export."""
+"""What `recollect`, `recollect.types` and `recollect.extraction` export."""
 
+import dataclasses
 import inspect
 from collections.abc import Callable, Iterator
 from inspect import Parameter
 from typing import Any, Unpack, get_args, get_origin, get_type_hints, is_typeddict
 
 import recollect
-from recollect import types
+from recollect import extraction, types
 from reference.page import Page, code
 
 _INTRODUCTION = """\
@@ -46,7 +47,21 @@ def page() -> Page:
     for name in types.__all__:
         shape = getattr(types, name)
         made.name(name, get_type_hints(shape) if is_typeddict(shape) else shape.model_fields)
+
+    made.add(
+        "## recollect.extraction", "For a package that supplies an [extractor](../extractors.md)."
+    )
+    made.add(", ".join(map(code, extraction.__all__)))
+    made.name("recollect.extraction", extraction.__all__)
+    for name in extraction.__all__:
+        made.name(name, _members(getattr(extraction, name)))
     return made
+
+
+def _members(shape: type) -> list[str]:
+    if dataclasses.is_dataclass(shape):
+        return [field.name for field in dataclasses.fields(shape)]
+    return list(getattr(shape, "__members__", None) or _methods(shape))
 
 
 def _methods(client: type) -> dict[str, Callable[..., Any]]:

@@ -29,6 +29,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
+from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
 from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResponse, WriteResult
@@ -224,6 +225,12 @@ class AsyncClient:
     async def status(self) -> BrainStatus:
         """Return what the Brain holds, and how far indexing has got."""
         return _parsed(BrainStatus, await self._get("status"))
+
+    async def extractor(self, name: str | None = None) -> ExtractorInfo:
+        """Return the Brain's extractor, after switching to `name` if that is given."""
+        if name is None:
+            return _parsed(ExtractorInfo, await self._get("extractor"))
+        return _parsed(ExtractorInfo, await self.request("PUT", "extractor", {"name": name}))
 
     async def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
         """Call any JSON route. A path that does not start with a slash lies inside the Brain."""

@@ -26,6 +26,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
+from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
 from recollect.models.replacements import Replacement
 from recollect.models.sources import Source, SourceSummary, WriteResult
@@ -190,6 +191,10 @@ class Client:
     def status(self) -> BrainStatus:
         """Return what the Brain holds, and how far indexing has got."""
         return run_blocking(self._async.status())
+
+    def extractor(self, name: str | None = None) -> ExtractorInfo:
+        """Return the Brain's extractor, after switching to `name` if that is given."""
+        return run_blocking(self._async.extractor(name))
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
         """Call any JSON route. A path that does not start with a slash lies inside the Brain."""

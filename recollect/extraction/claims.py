@@ -1,41 +1,39 @@
-"""The values that every extractor gives to reconciliation."""
+"""The values that an extractor takes and gives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from datetime import datetime
 
-# How alike two texts are in meaning, as a cosine.
+from recollect.models.extraction import Cardinality as Cardinality
+from recollect.models.extraction import Cue as Cue
+from recollect.models.extraction import ExtractedClaim as ExtractedClaim
+
 Similarity = Callable[[str, str], float]
-
-
-class Cue(StrEnum):
-    """What the wording says about how a statement relates to earlier ones."""
-
-    CHANGE = "change"  # now, moved, no longer
-    SWAP = "swap"  # instead, switched
-    RETURN = "return"  # again, back
-    CORRECTION = "correction"  # I misspoke
-    ADDITION = "addition"  # also, too
-    STILL = "still"
-    HEDGE = "hedge"  # I think
-    ENDED = "ended"  # stopped, left: reports a change
-    FORMERLY = "formerly"  # used to: reports the past, and that it is over
-    PAST = "past"  # reports the past, and nothing about the present
-    ARRIVAL = "arrival"  # moved, joined: a value began then, and may have ended since
-
-
-class Cardinality(IntEnum):
-    """How sure it is that a second value of an attribute displaces the first."""
-
-    IF_ALIKE = 0  # only with a change cue, and if the two are the same sort of thing
-    IF_CUED = 1  # only with a change cue
-    PROBABLY_ONE = 2  # without a change cue, the two are in dispute
-    ONE = 3
+"""Says how alike two texts are in meaning, as a cosine."""
 
 
 @dataclass(frozen=True, slots=True)
-class Conflict:
+class Passage:
+    """A piece of a source. `heading` is the path of headings above it, joined by " › "."""
+
+    text: str
+    heading: str
+    speaker: str
+    said_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    """Why an earlier and a later claim cannot both hold: "replaced", "reversed" or "ended"."""
+
     reason: str
     sure: bool = True
-    # Set when the later statement names its attribute in fewer words than the earlier did.
     widened_from: tuple[str, ...] = ()
+    """The earlier claim's attribute, if the later one names it in fewer words."""
+    closes_period: bool = False
+    """Whether the later claim says the same, and adds the date on which it ended."""
+    names_section: bool = False
+    """Whether the later claim names the section that the earlier one stands in."""
+
+
+Conflict = Contradiction

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from recollect.models.base import Label, Lookup, PageQuery, Request, Time
+from recollect.models.sources import Lifecycle
 
 Origin = Literal["note", "turn", "document", "stated"]
 State = Literal["proposed", "accepted", "rejected", "retracted"]
@@ -114,6 +115,8 @@ class Claim(BaseModel):
     recorded_at: datetime
     action: Action = Field(description="What made this revision.")
     actor: str
+    extractor: str = Field(description="The name and version of what read it.")
+    lifecycle: Lifecycle | None = Field(description="Its source's. A proposal has none.")
     text: str | None = Field(description="The words that say it.")
     support: list[Support] = Field(description="The span of `text`, then any that were given.")
 

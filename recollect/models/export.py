@@ -1,6 +1,6 @@
 """The export format. A header is first and an end last; each record follows what it refers to."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID, uuid5
 
 from pydantic import ConfigDict, Field, TypeAdapter, field_validator
@@ -9,11 +9,13 @@ from recollect.models.base import Label, Request, Time
 from recollect.models.claims import Action, DecisionKind, Origin, State, Support
 from recollect.models.replacements import ReplacementKind
 from recollect.models.sources import Lifecycle, SourceInput
+from recollect.models.stored_claim import FIRST_EXTRACTOR, StoredClaim
 from recollect.text.fingerprints.matching import Form
 
 FORMAT_VERSION = 2
 _Small = Annotated[int, Field(ge=0, lt=2**31)]
 _Big = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+_ExtractorId = Label | Literal[""]
 
 
 class _Record(Request):
@@ -30,6 +32,7 @@ class Header(_Record):
     secret: bytes = Field(min_length=16, max_length=64, description="Keys its fences.")
     retention_days: int | None = Field(ge=1, le=36500)
     scope: Label | None = Field(default=None, description="If it holds one scope alone.")
+    extractor: Label = FIRST_EXTRACTOR
 
 
 def origin_alias(brain: UUID) -> UUID:
@@ -69,6 +72,7 @@ class Version(_Record):
     written_by: Label
     recorded_at: Time
     read: list[_Small] = Field(description="Where the passages start that were read for claims.")
+    read_by: _ExtractorId = Field(default=FIRST_EXTRACTOR, description="Empty if by several.")
     source: SourceInput
 
     @field_validator("source")
@@ -90,7 +94,8 @@ class ClaimRevision(_Record):
     action: Action
     actor: Label
     author: str
-    statement: dict[str, Any]
+    statement: StoredClaim
+    extractor: Label = FIRST_EXTRACTOR
     said_at: Time
     dated: bool
     arrival: _Big

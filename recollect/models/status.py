@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from recollect.models.base import Request
+from recollect.models.extraction import ReadingProgress
 from recollect.models.recall import Route, RouteState
 
 JobKind = Literal["index", "embed", "provider", "claims"]
@@ -61,6 +62,7 @@ class BrainStatus(BaseModel):
     jobs: JobCounts
     coverage: dict[Route, Coverage]
     usage: list[Usage]
+    reading: ReadingProgress
 
 
 class JobInfo(BaseModel):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from recollect.reconciliation.decisions import Decision
+from recollect.models.decisions import Decision
 from recollect.reconciliation.groups import FIRST_SIDE, Groups, Party, parties_of
 
 Judge = Callable[[str, str], bool | None]
@@ -26,7 +26,7 @@ def regroup(
 ) -> tuple[list[Decision], list[Decision]]:
     """Return the decisions to add and those to withdraw, so that all `pairs` are in dispute.
 
-    `recorded` holds the disputes in force, oldest first, and `pairs` are in the order heard. Of a
+    `recorded` holds the disputes in force, oldest first, and `pairs` are in the order made. Of a
     pair, the `new` claim is the one that joins a group. Each `doubted` claim is judged against its
     rivals again, and is parted from those that it does not disagree with.
     """

@@ -9,37 +9,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from recollect.models.claims import DecisionInfo
-from recollect.reconciliation.decisions import Decision
+from recollect.models.decisions import Decision, Recorded
 
 FIRST_SIDE = str(UUID(int=0))
-
-
-class Recorded(DecisionInfo):
-    """A decision with the columns that clients do not see."""
-
-    number: int
-    scope_id: int
-    side: UUID | None
-    compatible: list[UUID]
-
-    @property
-    def group(self) -> UUID:
-        return self.part_of or self.id
-
-    @property
-    def plain(self) -> Decision:
-        return Decision(
-            self.kind,
-            str(self.winner),
-            str(self.loser),
-            self.reason,
-            self.effective_at,
-            id=str(self.id),
-            part_of=str(self.part_of) if self.part_of else None,
-            side=str(self.side) if self.side else None,
-            compatible=frozenset(map(str, self.compatible)),
-        )
 
 
 class Party(NamedTuple):

@@ -5,27 +5,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from recollect.extraction.claims import Cue, Similarity
-from recollect.extraction.english.conflicts import says_the_same
-from recollect.reconciliation.decisions import REASONS, Decision
-from recollect.reconciliation.disagreement import Disagreement
+from recollect.extraction.claims import Cue
+from recollect.extraction.comparison import Comparison
+from recollect.extraction.keys import lookup_keys
+from recollect.models.decisions import Decision, Recorded
+from recollect.models.revisions import Revision
+from recollect.reconciliation.assertions import Assertion, precedence
+from recollect.reconciliation.disagreement import Disagreement, read_alike
 from recollect.reconciliation.grouping import regroup
-from recollect.reconciliation.groups import Groups, Recorded, Undone
-from recollect.reconciliation.reconcile import precedence, reconcile
-from recollect.reconciliation.revisions import Revision
-
-EXPLANATIONS = REASONS | {
-    "blocked": "This value was rejected, and its block has not been lifted.",
-    "chosen": "Someone chose between them.",
-    "later_date": "A stated claim gives another value from a later date.",
-}
+from recollect.reconciliation.groups import Groups, Undone
+from recollect.reconciliation.reconcile import reconcile
 
 
 @dataclass(frozen=True)
-class Circle:
+class ChangeSet:
     """Some claims that have just changed, and what is on record around them."""
 
-    triggers: Collection[UUID]
+    triggers: set[UUID]
     near: Collection[UUID]
     """The triggers and the claims that share a key with one. Only their decisions may change."""
     revisions: Sequence[Revision]
@@ -33,41 +29,45 @@ class Circle:
     decisions: Sequence[Recorded]
     kept_apart: Collection[frozenset[UUID | None]]
     """Pairs of sources."""
+    reworded: Collection[UUID] = ()
+    """The triggers that were corrected or read again, and so may have left their disputes."""
 
 
-def revise(circle: Circle, similarity: Similarity) -> tuple[list[Decision], list[Recorded]]:
+def revise(change: ChangeSet, comparison: Comparison) -> tuple[list[Decision], list[Recorded]]:
     """Return the decisions to add, and those to withdraw."""
-    standing = [one.plain for one in circle.decisions if one.ended_at is None]
-    judge = Disagreement(circle.revisions, Undone(circle.decisions), circle.kept_apart, similarity)
-    found, lapsed = _hear_again(circle, standing, similarity)
+    standing = [one.plain for one in change.decisions if one.ended_at is None]
+    judge = Disagreement(change.revisions, change.decisions, change.kept_apart, comparison)
+    found, lapsed = _reconcile_again(change, standing, comparison)
     found = [one for one in found if not judge.excused(one.winner, one.loser)]
 
-    triggers = {*map(str, circle.triggers)}
-    edited = [
-        str(one.id)
-        for one in circle.revisions
-        if one.id in circle.triggers and one.action == "correct" and one.replaced_at is None
+    # The rules neither repeat a choice that was undone, nor reverse one that stands.
+    undone = Undone(change.decisions)
+    chosen = {(d.loser, d.winner) for d in _by_people(change) if d.kind != "disputes"}
+    wins = [
+        one
+        for one in found
+        if one.kind != "disputes"
+        and not (undone.between(one.winner, one.loser) or (one.winner, one.loser) in chosen)
     ]
     # A claim that replaces another is not also in dispute with it, should that be undone.
-    wins = [one for one in found if one.kind != "disputes"]
     beaten = {frozenset((one.winner, one.loser)) for one in wins}
     grouped, parted = regroup(
         [one for one in standing if one.kind == "disputes" and one.id not in lapsed],
         [one for one in found if one.kind == "disputes"],
         lambda claim, other: frozenset((claim, other)) not in beaten and judge(claim, other),
-        new=triggers,
-        doubted=edited,
+        new={*map(str, change.triggers)},
+        doubted=[*map(str, change.reworded)],
     )
     lapsed.update(one.id for one in parted)
-    withdrawn = [one for one in circle.decisions if str(one.id) in lapsed] if lapsed else []
+    withdrawn = [one for one in change.decisions if str(one.id) in lapsed] if lapsed else []
     return wins + grouped, withdrawn
 
 
-def _hear_again(
-    circle: Circle, standing: Sequence[Decision], similarity: Similarity
+def _reconcile_again(
+    change: ChangeSet, standing: Sequence[Decision], comparison: Comparison
 ) -> tuple[list[Decision], set[str]]:
     """Return what the rules newly find between pairs, and the ids of decisions that have lapsed."""
-    claims = {str(one.id): one for one in circle.revisions if one.replaced_at is None}
+    claims = {str(one.id): one for one in change.revisions if one.replaced_at is None}
     fallen = {one.loser for one in standing if one.kind != "disputes"}
     # An old version of a text has no say, except to show that a newer one repeats what has fallen.
     voices = {
@@ -75,13 +75,14 @@ def _hear_again(
         for id_, claim in claims.items()
         if claim.state == "accepted" and (not claim.text_replaced or id_ in fallen)
     }
-    barred = list(_barred(voices.values(), circle.revisions))
-    silenced = {decision.loser for decision in barred}
-    heard = [claim.heard for id_, claim in voices.items() if id_ not in silenced]
+    assertions = {id_: Assertion.of(claim) for id_, claim in claims.items()}
+    barred = list(_barred(voices.values(), change.revisions, comparison))
+    silenced = {one.loser for one in standing if one.reason == "reviewed"}
+    silenced.update(decision.loser for decision in barred)
 
-    # Statements are heard in order, so nothing changes among those heard before every trigger.
-    triggers, near = {*map(str, circle.triggers)}, {*map(str, circle.near)}
-    order = {id_: precedence(claim.heard) for id_, claim in claims.items()}
+    # Claims are weighed in order, so nothing changes among those that come before every trigger.
+    triggers, near = {*map(str, change.triggers)}, {*map(str, change.near)}
+    order = {id_: precedence(one) for id_, one in assertions.items()}
     first = min(order[id_] for id_ in triggers)
     decided = {id_ for id_, place in order.items() if place < first}
     place = {id_: at for at, id_ in enumerate(sorted(order, key=order.__getitem__))}
@@ -90,9 +91,9 @@ def _hear_again(
         if one.winner not in claims or one.loser not in claims:
             return False
         later = one.winner if place[one.winner] > place[one.loser] else one.loser
-        return later not in decided and later in near
+        return later not in decided and (later in near or one.loser in triggers)
 
-    by_people = {str(one.id) for one in circle.decisions if one.decided_by}
+    by_people = {one.id for one in _by_people(change)}
     given = [
         Decision(one.kind, one.winner, one.loser, one.reason, one.effective_at)
         for one in standing
@@ -107,49 +108,64 @@ def _hear_again(
         # What made a claim fall has to be found again, or it would lapse.
         return set() if claim in unsettled else groups.rivals(claim) - unsettled
 
-    heard_again = reconcile(heard, similarity, given, decided=decided, disputed=disputed)
-    found = {_pair(one): one for one in [*heard_again, *barred]}
+    weighed = [assertions[id_] for id_ in voices if id_ not in silenced]
+    again = reconcile(weighed, comparison, given, decided=decided, disputed=disputed)
+    found = {_pair(one): one for one in [*again, *barred]}
     recorded = {*map(_pair, standing)}
     new = [one for pair, one in found.items() if pair not in recorded and is_open(one)]
 
     beaten = {one.loser for one in found.values() if one.kind != "disputes"}
     beaten.update(one.loser for one in given if one.winner in decided and one.winner in voices)
+
+    def has_lapsed(one: Decision) -> bool:
+        winner, loser = claims[one.winner], claims[one.loser]
+        if winner.text_replaced and one.loser in beaten:
+            return False  # An old version's win dates the loser's end.
+        if one.kind == "disputes" and winner.origin == loser.origin == "stated":
+            return False  # The rules for plain text have no say between two stated claims.
+        # Between two extractors' claims, a decision lasts for as long as its winner has a say.
+        silent = one.winner not in voices or winner.source_deleted
+        return read_alike(winner, loser) or silent or "correct" in (winner.action, loser.action)
+
     lapsed = {
         one.id
         for one in standing
         if one.id not in grouped and one.id not in by_people and _pair(one) not in found
-        if is_open(one) and one.loser in voices
-        # An old version's win stays while the loser is beaten anyway: it dates the loser's end.
-        if not (claims[one.winner].text_replaced and one.loser in beaten)
-        # The rules for plain text have no say in a dispute between two stated claims.
-        if one.kind != "disputes"
-        or {claims[one.winner].origin, claims[one.loser].origin} != {"stated"}
+        if is_open(one) and one.loser in voices and has_lapsed(one)
     }
     return sorted(new, key=lambda one: (place[one.winner], place[one.loser])), lapsed
 
 
-def _barred(voices: Collection[Revision], revisions: Sequence[Revision]) -> Iterator[Decision]:
-    """Plain text that says again what someone rejected, retracted, corrected or ended."""
+def _by_people(change: ChangeSet) -> list[Decision]:
+    return [one.plain for one in change.decisions if one.decided_by and not one.ended_at]
+
+
+def _barred(
+    voices: Collection[Revision], revisions: Sequence[Revision], comparison: Comparison
+) -> Iterator[Decision]:
+    """Yield the losses of text that repeats what was rejected, retracted, corrected or ended."""
     bars = [(bar, since) for bar in revisions if (since := _barred_since(bar))]
     latest = {one.id: one for one in revisions if one.replaced_at is None}
     for bar, since in bars:
         now = latest.get(bar.id)
-        if bar.corrected and now and says_the_same(bar.statement, now.statement):
+        if bar.corrected and now and comparison.same(bar.content, now.content):
             continue
+        keys = {*lookup_keys(bar.content).every}
         for claim in voices:
-            said = claim.statement
             if claim.origin == "stated" or claim.id == bar.id or claim.recorded_at <= since:
                 continue
-            if not {*said.keys} & {*bar.statement.keys} or not says_the_same(bar.statement, said):
+            if keys.isdisjoint(lookup_keys(claim.content).every):
+                continue
+            if not comparison.same(bar.content, claim.content):
                 continue
             winner, loser = str(bar.id), str(claim.id)
             if bar.blocked:
                 yield Decision("retracts", winner, loser, "blocked", since)
-            elif claim.dated or said.has(Cue.RETURN, Cue.STILL, Cue.CORRECTION):
+            elif claim.dated or claim.content.has(Cue.RETURN, Cue.STILL, Cue.CORRECTION):
                 continue
             elif bar.corrected or bar.state == "retracted":
                 yield Decision("retracts", winner, loser, "repeated", since)
-            elif (ended := bar.statement.valid_to) and ended <= claim.said_at:
+            elif (ended := bar.content.valid_to) and ended <= claim.said_at:
                 yield Decision("supersedes", winner, loser, "repeated", ended)
 
 

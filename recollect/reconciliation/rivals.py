@@ -1,69 +1,60 @@
 """How a stated claim stands to another that was stated before it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from recollect.extraction.claims import Cardinality
-from recollect.extraction.english.conflicts import says_the_same
-from recollect.extraction.english.statement import Statement
-from recollect.reconciliation.revisions import Revision, attribute
-from recollect.text.names import name_key
+from recollect.extraction.claims import ExtractedClaim
+from recollect.extraction.comparison import Comparison, same_value
+from recollect.extraction.keys import attribute_key
+from recollect.models.revisions import Revision
 
 _NEVER, _ALWAYS = datetime.max.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC)
 
 Standing = Literal["apart", "same", "later", "earlier", "equal"]
 
 
-@dataclass(frozen=True)
-class Window:
+class Validity(NamedTuple):
     start: datetime
     end: datetime
 
 
-def window(claim: Revision, fell_at: datetime | None = None) -> Window:
+def validity(claim: Revision, fell_at: datetime | None = None) -> Validity:
     """Return when a claim holds. One with no start holds from when it was made."""
-    said = claim.statement
-    over = said.valid_to is not None and said.valid_to <= claim.said_at
-    start = said.valid_from or (_ALWAYS if over else claim.said_at)
-    return Window(start, min(said.valid_to or _NEVER, fell_at or _NEVER))
+    content = claim.content
+    over = content.valid_to is not None and content.valid_to <= claim.said_at
+    start = content.valid_from or (_ALWAYS if over else claim.said_at)
+    return Validity(start, min(content.valid_to or _NEVER, fell_at or _NEVER))
 
 
-def _same_attribute(one: Statement, other: Statement) -> bool:
-    spelt_alike = (one.subject, one.predicate) == (other.subject, other.predicate)
-    return spelt_alike or attribute(one) == attribute(other)
+def same_fact(one: ExtractedClaim, other: ExtractedClaim, comparison: Comparison) -> bool:
+    if attribute_key(one) == attribute_key(other):
+        return one.positive == other.positive and same_value(one, other)
+    return comparison.same(one, other)
 
 
-def same_fact(one: Statement, other: Statement) -> bool:
-    if _same_attribute(one, other):
-        return (name_key(one.value), one.positive) == (name_key(other.value), other.positive)
-    return says_the_same(one, other)
-
-
-def standing(new: Revision, old: Revision, old_fell_at: datetime | None) -> Standing:
+def standing(
+    new: Revision, old: Revision, old_fell_at: datetime | None, comparison: Comparison
+) -> Standing:
     """Return how a new claim stands to an old one. Dates settle `later` and `earlier`."""
-    ours, theirs = window(new), window(old, old_fell_at)
+    ours, theirs = validity(new), validity(old, old_fell_at)
     if max(ours.start, theirs.start) >= min(ours.end, theirs.end):
         return "apart"
-    if same_fact(new.statement, old.statement):
+    if same_fact(new.content, old.content, comparison):
         return "same" if theirs.start <= ours.start and ours.end <= theirs.end else "apart"
-    if not _exclude_each_other(new.statement, old.statement):
+    if not _exclusive(new.content, old.content, comparison):
         return "apart"
-    if new.statement.valid_from and ours.start > theirs.start and ours.end >= theirs.end:
+    if new.content.valid_from and ours.start > theirs.start and ours.end >= theirs.end:
         return "later"
-    both_dated = new.statement.valid_from and old.statement.valid_from
-    if both_dated and ours.start < theirs.start and ours.end <= window(old).end:
+    both_dated = new.content.valid_from and old.content.valid_from
+    if both_dated and ours.start < theirs.start and ours.end <= validity(old).end:
         return "earlier"
     return "equal"
 
 
-def _exclude_each_other(one: Statement, other: Statement) -> bool:
+def _exclusive(one: ExtractedClaim, other: ExtractedClaim, comparison: Comparison) -> bool:
     if one.positive != other.positive:
-        return same_fact(replace(one, positive=other.positive), other)
-    if _same_attribute(one, other):
+        return same_fact(replace(one, positive=other.positive), other, comparison)
+    if attribute_key(one) == attribute_key(other):
         return one.positive and (one.single or other.single)
-    return one.positive and any(
-        (a.topic, a.kind) == (b.topic, b.kind) and a.holds == b.holds == Cardinality.ONE
-        for a in one.slots
-        for b in other.slots
-    )
+    return one.positive and comparison.share_attribute(one, other)

@@ -11,6 +11,7 @@ from recollect.models.base import Page
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import Lifecycle, ListedSource, Source, SourceQuery
 from recollect.services.access import Access
+from recollect.services.claims.deleting import restore_wins, withdraw_wins
 from recollect.services.cursors import paged, position
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.declaring import follow_deletion
@@ -54,13 +55,16 @@ def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[L
 def set_lifecycle(
     runtime: Runtime, access: Access, source_id: UUID, lifecycle: Lifecycle
 ) -> Source:
-    """Archive, delete or restore a source. Deleting it brings back the sources it replaced."""
+    """Archive, delete or restore a source. Deleting it brings back what it replaced."""
     action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
 
     def store(connection: Connection, brain: int, id_: UUID) -> None:
         replacing = Replacing(connection, access.locked(connection), now(connection))
         before = replacing.party(id_)
+        if lifecycle != "deleted":
+            restore_wins(connection, brain, id_)
         sources.set_lifecycle(connection, brain, id_, lifecycle)
+        withdraw_wins(connection, brain, [id_])
         if before and (before.lifecycle == "deleted") != (lifecycle == "deleted"):
             follow_deletion(replacing, replace(before, lifecycle=lifecycle))
 

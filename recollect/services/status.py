@@ -16,7 +16,7 @@ from recollect.search.reports import route_state
 from recollect.services.access import Access
 from recollect.services.cursors import paged, position
 from recollect.services.process.runtime import Runtime
-from recollect.store import audit, jobs, progress
+from recollect.store import audit, jobs, progress, reading
 from recollect.store.progress import Backlog
 
 
@@ -30,6 +30,7 @@ def brain_status(runtime: Runtime, access: Access) -> BrainStatus:
         indexed["semantic"] = progress.embedded(connection, visible, brain.space_id)
         job_counts = progress.job_counts(connection, visible)
         usage = progress.usage(connection, visible)
+        read = reading.progress(connection, visible)
 
     problems: dict[Route, str | None] = {"semantic": runtime.embedder_problem(brain)}
     graph_seq = 0
@@ -52,6 +53,7 @@ def brain_status(runtime: Runtime, access: Access) -> BrainStatus:
         jobs=job_counts,
         coverage={route: coverage(route) for route in ROUTES},
         usage=usage,
+        reading=read,
     )
 
 
@@ -80,7 +82,10 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
     if problem := runtime.embedder_problem(access.brain):
         unavailable["semantic"] = problem
         stalled += backlog.to_embed
-    if backlog.to_read and (problem := runtime.language.problem()):
+    if backlog.to_read and (
+        problem := backlog.reading_deferred_for
+        or runtime.extractors.problem(access.brain.extractor)
+    ):
         unavailable["claims"] = problem
         stalled += backlog.to_read
     try:

@@ -8,7 +8,7 @@ from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
 from recollect.store.database import Connection, announce, page, rows, value
 
-_COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling"
+_COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling, extractor"
 
 
 @dataclass(frozen=True)
@@ -20,19 +20,24 @@ class Brain:
     space_id: int
     next_space_id: int | None
     token_ceiling: int | None
+    extractor: str
 
 
 def installation_id(connection: Connection) -> str:
     return str(value(connection, "SELECT id FROM installation"))
 
 
-def create(connection: Connection, name: str, secret: bytes, space_id: int) -> Brain | None:
+def create(
+    connection: Connection, name: str, secret: bytes, space_id: int, extractor: str
+) -> Brain | None:
     """None when the name is taken."""
     query = f"""
-        INSERT INTO brains (name, secret, space_id) VALUES (%(name)s, %(secret)s, %(space)s)
+        INSERT INTO brains (name, secret, space_id, extractor)
+        VALUES (%(name)s, %(secret)s, %(space)s, %(extractor)s)
         ON CONFLICT (name) DO NOTHING RETURNING {_COLUMNS}
     """
-    found = rows(connection, Brain, query, {"name": name, "secret": secret, "space": space_id})
+    params = {"name": name, "secret": secret, "space": space_id, "extractor": extractor}
+    found = rows(connection, Brain, query, params)
     return found[0] if found else None
 
 
@@ -53,6 +58,11 @@ def by_uid(connection: Connection, uid: UUID) -> Brain | None:
 
 def ids_by_uid(connection: Connection) -> dict[UUID, int]:
     return dict(connection.execute("SELECT uid, id FROM brains").fetchall())
+
+
+def by_extractor(connection: Connection) -> dict[str, list[int]]:
+    query = "SELECT extractor, array_agg(id ORDER BY id) FROM brains GROUP BY 1"
+    return dict(connection.execute(query).fetchall())
 
 
 def delete(connection: Connection, brain: int) -> None:

@@ -9,12 +9,12 @@ from recollect.store.eligibility import Visible, in_scope
 
 _SELECT = f"""
     SELECT r.number AS position, r.id, r.revision, r.author, r.origin, r.state, r.blocked,
-        r.valid_from, r.valid_to, r.said_at, r.recorded_at, r.action, r.actor,
+        r.valid_from, r.valid_to, r.said_at, r.recorded_at, r.action, r.actor, r.extractor,
         r.statement ->> 'subject' AS subject, r.statement ->> 'predicate' AS predicate,
         r.statement ->> 'value' AS value, (r.statement -> 'positive')::bool AS positive,
         (r.statement -> 'single')::bool AS single, s.status, s.since AS stale_since,
         (SELECT name FROM scopes WHERE brain_id = r.brain_id AND id = r.scope_id) AS scope,
-        v.text, coalesce(v.span, '[]') || r.support AS support
+        v.lifecycle, v.text, coalesce(v.span, '[]') || r.support AS support
     FROM claim_revisions r
     CROSS JOIN claim_status(r, %(valid_at)s, %(known_at)s) s
     LEFT JOIN LATERAL (
@@ -22,7 +22,10 @@ _SELECT = f"""
             jsonb_build_array(jsonb_build_object(
                 'source_id', source_id, 'version', version,
                 'start', clause.start, 'end', clause.stop
-            )) AS span
+            )) AS span, (
+                SELECT coalesce(state_at(past_states, %(known_at)s) ->> 'lifecycle', lifecycle)
+                FROM sources WHERE brain_id = r.brain_id AND id = source_id
+            ) AS lifecycle
         FROM versions, LATERAL (
             SELECT (r.statement -> 'clause_start')::int AS start,
                 (r.statement -> 'clause_end')::int AS stop
@@ -71,6 +74,8 @@ def listing(
         " WHERE brain_id = %(brain)s AND source_id = %(source_id)s))": wanted.source_id,
     }
     given = "".join(f" AND {sql}" for sql, value in conditions.items() if value is not None)
+    if wanted.source_id is None:
+        given += " AND v.lifecycle IS DISTINCT FROM 'deleted'"
     query = f"{_SELECT} AND r.number > %(after)s AND {_WORDED} {given} ORDER BY r.number"
     params = {**vars(wanted), **visible.params, "subject": subject, "after": after}
     return page(connection, Claim, query, params)

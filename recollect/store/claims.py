@@ -1,29 +1,37 @@
 """Writing claims, and finding those that may bear on each other."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields
 from typing import Any
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from recollect.extraction.english.statement import Statement
-from recollect.reconciliation.revisions import Revision, lookups
+from recollect.extraction.claims import ExtractedClaim
+from recollect.extraction.keys import attribute_key, lookup_keys, probes
+from recollect.models.revisions import Revision
+from recollect.models.stored_claim import StoredClaim
 from recollect.store.brains import Brain
-from recollect.store.database import Connection, column, rows
+from recollect.store.database import Connection, column, rows, value
 from recollect.store.eligibility import Visible, in_scope
+from recollect.text.fingerprints.tokens import MARKER
 from recollect.text.hashing import Hasher
+from recollect.text.names import name_key
 
 _WRITTEN = (
     *("id", "revision", "scope_id", "origin", "state", "blocked", "action", "actor", "author"),
     *("statement", "subject", "keys", "passive_keys", "probes", "valid_from", "valid_to"),
     *("expires", "said_at", "dated", "arrival", "recorded_at", "version_id", "start_at", "end_at"),
-    *("whole", "support", "erased"),
+    *("whole", "support", "erased", "extractor"),
 )
 _REWRITTEN = (
     *("author", "statement", "subject", "keys", "passive_keys", "probes", "valid_from"),
-    *("valid_to", "start_at", "end_at", "whole", "support", "erased"),
+    *("valid_to", "start_at", "end_at", "whole", "support", "erased", "expires", "extractor"),
 )
+_LOADED = """
+    r.id, r.revision, r.scope_id, r.origin, r.state, r.blocked, r.action, r.actor, r.author,
+    r.said_at, r.dated, r.arrival, r.recorded_at, r.replaced_at, r.corrected, r.version_id,
+    r.whole, r.support, r.erased
+"""
 _KEYS_OF_REVISION = """(
     SELECT unnest(r.keys) AS key, true AS acts UNION ALL SELECT unnest(r.passive_keys), false
 )"""
@@ -63,7 +71,7 @@ def add(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> 
 
 
 def rewrite(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> None:
-    """Change revisions in place, as only an erasure may. Their lookups must then be rebuilt."""
+    """Change revisions in place, for an erasure. Their lookups must then be rebuilt."""
     connection.cursor().executemany(
         f"""
         UPDATE claim_revisions SET {", ".join(f"{name} = %({name})s" for name in _REWRITTEN)}
@@ -73,23 +81,54 @@ def rewrite(connection: Connection, brain: Brain, revisions: Sequence[Revision])
     )
 
 
+def reword(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> None:
+    """Change revisions in place, with their keys, because their text has been read again."""
+    if ids := [one.id for one in revisions]:
+        _drop_keys(connection, brain.id, ids)
+        rewrite(connection, brain, revisions)
+        _index_keys(connection, brain.id, ids)
+
+
+def remove(connection: Connection, brain: int, ids: Collection[UUID]) -> None:
+    """Remove claims that a new reading of their text has not found."""
+    _drop_keys(connection, brain, list(ids))
+    query = "DELETE FROM claim_revisions WHERE brain_id = %s AND id = ANY(%s)"
+    connection.execute(query, (brain, list(ids)))
+
+
 def _columns(brain: Brain, revisions: Sequence[Revision]) -> list[dict[str, Any]]:
     hasher = Hasher(brain.secret)
     return [
         {
             **vars(one),
-            **lookups(one, hasher),
+            **_lookups(one, hasher),
             "brain": brain.id,
-            "statement": Jsonb(one.statement.to_json()),
+            "statement": Jsonb(StoredClaim.of(one.content, one.pseudonym).model_dump(mode="json")),
+            "extractor": one.content.extractor,
             "support": Jsonb(one.support),
-            "valid_from": one.statement.valid_from,
-            "valid_to": one.statement.valid_to,
+            "valid_from": one.content.valid_from,
+            "valid_to": one.content.valid_to,
             "expires": one.expires,
-            "start_at": one.statement.start,
-            "end_at": one.statement.end,
+            "start_at": one.content.start,
+            "end_at": one.content.end,
         }
         for one in revisions
     ]
+
+
+def _lookups(revision: Revision, hasher: Hasher) -> dict[str, Any]:
+    """Return the hashed columns by which a revision is found."""
+    content = revision.content
+    active, every = ((), ()) if revision.erased else lookup_keys(content)
+    if revision.origin == "stated" and not revision.erased:
+        active = tuple(dict.fromkeys((*active, attribute_key(content))))
+    pairs = set() if revision.origin == "document" or revision.erased else set(probes(content))
+    return {
+        "subject": hasher.entity(name_key(content.subject)),
+        "keys": [hasher.claim_key(key) for key in active],
+        "passive_keys": [hasher.claim_key(key) for key in every if key not in active],
+        "probes": [hasher.term(term) for pair in sorted(pairs) for term in pair],
+    }
 
 
 def rebuild_lookups(connection: Connection, brain: int, scopes: list[int] | None = None) -> None:
@@ -106,6 +145,19 @@ def _index_keys(connection: Connection, brain: int, ids: list[UUID]) -> None:
     connection.execute(query, {"brain": brain, "ids": ids})
 
 
+def _drop_keys(connection: Connection, brain: int, ids: list[UUID]) -> None:
+    query = f"""
+        DELETE FROM claim_keys WHERE brain_id = %(brain)s AND ctid = ANY(ARRAY(
+            SELECT (
+                SELECT ctid FROM claim_keys WHERE (brain_id, scope_id, key, acts, number)
+                    = (r.brain_id, r.scope_id, k.key, k.acts, r.number)
+            ) FROM claim_revisions r, LATERAL {_KEYS_OF_REVISION} k
+            WHERE r.brain_id = %(brain)s AND r.id = ANY(%(ids)s)
+        ))
+    """
+    connection.execute(query, {"brain": brain, "ids": ids})
+
+
 def add_probes(connection: Connection, brain: int, version: int) -> list[tuple[int, int, int]]:
     """Index the probes of one version's claims. Returns those that are new."""
     query = _ADD_PROBES.format("r.brain_id = %(brain)s AND r.version_id = %(version)s")
@@ -115,26 +167,59 @@ def add_probes(connection: Connection, brain: int, version: int) -> list[tuple[i
 def revisions(
     connection: Connection, brain: int, ids: Collection[UUID], *, erased_too: bool = False
 ) -> list[Revision]:
-    """Every revision of these claims, each claim's oldest first."""
-    derived = {"source_id": "v.source_id", "text_replaced": "v.replaced_at IS NOT NULL"}
-    columns = (f"{derived.get(f.name, f'r.{f.name}')} AS {f.name}" for f in fields(Revision))
+    """Return every revision of these claims, each claim's oldest first."""
     query = f"""
-        SELECT {", ".join(columns)} FROM claim_revisions r LEFT JOIN LATERAL (
+        SELECT {_LOADED}, r.statement, r.extractor,
+            v.source_id, v.replaced_at IS NOT NULL AS text_replaced, EXISTS (
+                SELECT FROM sources
+                WHERE brain_id = r.brain_id AND id = v.source_id AND lifecycle = 'deleted' OFFSET 0
+            ) AS source_deleted
+        FROM claim_revisions r LEFT JOIN LATERAL (
             SELECT * FROM versions WHERE brain_id = r.brain_id AND id = r.version_id OFFSET 0
         ) v ON true
         WHERE r.brain_id = %(brain)s AND r.id = ANY(%(ids)s)
             {"" if erased_too else "AND NOT r.erased"} ORDER BY r.revision
     """
     found = rows(connection, dict, query, {"brain": brain, "ids": list(ids)})
-    for row in found:
-        row["statement"] = Statement.from_json(row["statement"])
-    return [Revision(**row) for row in found]
+    return [loaded(StoredClaim.model_validate(row.pop("statement")), **row) for row in found]
+
+
+def loaded(stored: StoredClaim, extractor: str, **columns: Any) -> Revision:
+    """Return a revision from its stored content and its other columns."""
+    pseudonym = stored.pseudonym if MARKER in columns["author"] else ""
+    return Revision(content=stored.content(extractor), pseudonym=pseudonym, **columns)
+
+
+def in_version(connection: Connection, brain: int, version: int) -> set[UUID]:
+    query = "SELECT id FROM claim_revisions WHERE brain_id = %(brain)s AND version_id = %(version)s"
+    return set(column(connection, query, {"brain": brain, "version": version}))
+
+
+def stated_in(connection: Connection, brain: int, notes: list[int]) -> dict[int, ExtractedClaim]:
+    """Return, by version, the stated claim that each of these notes was written for."""
+    query = """
+        SELECT version_id, statement, extractor FROM claim_revisions
+        WHERE brain_id = %s AND version_id = ANY(%s) AND origin = 'stated' ORDER BY revision
+    """
+    found = connection.execute(query, (brain, notes))
+    return {note: StoredClaim.model_validate(row).content(by) for note, row, by in found}
+
+
+def reviewer(connection: Connection, brain: int, claim: Revision) -> str:
+    """Return who corrected a revision, or else who made it."""
+    query = """
+        SELECT actor FROM claim_revisions
+        WHERE brain_id = %(brain)s AND id = %(id)s AND revision <= %(revision)s
+        ORDER BY revision DESC LIMIT 1
+    """
+    params = {"brain": brain, "id": claim.id, "revision": claim.revision + claim.corrected}
+    return str(value(connection, query, params))
 
 
 def sharing_keys(
     connection: Connection, brain: int, scope: int, ids: Collection[UUID], each: int
 ) -> set[UUID]:
-    """These claims, and the newest under each of their keys. One of any two must act through it."""
+    """Return these claims, and the newest under each key through which either side acts."""
     keys = f"""
         SELECT k.key, bool_or(k.acts) AS acts FROM claim_revisions r, LATERAL {_KEYS_OF_REVISION} k
         WHERE r.brain_id = %(brain)s AND r.id = ANY(%(ids)s) GROUP BY k.key
@@ -144,8 +229,8 @@ def sharing_keys(
 
 
 def with_keys_of(connection: Connection, brain: Brain, claim: Revision, each: int) -> set[UUID]:
-    """The same for a claim that is not stored yet."""
-    keys = lookups(claim, Hasher(brain.secret))["keys"]
+    """Return the newest claims under each key through which an unstored claim acts."""
+    keys = _lookups(claim, Hasher(brain.secret))["keys"]
     params = {"brain": brain.id, "scope": claim.scope_id, "keys": keys, "each": each}
     query = _under("SELECT unnest(%(keys)s::bigint[]) AS key, true AS acts")
     return set(column(connection, query, params))

@@ -5,11 +5,33 @@ from datetime import datetime
 from uuid import UUID
 
 from recollect.models.claims import DecisionInfo
-from recollect.reconciliation.decisions import Decision
-from recollect.reconciliation.groups import Recorded
+from recollect.models.decisions import Decision, Recorded
 from recollect.store import graph_log
 from recollect.store.database import Connection, column, rows
 from recollect.store.eligibility import Eligibility, Visible, in_scope
+
+_ERASED = "EXISTS (SELECT FROM tombstones WHERE brain_id = d.brain_id AND id = d.{} OFFSET 0)"
+LASTING = f"""(
+    d.decided_by IS NOT NULL OR d.undone_by IS NOT NULL
+    OR d.ended_at IS NULL AND ({_ERASED.format("winner")} OR {_ERASED.format("loser")})
+)"""
+"""Whether the rules could not make a decision `d` again: it is a person's, or outlived a claim."""
+# The wins `d` of each source `s`, and the moment `deleted.at` at which it was last deleted.
+_WINS_OF_SOURCES = """
+    sources s, LATERAL (
+        SELECT max((state ->> 'until')::timestamptz) AS at
+        FROM jsonb_array_elements(s.past_states) state WHERE state ->> 'lifecycle' <> 'deleted'
+    ) deleted, LATERAL (
+        SELECT id FROM versions WHERE brain_id = s.brain_id AND source_id = s.id OFFSET 0
+    ) v, LATERAL (
+        SELECT id FROM claim_revisions WHERE brain_id = s.brain_id AND version_id = v.id
+            AND replaced_at IS NULL AND state = 'accepted' OFFSET 0
+    ) r, LATERAL (
+        SELECT * FROM decisions
+        WHERE brain_id = s.brain_id AND winner = r.id AND kind <> 'disputes' OFFSET 0
+    ) d
+    WHERE s.brain_id = %(brain)s AND s.id = ANY(%(sources)s) AND s.lifecycle = 'deleted'
+"""
 
 
 def _involving(ids: str) -> str:
@@ -69,7 +91,7 @@ def end(
     at: datetime,
     undone_by: str | None = None,
 ) -> None:
-    """Needs the Brain's lock."""
+    """End decisions, as undone by someone or as withdrawn. Needs the Brain's lock."""
     if decisions:
         connection.execute(
             "UPDATE decisions SET ended_at = greatest(%s, recorded_at), undone_by = %s"
@@ -79,8 +101,63 @@ def end(
         graph_log.append(connection, brain, claims={one.winner for one in decisions})
 
 
+def drop(
+    connection: Connection, brain: int, claims: Collection[UUID], scopes: Collection[int]
+) -> list[Recorded]:
+    """Delete and return the decisions on claims that are going. Needs the Brain's lock.
+
+    Those of a dispute among more than two stay, since other claims are in it through them.
+    """
+    query = f"""
+        DELETE FROM decisions WHERE brain_id = %(brain)s AND id = ANY(ARRAY(
+            SELECT id FROM {_involving("%(ids)s::uuid[]")}
+            WHERE kind <> 'disputes' OR part_of IS NULL AND NOT EXISTS (
+                SELECT FROM decisions WHERE brain_id = d.brain_id AND part_of = d.id OFFSET 0
+            )
+        )) RETURNING *
+    """
+    winners = {one.winner for one in involving(connection, brain, claims)}
+    graph_log.append(connection, brain, claims=winners, scopes=scopes)
+    return rows(connection, Recorded, query, {"brain": brain, "ids": list(claims)})
+
+
+def suspend_wins(connection: Connection, brain: int, sources: Collection[UUID]) -> bool:
+    """End the wins of deleted sources as of their deletion, and return whether there were any."""
+    query = f"""
+        UPDATE decisions SET ended_at = won.at FROM (
+            SELECT d.id, deleted.at FROM {_WINS_OF_SOURCES} AND d.ended_at IS NULL
+        ) won WHERE brain_id = %(brain)s AND decisions.id = won.id RETURNING winner
+    """
+    winners = set(column(connection, query, {"brain": brain, "sources": list(sources)}))
+    graph_log.append(connection, brain, claims=winners)
+    return bool(winners)
+
+
+def suspended_wins(connection: Connection, brain: int, source: UUID) -> list[Recorded]:
+    """Return the wins that ended when a source was deleted, if it still is."""
+    query = f"SELECT d.* FROM {_WINS_OF_SOURCES} AND d.ended_at = deleted.at ORDER BY d.number"
+    return rows(connection, Recorded, query, {"brain": brain, "sources": [source]})
+
+
+def lasting(connection: Connection, brain: int, claims: Collection[UUID]) -> list[Recorded]:
+    """Return the decisions on these claims that the rules could not make again, oldest first."""
+    query = f"SELECT * FROM {_involving('%(ids)s::uuid[]')} WHERE {LASTING} ORDER BY number"
+    return rows(connection, Recorded, query, {"brain": brain, "ids": list(claims)})
+
+
+def unbeaten(connection: Connection, brain: int, claims: Collection[UUID]) -> set[UUID]:
+    """Return those of these claims that no decision supersedes or retracts."""
+    query = """
+        SELECT claim FROM unnest(%(ids)s::uuid[]) claim WHERE NOT EXISTS (
+            SELECT FROM decisions WHERE brain_id = %(brain)s AND loser = claim
+                AND kind <> 'disputes' AND ended_at IS NULL OFFSET 0
+        )
+    """
+    return set(column(connection, query, {"brain": brain, "ids": list(claims)}))
+
+
 def involving(connection: Connection, brain: int, claims: Collection[UUID]) -> list[Recorded]:
-    """Ended ones too."""
+    """Return the decisions on these claims, ended ones too, oldest first."""
     query = f"SELECT * FROM {_involving('%(ids)s::uuid[]')} ORDER BY number"
     return rows(connection, Recorded, query, {"brain": brain, "ids": list(claims)})
 
@@ -148,7 +225,7 @@ def standing(connection: Connection, brain: int, claims: Collection[UUID]) -> se
 
 
 def open_disputes_of(connection: Connection, brain: int, claim: UUID) -> set[UUID]:
-    """The claims that dispute this one."""
+    """Return the claims that dispute this one."""
     query = """
         SELECT * FROM claim_rivals(%(brain)s, %(claim)s, NULL, NULL)
         WHERE (SELECT claim_stands(%(brain)s, %(claim)s, NULL, NULL))

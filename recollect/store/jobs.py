@@ -149,7 +149,7 @@ def fail(connection: Connection, job: Job, error: str | None, retry_in_s: float 
 
 
 def defer(connection: Connection, job: Job, reason: str, seconds: float) -> None:
-    """Put off a job's batch, and the Brain's other jobs for its space, which would fare no better.
+    """Put off a job's batch, and the Brain's other jobs for its model, which would fare no better.
 
     They get all their attempts back, which is how they are told from jobs that failed.
     """
@@ -157,7 +157,9 @@ def defer(connection: Connection, job: Job, reason: str, seconds: float) -> None
         """
         UPDATE jobs SET lease = NULL, attempts = 0, error = %(reason)s,
             run_at = now() + make_interval(secs => %(seconds)s::float8)
-        WHERE brain_id = %(brain_id)s AND space_id = %(space_id)s
+        WHERE brain_id = %(brain_id)s AND (
+                space_id = %(space_id)s OR kind = 'claims' AND %(space_id)s::int IS NULL
+            )
             AND (lease = %(lease)s OR (lease IS NULL AND run_at <= now()))
         """,
         {**vars(job), "reason": reason, "seconds": seconds},

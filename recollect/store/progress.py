@@ -38,6 +38,7 @@ class Backlog:
     switching: bool
     """All that is left of a change of space is the switch, which is no scope's work."""
     to_read: int
+    reading_deferred_for: str | None
     graph_seq: int
     graph_due: int
     """The newest entry of the graph's log that concerns one of the scopes, if any are named."""
@@ -76,8 +77,9 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
         SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
             count(run_at) FILTER (WHERE NOT ({_DEFERRED})
                 AND space_id = (SELECT space_id FROM brains WHERE id = %(brain)s)) AS to_embed,
-            count(run_at) FILTER (WHERE {_DEFERRED}) AS deferred,
-            min(error) FILTER (WHERE {_DEFERRED}) AS deferred_for,
+            count(run_at) FILTER (WHERE {_DEFERRED} AND kind <> 'claims') AS deferred,
+            min(error) FILTER (WHERE {_DEFERRED} AND kind <> 'claims') AS deferred_for,
+            min(error) FILTER (WHERE {_DEFERRED} AND kind = 'claims') AS reading_deferred_for,
             %(scopes)s::int[] IS NULL AND EXISTS (
                 SELECT FROM brains b WHERE id = %(brain)s AND next_space_id IS NOT NULL
                     AND NOT EXISTS (

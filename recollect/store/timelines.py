@@ -29,7 +29,14 @@ class Decided(DecisionInfo):
 def latest_claims(
     connection: Connection, visible: Visible, before: int, limit: int
 ) -> tuple[list[UUID], int | None]:
-    query = f"{_IDS} AND number < %(before)s ORDER BY number DESC"
+    """Return the newest claims, less those of deleted sources."""
+    query = f"""
+        {_IDS} AND number < %(before)s AND NOT EXISTS (
+            SELECT FROM sources WHERE brain_id = r.brain_id AND lifecycle = 'deleted' AND id = (
+                SELECT source_id FROM versions WHERE brain_id = r.brain_id AND id = r.version_id
+            ) OFFSET 0
+        ) ORDER BY number DESC
+    """
     return _ids(connection, query, {**visible.params, "before": before, "limit": limit})
 
 

@@ -14,12 +14,13 @@ from recollect.models import export as records
 from recollect.models.export import Header, Plain, Record
 from recollect.store.database import Connection, value
 from recollect.store.eligibility import Visible, in_scope
+from recollect.store.reading import SOLE_READER
 
 _SCOPE = "(SELECT name FROM scopes WHERE brain_id = t.brain_id AND id = t.scope_id) AS scope"
 _IN_SCOPE = f"t WHERE {in_scope('t')} ORDER BY"
 _EXPORTS: dict[type[Record], str] = {
     Header: """
-        SELECT forebears || uid AS forebears, secret, retention_days,
+        SELECT forebears || uid AS forebears, secret, retention_days, extractor,
             CASE WHEN %(scopes)s::int[] IS NULL THEN past_erasures END || ARRAY(
                 SELECT id FROM erasures WHERE brain_id = %(brain)s
                     AND coalesce(scope_ids && %(scopes)s::int[], true) ORDER BY number
@@ -35,7 +36,10 @@ _EXPORTS: dict[type[Record], str] = {
             s.past_states, ARRAY(
                 SELECT start_at FROM read_passages
                 WHERE brain_id = v.brain_id AND version_id = v.id ORDER BY 1
-            ) AS read,
+            ) AS read, (
+                SELECT {SOLE_READER} FROM read_passages
+                WHERE brain_id = v.brain_id AND version_id = v.id
+            ) AS read_by,
             json_build_object(
                 'text', v.text, 'title', v.title, 'key', s.key, 'kind', v.kind, 'scope', c.name,
                 'author', v.author, 'role', v.role, 'thread', v.thread, 'tags', v.tags,

@@ -24,7 +24,7 @@ _PIECE = regex.compile(r"\p{Latin}{1,8}|\d{1,3}|[\p{Cyrillic}\p{Greek}]{1,2}|\S"
 
 
 @dataclass(frozen=True)
-class Passage:
+class PassageSpan:
     start: int
     end: int
     heading: str
@@ -70,7 +70,7 @@ def count_parts(text: str) -> int:
 
 def split(
     text: str, part: int = 0, *, title: str = "", layout: Layout = _MARKDOWN
-) -> list[Passage]:
+) -> list[PassageSpan]:
     """The passages of one part. Together the parts cover everything but white space, once."""
     start, end = _part_edge(text, part), _part_edge(text, part + 1)
     outline = list(layout.outline(text, end))
@@ -85,7 +85,7 @@ def split(
             page += text.count("\f", counted, span[0])
             counted = span[0]
             place = (line if layout.by_line else None, page if layout.by_page else None)
-            passages.append(Passage(*span, heading, *place))
+            passages.append(PassageSpan(*span, heading, *place))
     return passages
 
 

@@ -71,6 +71,8 @@ ROUTES = {
     f"POST {B}/maintenance": Rule("admin", limited=403),
     f"GET {B}/embedder": Rule("admin", limited=403),
     f"PUT {B}/embedder": Rule("admin", {"provider": False}, 403),
+    f"GET {B}/extractor": Rule("admin", limited=403),
+    f"PUT {B}/extractor": Rule("admin", {"name": "english"}, 403),
     f"GET {B}/embedder/calls": Rule("admin", limited=403),
     f"GET {B}/audit": Rule("admin"),
     f"POST {B}/claims": Rule("writer", {"subject": "a", "predicate": "b", "value": "c"}, 403),

@@ -46,7 +46,15 @@ def runtime(server, tmp_path):
 def access(runtime):
     with runtime.database.connection(EVERY_BRAIN) as connection:
         access = Access(
-            "ana", brains.create(connection, "b", b"secret", runtime.embedders.local_id), None
+            "ana",
+            brains.create(
+                connection,
+                "b",
+                b"secret",
+                runtime.embedders.local_id,
+                runtime.extractors.default.id,
+            ),
+            None,
         )
     write_sources(runtime, access, [SourceInput(text="One."), SourceInput(text="Two.")])
     return access

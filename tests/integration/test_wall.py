@@ -73,6 +73,6 @@ def test_it_holds_for_a_role_that_owns_the_tables(server):
                 "INSERT INTO spaces VALUES (DEFAULT, 'f', 1, 'm') RETURNING id"
             )
             (space_id,) = space.fetchone()
-            first, _ = (brains.create(connection, name, b"s", space_id) for name in "ab")
+            first, _ = (brains.create(connection, name, b"s", space_id, "any/1") for name in "ab")
         with database.connection(first.id) as connection:
             assert connection.execute("SELECT name FROM brains").fetchall() == [("a",)]

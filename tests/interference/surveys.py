@@ -120,6 +120,8 @@ def overreach(tenant):
         ("GET B/embedder", None),
         ("PUT B/embedder", {"provider": False}),
         ("GET B/embedder/calls", None),
+        ("GET B/extractor", None),
+        ("PUT B/extractor", {"name": "english"}),
         ("GET B/fences", None),
         ("GET B/export", None),
         ("POST B/import", None),

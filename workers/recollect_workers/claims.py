@@ -1,33 +1,39 @@
 """The claims job: from passages to claims, and from claims to decisions."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from uuid import UUID, uuid4
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from uuid import UUID
 
-from recollect.extraction.english.chatter import says_nothing_else
-from recollect.extraction.english.statement import Statement
+from recollect.embedding.space import Deferred
+from recollect.errors import Unavailable
+from recollect.extraction.claims import ExtractedClaim, Passage
+from recollect.extraction.extractor import Extractor
 from recollect.models.status import JobKind
-from recollect.reconciliation.revisions import Revision
+from recollect.services.claims import extracting
+from recollect.services.claims.comparing import AnyComparison
 from recollect.services.claims.deciding import reconsider
+from recollect.services.claims.deleting import WEIGH_AGAIN
+from recollect.services.claims.recording import Changes, Reading, has_gaps, record
+from recollect.services.claims.slow_calls import SlowCalls
 from recollect.services.process.runtime import Runtime
-from recollect.store import claims, graph_log, jobs, reading
+from recollect.store import brains, claims, jobs, reading
 from recollect.store.brains import Brain
-from recollect.store.database import Connection
+from recollect.store.database import Connection, now
 from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
 from recollect.store.reading import Unread
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4
-# What stands where something was erased or redacted is no value.
-_GAP = re.compile(r"\[erased\b|\berased\]|\[REDACTED:")
+_UNAVAILABLE_PAUSE_S = 2.0
 
 
 @dataclass(frozen=True)
-class Read:
-    passage: Unread
-    statements: list[Statement]
+class Extracted:
+    readings: list[Reading]
+    slow: SlowCalls
+    comparison: AnyComparison
+    """A batch shares these two, which keep their answers from one try at publishing to the next."""
 
 
 class ClaimsTask:
@@ -35,102 +41,106 @@ class ClaimsTask:
     budget, lease_s = 8_000, 15.0
 
     def __init__(self, runtime: Runtime) -> None:
-        self._language = runtime.language
+        self._runtime = runtime
 
     def get_ready(self) -> None:
-        self._language.reader()
+        """An extractor that is down defers its own Brains' jobs, and holds up no others."""
 
     def load(
         self, connection: Connection, brain: Brain, batch: Sequence[Job]
-    ) -> Callable[[Job], list[Read]]:
-        unread = reading.unread(connection, brain.id, [i for job in batch for i in job.passage_ids])
-        return lambda job: [self._read(unread[id_]) for id_ in job.passage_ids if id_ in unread]
+    ) -> Callable[[Job], Extracted]:
+        unread = reading.unread(connection, brain, [i for job in batch for i in job.passage_ids])
+        notes = [one.version_id for one in unread.values() if one.stated]
+        stated = claims.stated_in(connection, brain.id, notes) if notes else {}
+        slow = SlowCalls()
+        comparison = AnyComparison(self._runtime, slow)
+
+        def work(job: Job) -> Extracted:
+            passages = [unread[id_] for id_ in job.passage_ids if id_ in unread]
+            try:
+                extractor = self._runtime.extractors.with_id(brain.extractor)
+                return Extracted(list(_read(extractor, passages, stated)), slow, comparison)
+            except Unavailable as error:
+                raise Deferred(str(error), _UNAVAILABLE_PAUSE_S, code=error.code) from None
+
+        return work
 
     def publish(
-        self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, list[Read]]]
+        self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, Extracted]]
     ) -> None:
-        read = {one.passage.id: one for _, made in done for one in made}
-        fresh = reading.mark_read(connection, brain.id, [one.passage for one in read.values()])
-        kept = [
-            one for one in read.values() if (one.passage.version_id, one.passage.start) in fresh
-        ]
-        # An erasure can join read text to unread text, and the claims that it kept stay.
-        held = reading.claimed_spans(connection, brain.id, [one.passage for one in kept])
-        new = [
-            claim
-            for one in kept
-            for claim in _claims(one)
-            if not any(
-                start < claim.statement.end and claim.statement.start < end
-                for start, end in held.get(one.passage.id, ())
-            )
-        ]
-        claims.add(connection, brain, new)
-        graph_log.append(connection, brain.id, [one.passage.id for one in kept if one.statements])
-
-        changed: dict[int, list[UUID]] = defaultdict(list)
-        for claim in new:
-            changed[claim.scope_id].append(claim.id)
-        versions = {job.version_id for job, _ in done}
-        for _, scope, claim_id in reading.replaced_winners(connection, brain.id, versions):
-            changed[scope].append(claim_id)
-        for scope, ids in changed.items():
-            reconsider(connection, brain.id, scope, ids, self._language.similarity)
-        for job, _ in done:
+        batch, (_, shared) = [job for job, _ in done], done[0]
+        if brains.lock(connection, brain.id).extractor != brain.extractor:
+            jobs.enqueue(connection, brain.id, [_again(job, made) for job, made in done])
+            return
+        changes = record(connection, brain, [one for _, made in done for one in made.readings])
+        with shared.slow.checked():
+            _decide(connection, brain.id, batch, changes, shared.comparison)
+        for job in batch:
             if probes := claims.add_probes(connection, brain.id, job.version_id):
                 jobs.enqueue(connection, brain.id, list(_follow_ups(connection, job, probes)))
 
-    def _read(self, passage: Unread) -> Read:
-        reader = self._language.reader()
-        found = reader.read(passage.text, speaker=passage.speaker, said_at=passage.said_at)
-        whole = [
-            s for s in found if not _GAP.search(passage.text, s.clause_start, s.clause_end + 1)
-        ]
-        return Read(passage, [s for s in whole if not _GAP.search(f"{s.subject} {s.value}")])
+
+def _read(
+    extractor: Extractor, passages: Sequence[Unread], stated: Mapping[int, ExtractedClaim]
+) -> Iterator[Reading]:
+    texts = []
+    for passage in passages:
+        if passage.read_before and has_gaps(passage):
+            yield Reading(passage, [], whole=False)
+        elif claim := stated.get(passage.version_id):
+            current = claim.extractor == extractor.id
+            yield Reading(
+                passage, [claim if current else extracting.reinterpret(extractor, claim)], True
+            )
+        else:
+            texts.append(passage)
+    given = [Passage(one.text, one.heading, one.speaker, one.said_at) for one in texts]
+    for passage, found in zip(texts, extracting.extract(extractor, given), strict=True):
+        whole = extractor.says_nothing_else(passage.text, [one.clause_span for one in found])
+        yield Reading(passage, [one.shifted(passage.start) for one in found], whole)
 
 
-def _claims(read: Read) -> Iterator[Revision]:
-    passage = read.passage
-    whole = says_nothing_else(
-        passage.text, [(s.clause_start, s.clause_end) for s in read.statements]
-    )
-    for said in read.statements:
-        placed = replace(
-            said,
-            start=passage.start + said.start,
-            end=passage.start + said.end,
-            clause_start=passage.start + said.clause_start,
-            clause_end=passage.start + said.clause_end,
-        )
-        yield Revision(
-            id=uuid4(),
-            scope_id=passage.scope_id,
-            origin=passage.kind,
-            statement=placed,
-            author=passage.speaker,
-            actor=passage.written_by,
-            said_at=passage.said_at,
-            dated=passage.dated,
-            recorded_at=passage.recorded_at,
-            arrival=passage.version_id,
-            version_id=passage.version_id,
-            whole=whole,
-        )
+def _decide(
+    connection: Connection,
+    brain: int,
+    batch: Sequence[Job],
+    changes: Changes,
+    comparison: AnyComparison,
+) -> None:
+    triggers: dict[int, set[UUID]] = defaultdict(set)
+    for claim in (*changes.added, *changes.rewritten):
+        triggers[claim.scope_id].add(claim.id)
+    replaced = reading.replaced_winners(connection, brain, {job.version_id for job in batch})
+    for scope, claim_id in [*changes.released, *(row[1:] for row in replaced)]:
+        triggers[scope].add(claim_id)
+    reworded = {claim.id for claim in changes.rewritten}
+    for scope, ids in triggers.items():
+        reconsider(connection, brain, scope, ids, comparison, reworded=ids & reworded)
+    for job in batch:
+        if job.part == WEIGH_AGAIN:
+            ids = claims.in_version(connection, brain, job.version_id)
+            reconsider(connection, brain, job.scope_id, ids, comparison, now(connection))
+
+
+def _again(job: Job, made: Extracted) -> NewJob:
+    """Return the same job afresh, for a Brain whose extractor was switched while it ran."""
+    cost = sum(len(one.passage.text) for one in made.readings)
+    return NewJob("claims", job.version_id, job.scope_id, job.bulk, cost, job.part, job.passage_ids)
 
 
 def _follow_ups(
     connection: Connection, cause: Job, probes: Sequence[tuple[int, int, int]]
 ) -> Iterator[NewJob]:
-    """Jobs for the documents that a new subject concerns. The first count as the cause's own."""
-    places = reading.found_by(connection, cause.brain_id, probes)
-    for number, at in enumerate(range(0, len(places), PASSAGES_PER_JOB)):
-        group = places[at : at + PASSAGES_PER_JOB]
+    """Yield jobs for the documents that a new subject concerns. The first are the cause's own."""
+    found = reading.found_by(connection, cause.brain_id, probes)
+    for number, at in enumerate(range(0, len(found), PASSAGES_PER_JOB)):
+        group = found[at : at + PASSAGES_PER_JOB]
         prompt = number < _PROMPT_JOBS
         yield NewJob(
             "claims",
             cause.version_id if prompt else group[0].version_id,
             cause.scope_id,
             bulk=cause.bulk or not prompt,
-            cost=sum(place.size for place in group),
-            passage_ids=[place.id for place in group],
+            cost=sum(passage.size for passage in group),
+            passage_ids=[passage.id for passage in group],
         )

@@ -1,6 +1,7 @@
 """The index job: from a version to passages, postings and mentions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -60,12 +61,18 @@ class IndexTask:
         graph_log.append(connection, brain.id, ids + retired)
 
         concerned = reading.probed(connection, brain.id, ids)
+        concerned |= reading.outdated(connection, brain.id, ids)
         versions = [job.version_id for job, _ in done]
+        pinned = defaultdict(set)
+        for claim in reading.pinned_before(connection, brain.id, versions):
+            pinned[claim.successor].add(claim.clause)
         unseated = {row[0] for row in reading.replaced_winners(connection, brain.id, versions)}
         numbers, targets = iter(ids), spaces.targets(connection, brain.id)
         follow_ups: list[NewJob] = []
         for job, indexed in done:
             made = [(next(numbers), passage) for passage in indexed.passages]
+            # Words that someone has ruled on are read in each version, so that the ruling holds.
+            concerned |= {i for i, p in made if any(c in p.text for c in pinned[job.version_id])}
             to_read = [(id_, p) for id_, p in made if _is_read(indexed, p, id_ in concerned)]
             for target in targets:
                 follow_ups += _jobs(target.kind, job, made, target.space_id)

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 from recollect.embedding.space import Deferred
 from recollect.errors import Unavailable, safe_summary
 from recollect.models.status import JobKind
+from recollect.services.claims.slow_calls import until_answered
 from recollect.services.process.metered import CEILING_REACHED
 from recollect.services.process.runtime import Runtime
 from recollect.store import brains, jobs
@@ -101,9 +103,12 @@ class Lane(Generic[R]):
                 return
             work = self._task.load(connection, brain, batch)
         done = [(job, work(job)) for job in batch]
+        until_answered(partial(self._publish, brain, done))
+
+    def _publish(self, brain: Brain, done: Sequence[tuple[Job, R]]) -> None:
         with self._database.transaction(brain.id) as connection:
             brains.lock(connection, brain.id)
-            held = jobs.finish(connection, batch)
+            held = jobs.finish(connection, [job for job, _ in done])
             if kept := [(job, result) for job, result in done if job.id in held]:
                 self._task.publish(connection, brain, kept)
 

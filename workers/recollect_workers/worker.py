@@ -42,7 +42,7 @@ class Worker:
             ("model", lambda: not runtime.language.reader())
         ]
         if jobs:
-            steps = [("index", Lane(runtime, IndexTask()).step)]
+            steps += [("index", Lane(runtime, IndexTask()).step)]
             steps += [("claims", Lane(runtime, ClaimsTask(runtime)).step)]
             steps += [("embed", Lane(runtime, EmbedTask(runtime)).step)] * _EMBED_THREADS
             # One of the provider's calls is left for queries.

@@ -141,6 +141,7 @@ def _show_history(found: Json) -> None:
 
 def _show_claim(claim: Json) -> None:
     since = f" since {claim['stale_since'][:10]}" if claim["stale_since"] else ""
+    since += f", {claim['lifecycle']}" if claim["lifecycle"] in ("archived", "deleted") else ""
     line(f"  {(claim['valid_from'] or claim['said_at'])[:10]}  {_words(claim)}")
     line(
         f"      {claim['status']}{since} · {one_line(claim['author'])} · claim {claim['id']}",

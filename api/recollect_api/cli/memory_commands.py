@@ -220,3 +220,20 @@ def embedder(
     if choice := given(provider=provider, token_ceiling=token_ceiling):
         found = remote.call("PUT", remote.route("embedder"), choice)
     (output.show_json if as_json else output.show_embedder)(found)
+
+
+@commands.command()
+def extractor(
+    name: Annotated[str | None, argument("[NAME]", "The installed extractor to switch to.")] = None,
+    brain: Brain = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Show what reads a Brain's claims, or switch it.
+
+    After a switch, the text is read again in the background.
+    """
+    remote = Remote(brain)
+    found = remote.get("extractor")
+    if name is not None:
+        found = remote.call("PUT", remote.route("extractor"), {"name": name})
+    (output.show_json if as_json else output.show_extractor)(found)

@@ -123,6 +123,7 @@ def show_status(status: Json) -> None:
         reason = f" ({one_line(coverage['reason'])})" if coverage["reason"] else ""
         indexed = f"{coverage['indexed']:,} of {coverage['total']:,}"
         line(f"  {route:<9}{coverage['state']}, {indexed}{reason}")
+    line(f"  claims: {_reading(status['reading'])}")
     for usage in status["usage"]:
         done = f"{usage['passages']:,} passages, {usage['tokens']:,} tokens"
         line(f"  model: {one_line(usage['model'])} ({usage['provider']}), {done}")
@@ -136,6 +137,18 @@ def show_embedder(found: Json) -> None:
             line(f"{name}: {one_line(space['model'])} ({where}), {done}")
     if found["token_ceiling"]:
         line(f"tokens this month: {found['tokens_this_month']:,} of {found['token_ceiling']:,}")
+
+
+def show_extractor(found: Json) -> None:
+    line(_reading(found))
+    line(f"installed: {one_line(', '.join(found['installed']), 500)}")
+    if found["problem"]:
+        warn(found["problem"])
+
+
+def _reading(progress: Json) -> str:
+    left = f", {progress['to_reread']:,} to read again" if progress["to_reread"] else ""
+    return f"{one_line(progress['extractor'])}, {progress['read']:,} passages read{left}"
 
 
 def show_checks(checks: Json) -> None:

@@ -14,6 +14,7 @@ from recollect_api.http import (
     claim_routes,
     embedder_routes,
     erasure_routes,
+    extractor_routes,
     mcp_route,
     operation_routes,
     replacement_routes,
@@ -33,6 +34,7 @@ ROUTERS = [
         claim_routes,
         replacement_routes,
         embedder_routes,
+        extractor_routes,
         erasure_routes,
         mcp_route,
     )

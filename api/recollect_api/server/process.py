@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from recollect.errors import SetupError, Unavailable
 from recollect.models.graph import Graph
 from recollect.services.admin.embedder_choice import follow_the_server
+from recollect.services.admin.extractor_choice import follow_installed_versions
 from recollect.services.erasure.replay import replay
 from recollect.services.process.runtime import Runtime
 from recollect.settings import Settings, load_settings
@@ -60,6 +61,7 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
     runtime = Runtime.assemble(settings, database, graph, servers.tagger, journal, owner_key)
     _agree_with_others(runtime)
     follow_the_server(runtime)
+    follow_installed_versions(runtime)
     runtime.embedders.load_those_in_use()
     return runtime
 

@@ -22,7 +22,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def create_brain(runtime: Runtime, caller: Caller, name: str) -> BrainInfo:
     caller.require_owner("create a Brain")
     with runtime.database.transaction(EVERY_BRAIN) as connection:
-        brain = brains.create(connection, name, secrets.token_bytes(32), runtime.embedders.local_id)
+        space, extractor = runtime.embedders.local_id, runtime.extractors.default.id
+        brain = brains.create(connection, name, secrets.token_bytes(32), space, extractor)
         if brain is None:
             raise Conflict(f"a Brain named {name!r} exists already", code="brain_exists")
         audit.record(connection, brain.id, caller.member, "brain.created")

@@ -2,6 +2,7 @@
 
 from recollect.models.status import Maintenance
 from recollect.services.access import Access
+from recollect.services.claims.deleting import withdraw_wins
 from recollect.services.process.runtime import Runtime
 from recollect.store import audit, brains, claims, graph_log, jobs, passages, sources
 from recollect.store.eligibility import Visible
@@ -16,6 +17,7 @@ def run_maintenance(runtime: Runtime, access: Access) -> Maintenance:
         brains.lock(connection, brain)
         expired = sources.expire(connection, brain)
         if expired:
+            withdraw_wins(connection, brain, expired)
             audit.record(connection, brain, access.member, "source.expired", expired)
         retried = jobs.retry(connection, Visible(brain))
         passages.repair(connection, brain)

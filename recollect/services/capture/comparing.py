@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from recollect.extraction.claims import Similarity
-from recollect.extraction.english.conflicts import find_conflict, says_the_same
-from recollect.extraction.english.statement import Statement
+from recollect.extraction.claims import ExtractedClaim
+from recollect.extraction.comparison import Comparison
+from recollect.extraction.keys import lookup_keys
 from recollect.services.capture.wording import Wording
 
 # Cosines of the default embedder, which tells only English sentences apart.
@@ -23,7 +23,7 @@ _CONTAINED = 0.8
 @dataclass(frozen=True)
 class Text:
     wording: Wording
-    statements: Sequence[Statement]
+    statements: Sequence[ExtractedClaim]
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Likeness:
     matched: list[str]
 
 
-def compare(draft: Text, note: Text, cosine: float, similarity: Similarity) -> Likeness | None:
+def compare(draft: Text, note: Text, cosine: float, comparison: Comparison) -> Likeness | None:
     ours, theirs = draft.wording, note.wording
     shared = [term for term in ours.terms if term in theirs.terms]
     overlap = 2 * len(shared) / (len(ours.terms) + len(theirs.terms))
     cosine = cosine if ours.english and theirs.english else 0
     score = (overlap + cosine) / 2 if cosine else overlap
     matched = [ours.terms[term] for term in shared]
-    reason = _by_claims(draft, note, similarity) or _by_words(ours, theirs, shared, overlap, cosine)
+    reason = _by_claims(draft, note, comparison) or _by_words(ours, theirs, shared, overlap, cosine)
     if reason:
         return Likeness("update_candidate", reason, score, matched)
 
@@ -55,12 +55,14 @@ def compare(draft: Text, note: Text, cosine: float, similarity: Similarity) -> L
     return None
 
 
-def _by_claims(draft: Text, note: Text, similarity: Similarity) -> str | None:
+def _by_claims(draft: Text, note: Text, comparison: Comparison) -> str | None:
     pairs = [(old, new) for old in note.statements for new in draft.statements]
-    comparable = [(old, new) for old, new in pairs if {*old.keys} & {*new.keys}]
-    if any(find_conflict(old, new, similarity) for old, new in comparable):
+    comparable = [
+        (old, new) for old, new in pairs if {*lookup_keys(old).every} & {*lookup_keys(new).every}
+    ]
+    if any(comparison.contradiction(old, new) for old, new in comparable):
         return "says otherwise about the same thing"
-    if any(says_the_same(old, new) for old, new in comparable):
+    if any(comparison.same(old, new) for old, new in comparable):
         return "states the same fact"
     return None
 

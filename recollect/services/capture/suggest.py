@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
-from recollect.errors import InvalidInput
-from recollect.extraction.english.statement import Statement
+from recollect.errors import InvalidInput, Unavailable
+from recollect.extraction.claims import ExtractedClaim, Passage
 from recollect.models.capture import Candidate, Draft, Relationship, Suggestion
 from recollect.models.claims import STALE
 from recollect.models.filters import Filter
@@ -17,6 +17,8 @@ from recollect.search.matches import Match
 from recollect.services.access import Access
 from recollect.services.capture.comparing import RELATED_COSINE, Text, compare
 from recollect.services.capture.wording import Wording, wording
+from recollect.services.claims.comparing import AnyComparison
+from recollect.services.claims.extracting import extract
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall.preparing import prepare
 from recollect.services.write.screening import check_tags, refuse_secrets, too_large
@@ -63,15 +65,19 @@ def suggest(runtime: Runtime, access: Access, draft: Draft) -> Suggestion:
         shortlist = _shortlist(runtime, access, connection, visible, draft, said)
         statements = _statements(connection, access, [item for item, _ in shortlist.notes])
 
-    readable = runtime.language.problem() is None
-    speaker, now = draft.author or access.member, datetime.now(UTC)
-    read = (
-        runtime.language.reader().read(draft.text, speaker=speaker, said_at=now) if readable else []
-    )
+    readable = runtime.extractors.problem(access.brain.extractor) is None
+    passage = Passage(draft.text, "", draft.author or access.member, datetime.now(UTC))
+    read: list[ExtractedClaim] = []
+    try:
+        if readable:
+            (read,) = extract(runtime.extractors.with_id(access.brain.extractor), [passage])
+    except Unavailable:
+        readable = False
+    comparison = AnyComparison(runtime)
     candidates = []
     for item, cosine in shortlist.notes:
         note = Text(wording(item.text), statements[item.source_id])
-        if likeness := compare(Text(said, read), note, cosine, runtime.language.similarity):
+        if likeness := compare(Text(said, read), note, cosine, comparison):
             candidates.append(
                 Candidate(
                     **item.model_dump(include={"source_id", "version", "title"}),
@@ -161,11 +167,11 @@ def _shortlist(
 
 def _statements(
     connection: Connection, access: Access, items: list[Item]
-) -> defaultdict[UUID | None, list[Statement]]:
+) -> defaultdict[UUID | None, list[ExtractedClaim]]:
     """By source, what each still says."""
     ids = [claim.id for item in items for claim in item.claims if claim.status not in STALE]
-    found: defaultdict[UUID | None, list[Statement]] = defaultdict(list)
+    found: defaultdict[UUID | None, list[ExtractedClaim]] = defaultdict(list)
     for claim in claims.revisions(connection, access.brain.id, ids) if ids else ():
         if claim.replaced_at is None:
-            found[claim.source_id].append(claim.statement)
+            found[claim.source_id].append(claim.content)
     return found

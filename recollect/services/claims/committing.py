@@ -6,28 +6,27 @@ cited and linked like any other evidence.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from recollect.errors import ClaimConflict, Conflict, InvalidInput, NotFound
-from recollect.extraction.english.statement import Statement
+from recollect.extraction.claims import ExtractedClaim
+from recollect.extraction.comparison import Comparison
 from recollect.models.claims import (
     DecisionInfo,
     OnConflict,
     Support,
 )
+from recollect.models.decisions import Decision, Recorded
+from recollect.models.revisions import Revision
 from recollect.models.sources import SourceInput
 from recollect.reconciliation import rivals
-from recollect.reconciliation.decisions import Decision
 from recollect.reconciliation.grouping import regroup
-from recollect.reconciliation.groups import Groups, Recorded, Undone
-from recollect.reconciliation.revisions import Revision
+from recollect.reconciliation.groups import Groups, Undone
 from recollect.services.access import Access
 from recollect.services.claims.deciding import judge_of, reconsider
-from recollect.services.process.runtime import Runtime
 from recollect.services.write.fencing import fenced
 from recollect.services.write.gate import store_screened
 from recollect.store import audit, brains, claims, decisions, replacements, sources
@@ -37,39 +36,36 @@ from recollect.store.eligibility import Visible
 _MOST_RIVALS = 1000
 
 
-def _wording(said: Statement) -> str:
-    sentence = f"{said.subject} {said.predicate.replace('_', ' ')} {said.value}".removesuffix(".")
-    return f"{sentence}." if said.positive else f"It is not true that {sentence}."
+def _wording(claim: ExtractedClaim) -> str:
+    attribute = claim.attribute.replace("_", " ")
+    sentence = f"{claim.subject} {attribute} {claim.value}".removesuffix(".")
+    return f"{sentence}." if claim.positive else f"It is not true that {sentence}."
 
 
-@contextmanager
-def changing_claim(runtime: Runtime, access: Access) -> Iterator["ClaimChange"]:
-    with runtime.database.transaction(access.brain.id) as connection:
-        yield ClaimChange(runtime, access.locked(connection), connection)
+def latest(connection: Connection, access: Access, claim_id: UUID, base_revision: int) -> Revision:
+    """Return a claim's newest revision, which must be the one that the caller has seen."""
+    found = claims.revisions(connection, access.brain.id, [claim_id])
+    if (
+        not found
+        or found[-1].replaced_at
+        or not access.visible(connection).shows(found[-1].scope_id)
+    ):
+        raise NotFound("there is no such claim", code="claim_not_found")
+    if found[-1].revision != base_revision:
+        message = f"the claim is at revision {found[-1].revision}, not {base_revision}"
+        raise Conflict(message, code="stale_revision")
+    return found[-1]
 
 
 class ClaimChange:
     """One change to a claim, under the Brain's lock."""
 
-    def __init__(self, runtime: Runtime, access: Access, connection: Connection) -> None:
-        self._runtime, self._access, self._brain = runtime, access, access.brain
+    def __init__(self, connection: Connection, access: Access, comparison: Comparison) -> None:
+        self._access, self._brain = access, access.brain
         self.connection = connection
         self.now = now(connection)
-        self._similarity = runtime.language.similarity
+        self._comparison = comparison
         self._around: tuple[list[Revision], list[Recorded]] | None = None
-
-    def latest(self, claim_id: UUID, base_revision: int) -> Revision:
-        found = claims.revisions(self.connection, self._brain.id, [claim_id])
-        if (
-            not found
-            or found[-1].replaced_at
-            or not self._access.visible(self.connection).shows(found[-1].scope_id)
-        ):
-            raise NotFound("there is no such claim", code="claim_not_found")
-        if found[-1].revision != base_revision:
-            message = f"the claim is at revision {found[-1].revision}, not {base_revision}"
-            raise Conflict(message, code="stale_revision")
-        return found[-1]
 
     def resolve(self, span: Support, scope: int) -> dict[str, Any]:
         in_scope = Visible(self._brain.id, [scope])
@@ -83,7 +79,10 @@ class ClaimChange:
 
     def twin(self, claim: Revision) -> UUID | None:
         for other, fell_at in self._stated_near(claim):
-            if other.state == claim.state and rivals.standing(claim, other, fell_at) == "same":
+            if (
+                other.state == claim.state
+                and rivals.standing(claim, other, fell_at, self._comparison) == "same"
+            ):
                 return other.id
         return None
 
@@ -98,7 +97,9 @@ class ClaimChange:
         claims.add(connection, self._brain, [claim])
         decisions.end(connection, brain, self._by_dates(claim), self.now)
         decisions.add(connection, brain, claim.scope_id, [(d, self.now) for d in settled], member)
-        reconsider(connection, brain, claim.scope_id, [claim.id], self._similarity, self.now)
+        ids = [claim.id]
+        reworded = ids if claim.action == "correct" else []
+        reconsider(connection, brain, claim.scope_id, ids, self._comparison, self.now, reworded)
         if on_conflict == "supersede":
             self._overrule_text(claim)
         audit.record(connection, brain, member, f"claim.{claim.action}", [claim.id], claim.scope_id)
@@ -116,15 +117,15 @@ class ClaimChange:
         decisions.end(connection, brain, losses, self.now, member)
         others = decisions.open_disputes_of(connection, brain, claim.id)
         # In a large group, some rivals are only presumed.
-        said = claims.revisions(connection, brain, [claim.id, *others])
-        judge = judge_of(connection, brain, said, [], self._similarity)
+        revisions = claims.revisions(connection, brain, [claim.id, *others])
+        judge = judge_of(connection, brain, revisions, [], self._comparison)
         others = {other for other in others if judge(str(claim.id), str(other)) is not False}
         others.update(one.winner for one in losses)
         wins = [(self._chosen(claim, other), self.now) for other in others]
         decisions.add(connection, brain, claim.scope_id, wins, member)
 
     def _by_dates(self, claim: Revision) -> list[DecisionInfo]:
-        """What this claim's dates settled, which a new revision settles afresh."""
+        """Return what this claim's dates settled, which a new revision settles afresh."""
         recorded = decisions.involving(self.connection, self._brain.id, [claim.id])
         by_dates = (one for one in recorded if one.reason == "later_date" and not one.ended_at)
         return [one for one in by_dates if claim.state == "accepted" or one.winner == claim.id]
@@ -132,7 +133,7 @@ class ClaimChange:
     def _near(self, claim: Revision) -> tuple[list[Revision], list[Recorded]]:
         """Return the claims that share a key with this one, and the decisions on them and on it.
 
-        They are read once, before the desk has changed anything.
+        They are read once, before anything has been changed.
         """
         if self._around is None:
             connection, brain = self.connection, self._brain.id
@@ -144,7 +145,7 @@ class ClaimChange:
         return self._around
 
     def _stated_near(self, claim: Revision) -> Iterator[tuple[Revision, datetime | None]]:
-        """Other stated claims that were not retracted, each with when something ended it."""
+        """Yield other stated claims that were not retracted, each with when something ended it."""
         near, recorded = self._near(claim)
         notes = [one.version_id for one in near if one.origin == "stated" and one.version_id]
         declared = replacements.ends_of(self.connection, self._brain.id, notes)
@@ -162,18 +163,18 @@ class ClaimChange:
     def _refuse_if_fenced(self, claim: Revision) -> None:
         """A claim with a part cut out would say something else, so it is refused whole."""
         scope = brains.scope_name(self.connection, self._brain.id, claim.scope_id)
-        words = SourceInput(text=_wording(claim.statement), scope=scope, author=claim.author)
+        words = SourceInput(text=_wording(claim.content), scope=scope, author=claim.author)
         if fenced(self.connection, self._brain, [words]) != [words]:
             raise InvalidInput("the claim holds text that was erased", code="fenced")
 
     def _refuse_if_blocked(self, claim: Revision) -> None:
         for other in self._near(claim)[0]:
-            if other.blocked and rivals.same_fact(claim.statement, other.statement):
+            if other.blocked and rivals.same_fact(claim.content, other.content, self._comparison):
                 message = f"this value was rejected as claim {other.id}; unblock that claim first"
                 raise ClaimConflict(message, [other.id], code="value_blocked")
 
     def _against_rivals(self, claim: Revision, on_conflict: OnConflict) -> list[Decision]:
-        """Weighs one stated claim against the others. Plain text has rules of its own."""
+        """Weigh one stated claim against the others. Plain text has rules of its own."""
         near, recorded = self._near(claim)
         own = str(claim.id)
         disputes = [one.plain for one in recorded if one.kind == "disputes" and not one.ended_at]
@@ -190,12 +191,12 @@ class ClaimChange:
             id_ = str(other.id)
             if other.state != "accepted" or id_ in decided or undone.between(own, id_):
                 continue
-            standing = rivals.standing(claim, other, fell_at)
+            standing = rivals.standing(claim, other, fell_at, self._comparison)
             if standing == "equal":
                 equals.append(other.id)
             elif standing in ("later", "earlier"):
                 new, old = (claim, other) if standing == "later" else (other, claim)
-                since = rivals.window(new).start
+                since = rivals.validity(new).start
                 made.append(Decision("supersedes", str(new.id), str(old.id), "later_date", since))
         if equals and on_conflict == "refuse":
             raise ClaimConflict(
@@ -209,16 +210,16 @@ class ClaimChange:
         if not pairs:
             return made
         judge = judge_of(
-            self.connection, self._brain.id, [*near, claim], recorded, self._similarity
+            self.connection, self._brain.id, [*near, claim], recorded, self._comparison
         )
         return made + regroup(disputes, pairs, judge)[0]
 
     def _chosen(self, claim: Revision, over: UUID) -> Decision:
-        since = claim.statement.valid_from or self.now
+        since = claim.content.valid_from or self.now
         return Decision("supersedes", str(claim.id), str(over), "chosen", since)
 
     def _with_note(self, claim: Revision) -> Revision:
-        text = _wording(claim.statement)
+        text = _wording(claim.content)
         note = SourceInput.model_construct(
             text=text,
             kind="note",
@@ -230,7 +231,5 @@ class ClaimChange:
         (written,) = store_screened(self.connection, self._access, [note], self.now, [[]])
         assert written.id is not None, "the fences were checked first"
         version = sources.newest_version_id(self.connection, self._brain.id, written.id)
-        span = replace(
-            claim.statement, start=0, end=len(text), clause_start=0, clause_end=len(text)
-        )
-        return replace(claim, statement=span, version_id=version, arrival=claim.arrival or version)
+        span = replace(claim.content, start=0, end=len(text), clause=None)
+        return replace(claim, content=span, version_id=version, arrival=claim.arrival or version)

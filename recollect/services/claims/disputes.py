@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from recollect.reconciliation.groups import Groups, Recorded
+from recollect.models.decisions import Recorded
+from recollect.reconciliation.groups import Groups
 from recollect.store import decisions
 from recollect.store.database import Connection
 from recollect.store.eligibility import Visible

@@ -6,7 +6,7 @@ from uuid import UUID
 from recollect.errors import NotFound
 from recollect.models.base import Page, PageQuery
 from recollect.models.claims import AsOf, Claim, ClaimQuery, DecisionInfo, Dispute, History
-from recollect.reconciliation.revising import EXPLANATIONS
+from recollect.models.decisions import EXPLANATIONS
 from recollect.services.access import Access
 from recollect.services.claims.disputes import open_disputes
 from recollect.services.cursors import paged, position
@@ -71,7 +71,7 @@ def list_disputes(runtime: Runtime, access: Access, query: PageQuery) -> Page[Di
 
 
 def _in_order(ids: Sequence[UUID], claims: Mapping[UUID, Claim]) -> list[Claim]:
-    """Return two claims as they were heard, and more as they were said.
+    """Return two claims as they came in, and more as they were said.
 
     One that was erased since its dispute was read is left out.
     """

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from uuid import UUID, uuid4
 
 from recollect.errors import Conflict, InvalidInput, NotFound
-from recollect.extraction.claims import Similarity
+from recollect.extraction.comparison import Comparison
 from recollect.models.claims import DecisionInfo, Resolution
-from recollect.reconciliation.decisions import Decision
+from recollect.models.decisions import Decision, Recorded
 from recollect.reconciliation.grouping import regroup
-from recollect.reconciliation.groups import Groups, Recorded
+from recollect.reconciliation.groups import Groups
 from recollect.services.access import Access
-from recollect.services.claims.deciding import judge_of
+from recollect.services.claims.comparing import under_lock
+from recollect.services.claims.deciding import judge_of, reconsider
 from recollect.services.claims.disputes import OpenDispute, around
 from recollect.services.claims.listing import explained
 from recollect.services.process.runtime import Runtime
-from recollect.store import audit, brains, claims, decisions
+from recollect.store import audit, claims, decisions
 from recollect.store.database import Connection, now
 
 
@@ -23,9 +24,20 @@ def undo_decision(runtime: Runtime, access: Access, decision_id: UUID) -> Decisi
 
     The rules never decide between the same claims again.
     """
-    with runtime.database.transaction(access.brain.id) as connection:
-        decision, group = _in_force(connection, access, decision_id)
-        return _undo(connection, access, decision, group)
+
+    def undo(connection: Connection, locked: Access, comparison: Comparison) -> DecisionInfo:
+        decision, group = _in_force(connection, locked, decision_id)
+        undone = _undo(connection, locked, decision, group)
+        # A claim that came into a choice later, by an edit, has not been in the dispute yet.
+        later = [one for one in group if one.recorded_at > one.effective_at]
+        if later and decision.reason == "chosen":
+            ids = {id_ for one in later for id_ in (one.winner, one.loser)}
+            reconsider(
+                connection, access.brain.id, decision.scope_id, ids, comparison, now(connection)
+            )
+        return undone
+
+    return under_lock(runtime, access, undo)
 
 
 def resolve_dispute(
@@ -33,25 +45,28 @@ def resolve_dispute(
 ) -> DecisionInfo:
     """Settle a dispute, and return the decision that does. Undoing a choice opens it again."""
     brain, member = access.brain.id, access.member
-    with runtime.database.transaction(access.brain.id) as connection:
-        named, group = _in_force(connection, access, dispute_id)
+
+    def resolve(connection: Connection, locked: Access, comparison: Comparison) -> DecisionInfo:
+        named, group = _in_force(connection, locked, dispute_id)
         for dispute in around(connection, brain, {one.winner for one in group}):
             if any(one.group == named.group for one in dispute.decisions):
                 break
         else:
             raise Conflict("this is not an open dispute", code="wrong_state")
         if resolution.keep == "both":
-            return _undo(connection, access, named, dispute.decisions)
+            return _undo(connection, locked, named, dispute.decisions)
         if resolution.keep not in dispute.claims:
             raise InvalidInput("keep: must be `both` or the id of one of the dispute's claims")
-        made = _choose(connection, access, dispute, resolution.keep, runtime.language.similarity)
+        made = _choose(connection, locked, dispute, resolution.keep, comparison)
         ids = [dispute_id, made.id]
         audit.record(connection, brain, member, "dispute.resolved", ids, named.scope_id)
         return explained(made)
 
+    return under_lock(runtime, access, resolve)
+
 
 def _choose(
-    connection: Connection, access: Access, dispute: OpenDispute, keep: UUID, similarity: Similarity
+    connection: Connection, access: Access, dispute: OpenDispute, keep: UUID, comparison: Comparison
 ) -> DecisionInfo:
     """Have one claim supersede those that disagree with it.
 
@@ -61,7 +76,7 @@ def _choose(
     brain, scope, at, kept = access.brain.id, dispute.first.scope_id, now(connection), str(keep)
     revisions = claims.revisions(connection, brain, dispute.claims)
     recorded = decisions.with_groups(connection, brain, [keep], None)
-    rules = judge_of(connection, brain, revisions, recorded, similarity)
+    rules = judge_of(connection, brain, revisions, recorded, comparison)
     in_force = [one.plain for one in dispute.decisions]
     named = {frozenset((one.winner, one.loser)) for one in in_force}
 
@@ -90,7 +105,6 @@ def _in_force(
     connection: Connection, access: Access, decision_id: UUID
 ) -> tuple[Recorded, list[Recorded]]:
     """Return a decision, and those of its group that stand. A group can outlast its first."""
-    brains.lock(connection, access.brain.id)
     found = decisions.by_id(connection, access.visible(connection), decision_id)
     if found is None:
         raise NotFound("there is no such decision", code="decision_not_found")

@@ -7,53 +7,52 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from recollect.extraction.english.statement import Statement
+from recollect.extraction.claims import ExtractedClaim
 from recollect.extraction.english.words import stem
-from recollect.reconciliation.revisions import Revision
+from recollect.models.revisions import Revision
 from recollect.services.erasure.rewriting import Rewrite, overlapping
 from recollect.text.fingerprints.matching import Finder
 from recollect.text.fingerprints.tokens import MARKER, tokens
 
-_TERM = re.compile(r"[^\s=*>~]+")
+_TERM = re.compile(r"[^\W_]+")
 _AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
-_NOT_COMPARED = ("subject", "predicate", "value", "cues", "valid_from", "valid_to", "rule")
+# The fields in which an extractor may keep words of the text, or of its author's name.
+_DERIVED = ("keys", "passive_keys", "mentions", "section", "hints")
 
 
 def without_author(claim: Revision, finder: Finder, erasure: UUID) -> Revision:
     """Cut an author's name from a claim. A pseudonym keeps their claims apart from others'."""
-    author, said = finder.cut(claim.author), claim.statement
+    author, content = finder.cut(claim.author), claim.content
     if author == claim.author:
         return claim
-    left, tag = {stem(token) for token in tokens(author)}, erasure.hex[:8]
+    left, name = {*tokens(author)}, tokens(claim.author.replace(MARKER, " "))
     pseudonyms = {
-        term: f"{tag}{place}".translate(_AS_LETTERS)
-        for place, term in enumerate(said.speaker.split())
-        if term not in left
+        form: f"{erasure.hex[:8]}{place}".translate(_AS_LETTERS)
+        for place, token in enumerate(name)
+        for form in (token, stem(token))
+        if token not in left
     }
-    fields = said.to_json()
-    if said.own:
-        compared = {name: value for name, value in fields.items() if name not in _NOT_COMPARED}
-        fields |= _renamed(compared, pseudonyms)
-        fields["subject"] = said.subject.replace(claim.author, author)
-    else:
-        fields["speaker"] = speaker = _renamed(said.speaker, pseudonyms)
-        owned = re.compile(rf"^(~?){re.escape(said.speaker)}(?=[*>])")
-        fields["keys"] = [owned.sub(lambda key: key[1] + speaker, key) for key in said.keys]
-    return replace(claim, author=author, statement=Statement.from_json(fields))
+    renamed = {name: _renamed(getattr(content, name), pseudonyms) for name in _DERIVED}
+    # In plain text, "I" became the author's name. A stated subject is the claim's own words.
+    if claim.origin != "stated":
+        renamed["subject"] = content.subject.replace(claim.author, author)
+    pseudonym = _renamed(claim.pseudonym or " ".join(name), pseudonyms)
+    return replace(claim, author=author, pseudonym=pseudonym, content=replace(content, **renamed))
 
 
 def holds(claim: Revision, rewrite: Rewrite | None, finder: Finder, values: Sequence[str]) -> bool:
-    """Whether a claim holds what is cut. `values` are the texts to cut, if they are known."""
-    said = claim.statement
-    if any(map(finder.spans, (said.subject, said.predicate, said.value))):
+    """Return whether a claim holds what is cut. `values` are the texts to cut, if known."""
+    content = claim.content
+    triple = content.subject, content.attribute, content.value
+    if any(map(finder.spans, triple)):
         return True
     if rewrite is None:
         return False
-    # A claim can take words from around its span, and keeps them as stems. Its rule is not text.
-    stored = " ".join(_strings_in(replace(said, rule="").to_json()))
+    # A claim can take words from around its span, and may keep them as stems.
+    stored = " ".join(_strings_in([*triple, *(getattr(content, name) for name in _DERIVED)]))
     stems = ({stem(token) for token in tokens(value)} for value in values)
     return (
-        rewrite.overlaps((said.start, said.end))
+        rewrite.overlaps(content.span)
         or bool(finder.spans(stored))
         or any(one <= {*tokens(stored)} for one in stems)
     )
@@ -61,15 +60,16 @@ def holds(claim: Revision, rewrite: Rewrite | None, finder: Finder, values: Sequ
 
 def wordless(claim: Revision, author: str) -> Revision:
     """Return what stays of a claim that is erased from a surviving text: its place and standing."""
-    said = claim.statement
-    nothing = Statement(said.start, said.end, MARKER, MARKER, MARKER)
-    statement = replace(
-        nothing,
-        valid_to=said.valid_to if claim.expires else None,
-        clause_start=said.clause_start,
-        clause_end=said.clause_end,
+    content = ExtractedClaim(
+        *claim.content.span,
+        subject=MARKER,
+        attribute=MARKER,
+        value=MARKER,
+        valid_to=claim.content.valid_to if claim.expires else None,
+        clause=claim.content.clause,
+        extractor=claim.content.extractor,
     )
-    return replace(claim, statement=statement, author=author, support=[], erased=True)
+    return replace(claim, content=content, author=author, pseudonym="", support=[], erased=True)
 
 
 def placed(
@@ -84,9 +84,9 @@ def placed(
         if rewrite := rewrites.get(version):
             whole = rewrite.made_only_of(_nothing_but_claims(rewrite, found, dropped))
             for claim in kept:
-                said = _moved(claim.statement, rewrite)
-                is_whole = claim.whole and bool(overlapping(whole, (said.start, said.end)))
-                yield replace(claim, statement=said, whole=is_whole)
+                content = _moved(claim.content, rewrite)
+                is_whole = claim.whole and bool(overlapping(whole, content.span))
+                yield replace(claim, content=content, whole=is_whole)
         else:
             yield from kept
 
@@ -97,23 +97,28 @@ def _nothing_but_claims(
     """Return the starts of the old passages that go stale once all of their claims have."""
     passages, whole = rewrite.old_passages, dict[int, bool]()
     for claim in claims:
-        for at in overlapping(passages, (claim.statement.start, claim.statement.end)):
+        for at in overlapping(passages, claim.content.span):
             whole[at] = whole.get(at, True) and claim.whole and claim.id not in dropped
     return {passages[at][0] for at, is_whole in whole.items() if is_whole}
 
 
-def _moved(said: Statement, rewrite: Rewrite) -> Statement:
-    start, end = rewrite.moved((said.start, said.end))
-    clause_start, clause_end = rewrite.moved((said.clause_start, said.clause_end))
-    return replace(said, start=start, end=end, clause_start=clause_start, clause_end=clause_end)
+def _moved(content: ExtractedClaim, rewrite: Rewrite) -> ExtractedClaim:
+    start, end = rewrite.moved(content.span)
+    return replace(content, start=start, end=end, clause=rewrite.moved(content.clause_span))
 
 
 def _renamed(value: Any, pseudonyms: Mapping[str, str]) -> Any:
     if isinstance(value, str):
-        return _TERM.sub(lambda term: pseudonyms.get(term[0], term[0]), value)
-    if isinstance(value, dict):
+        return _TERM.sub(lambda term: _pseudonym_for(term[0], pseudonyms), value)
+    if isinstance(value, Mapping):
         return {name: _renamed(inner, pseudonyms) for name, inner in value.items()}
-    return [_renamed(inner, pseudonyms) for inner in value] if isinstance(value, list) else value
+    if isinstance(value, list | tuple):
+        return type(value)(_renamed(inner, pseudonyms) for inner in value)
+    return value
+
+
+def _pseudonym_for(term: str, pseudonyms: Mapping[str, str]) -> str:
+    return pseudonyms.get(term) or pseudonyms.get("".join(tokens(term)), term)
 
 
 def _strings_in(value: object) -> Iterator[str]:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from recollect.models.erasure import Removed
 from recollect.models.journal import Order
-from recollect.reconciliation.revisions import Revision
+from recollect.models.revisions import Revision
 from recollect.services.erasure import claims as cut_claims
 from recollect.services.erasure import scanning
 from recollect.services.erasure.rewriting import Rewrite
@@ -92,8 +92,9 @@ def remove(
     done.leftovers -= done.erased
     done.scopes = {*scopes, *(one.version.scope_id for one in rewrites.values())}
     whole = erasing.version_ids(connection, brain.id, done.erased)
-    read = reading.starts_read(connection, brain.id, rewrites)
-    had_claims = found or done.claims or erasing.claims_of(connection, brain.id, whole)
+    read = reading.starts_read(connection, brain.id, [*whole, *rewrites])
+    # Text that was read may have left probes, even if a later reading found no claims in it.
+    had_claims = read or found or done.claims or erasing.claims_of(connection, brain.id, whole)
     done.passages, derived = erasing.drop_derived(connection, brain.id, [*whole, *rewrites])
     replacements.end_overruled_decisions(connection, brain.id, whole)
     unlinked = _cut_claims(connection, brain, order, found, rewrites, whole, done)
@@ -250,7 +251,7 @@ def _rewrite(
     connection: Connection,
     brain: Brain,
     rewrites: Mapping[int, Rewrite],
-    read: Mapping[int, set[int]],
+    read: Mapping[int, tuple[set[int], str]],
 ) -> None:
     """What was read for claims is not read again, since a cut text may seem to say more."""
     for id_, one in rewrites.items():
@@ -259,7 +260,8 @@ def _rewrite(
         if one.source.key != one.version.source.key:
             erasing.rekey(connection, brain.id, one.version.source_id, one.source.key, new.key)
         if id_ in read:
-            starts = [start for start, _ in one.made_only_of(read[id_])]
-            reading.mark_starts_read(connection, brain.id, id_, starts)
+            old_starts, extractor = read[id_]
+            starts = [start for start, _ in one.made_only_of(old_starts)]
+            reading.mark_starts_read(connection, brain.id, id_, starts, extractor)
     texts = [(id_, one.version.scope_id, one.source.text) for id_, one in rewrites.items()]
     jobs.enqueue(connection, brain.id, index_jobs(texts))

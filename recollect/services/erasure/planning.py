@@ -90,14 +90,14 @@ def _for_claim(connection: Connection, visible: Visible, claim_id: UUID, scope: 
             continue
         versions = erasing.versions(connection, visible, [claim.source_id])
         (text,) = [version.source.text for version in versions if version.id == claim.version_id]
-        ours = claim.statement
+        ours = claim.content
         others = claims.revisions(
             connection, brain, erasing.claims_of(connection, brain, [claim.version_id])
         )
         shared = any(
-            o.id != claim_id and o.statement.clause_start == ours.clause_start for o in others
+            o.id != claim_id and o.content.clause_span[0] == ours.clause_span[0] for o in others
         )
-        said.append(text[ours.clause_start : ours.clause_end])
+        said.append(text[slice(*ours.clause_span)])
         cut.append(text[ours.start : ours.end] if shared else said[-1])
         within.append(claim.source_id)
     notes = list(erasing.notes_of(connection, brain, [claim_id]))

@@ -14,6 +14,7 @@ from recollect.models.graph import Graph
 from recollect.search.term_cache import TermCache
 from recollect.search.vector_cache import VectorCache
 from recollect.services.process.embedders import Embedders
+from recollect.services.process.extractors import Extractors
 from recollect.services.process.journal import Journal
 from recollect.services.process.language import Language
 from recollect.settings import Settings
@@ -31,6 +32,7 @@ class Runtime:
     embedders: Embedders
     reranker: Reranker
     language: Language
+    extractors: Extractors
     journal: Journal
     owner_key: str = field(repr=False)
     vectors: VectorCache = field(default_factory=VectorCache)
@@ -58,9 +60,8 @@ class Runtime:
             default.load()
         embedders, reranker = Embedders(settings, database, default), Reranker(settings.reranker)
         language = Language(tagger, default)
-        return cls(
-            settings, database, graph, default, embedders, reranker, language, journal, owner_key
-        )
+        models = default, embedders, reranker, language, Extractors(language)
+        return cls(settings, database, graph, *models, journal, owner_key)
 
     def embedder_problem(self, brain: Brain) -> str | None:
         """Why this process cannot make vectors for that Brain just now."""

@@ -9,15 +9,14 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from recollect.errors import Conflict, InvalidInput, TooLarge
-from recollect.extraction.english.statement import Statement
+from recollect.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from recollect.extraction.extractor import name_in
 from recollect.models import export
 from recollect.models.base import describe_errors
+from recollect.models.decisions import EXPLANATIONS
 from recollect.models.erasure import Imported
 from recollect.models.export import FORMAT_VERSION, RECORD, Record
 from recollect.models.sources import SourceInput
-from recollect.reconciliation.revising import EXPLANATIONS
-from recollect.reconciliation.revisions import Revision
 from recollect.services.access import Access
 from recollect.services.erasure.replay import replay_onto
 from recollect.services.process.runtime import Runtime
@@ -150,6 +149,14 @@ class _Importer:
             raise InvalidInput(message, code="export_too_new")
         self._header, self._brain = header, replace(self._brain, secret=header.secret)
         transfer.adopt(self._connection, self._brain.id, header)
+        try:
+            extractor = self._runtime.extractors.named(name_in(header.extractor))
+            reading.switch_extractor(self._connection, self._brain.id, extractor.id)
+        except Unavailable as error:
+            self._warnings[f"{error}, so the text is read again by this Brain's own"] = None
+        else:
+            if extractor.name != name_in(self._brain.extractor):
+                self._warnings[f"the Brain now uses the export's extractor, {extractor.id}"] = None
 
     def _scope(self, name: str) -> int:
         if name not in self._scopes:
@@ -193,27 +200,26 @@ class _Importer:
         # The claims of a text that changed no longer fit it, so the worker reads it afresh.
         if source.text == record.source.text:
             self._intact[record.arrival] = arrival
-            reading.mark_starts_read(connection, brain.id, arrival, record.read)
+            reading.mark_starts_read(connection, brain.id, arrival, record.read, record.read_by)
 
     def _claim(self, record: export.ClaimRevision) -> None:
+        stored = record.statement
         try:
-            said = Statement.from_json(record.statement)
-            words = SourceInput(
-                text=f"{said.subject} {said.predicate} {said.value}.", scope=record.scope
-            )
-        except (TypeError, ValueError, LookupError, AttributeError):
+            text = f"{stored.subject} {stored.predicate} {stored.value}."
+            words = SourceInput(text=text, scope=record.scope)
+        except ValueError:
             raise InvalidInput("statement: is not a claim's") from None
         version = self._intact.get(record.said_in or 0)
         if record.said_in and not version:
             return
         if record.origin == "stated" and self._through_gate(words, f"claim {record.id}") != words:
             return
-        revision = Revision(
+        revision = claims.loaded(
+            stored,
             **record.model_dump(
                 exclude={"type", "scope", "statement", "arrival", "said_in", "support"}
             ),
             scope_id=self._scope(record.scope),
-            statement=said,
             arrival=self._intact.get(record.arrival, version or 0),
             version_id=version,
             support=[span.model_dump(mode="json") for span in record.support],

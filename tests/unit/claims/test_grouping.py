@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recollect.reconciliation.decisions import Decision
+from recollect.models.decisions import Decision
 from recollect.reconciliation.grouping import regroup
 from recollect.reconciliation.groups import Groups
 

@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 import pytest
 
+from recollect.extraction.english.extractor import EnglishComparison, as_claim
 from recollect.extraction.english.reader import Reader
 from recollect.extraction.english.statement import Statement
-from recollect.reconciliation.decisions import REASONS, Decision, Heard
+from recollect.models.decisions import EXPLANATIONS, Decision
+from recollect.reconciliation.assertions import Assertion
 from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
@@ -24,7 +26,7 @@ class Scope:
 
     reader: Reader
     similarity: Callable[[str, str], float]
-    heard: list[Heard] = field(default_factory=list)
+    heard: list[Assertion] = field(default_factory=list)
     count: int = 0
 
     def say(
@@ -41,21 +43,30 @@ class Scope:
     ) -> "Scope":
         number, said_at = self.count, at or NOW + timedelta(seconds=self.count)
         self.heard += [
-            Heard(f"{number}.{i}", s, author, said_at, at is not None, number, str(number), origin)
+            Assertion(
+                f"{number}.{i}",
+                as_claim(s),
+                author,
+                said_at,
+                at is not None,
+                number,
+                str(number),
+                origin,
+            )
             for i, s in enumerate(statements)
         ]
         self.count += 1
         return self
 
     def decisions(self) -> list[Decision]:
-        return reconcile(self.heard, self.similarity)
+        return reconcile(self.heard, EnglishComparison(self.similarity))
 
     def outcome(self) -> list[str]:
         return [f"{d.winner[:-2]} {d.kind} {d.loser[:-2]}: {d.reason}" for d in self.decisions()]
 
     def standing(self) -> list[str]:
         lost = {decision.loser for decision in self.decisions() if decision.kind != "disputes"}
-        return [item.statement.value for item in self.heard if item.id not in lost]
+        return [item.content.value for item in self.heard if item.id not in lost]
 
 
 @pytest.fixture
@@ -92,7 +103,7 @@ def test_a_change_is_caught_and_its_look_alike_is_not(
 ) -> None:
     other = Scope(scope.reader, scope.similarity)
     assert scope.say(earlier).say(later).outcome() == [f"1 {outcome}"]
-    assert outcome.split(": ")[1] in REASONS
+    assert outcome.split(": ")[1] in EXPLANATIONS
     assert other.say(earlier).say(look_alike).outcome() == []
 
 
@@ -266,7 +277,7 @@ def test_the_pairs_meet_their_targets(scope: Scope) -> None:
         results[pair["expect"]].append(result)
         for kept in pair.get("keep", []):
             lost = {decision.loser for decision in both.decisions()}
-            stale = [item.statement for item in both.heard if item.id in lost]
+            stale = [item.content for item in both.heard if item.id in lost]
             assert not any(kept in pair["earlier"]["text"][s.start : s.end] for s in stale)
     assert "changed" not in results["unchanged"] + results["disputed"]
     assert results["unchanged"].count("disputed") <= 0.05 * len(results["unchanged"])

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from recollect.extraction.english.extractor import EnglishComparison, as_claim
 from recollect.extraction.english.keys import probe_keys
 from recollect.extraction.english.reader import Reader
 from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.words import lows, split_words
-from recollect.reconciliation.decisions import Heard
+from recollect.reconciliation.assertions import Assertion
 from recollect.reconciliation.reconcile import reconcile
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
@@ -29,10 +30,12 @@ def outcome(reader: Reader, similarity: Callable[[str, str], float]) -> Outcome:
             for index, found in enumerate(reader.read(text, speaker=author, said_at=said_at)):
                 name = f"{number}.{index}"
                 heard.append(
-                    Heard(name, found, author, said_at, False, number, str(number), "note")
+                    Assertion(
+                        name, as_claim(found), author, said_at, False, number, str(number), "note"
+                    )
                 )
                 spans[name] = text[found.start : found.end]
-        return [(d.kind, spans[d.loser]) for d in reconcile(heard, similarity)]
+        return [(d.kind, spans[d.loser]) for d in reconcile(heard, EnglishComparison(similarity))]
 
     return run
 
