@@ -22,6 +22,9 @@ def restored(server, folder):
 
 def check(brain, release):
     brain.settle()
+    reading = brain.get("status")["reading"]
+    assert (reading["read"] > 0, reading["to_reread"]) == (True, 0)
+    assert {one["extractor"] for one in brain.get("claims")["items"]} == {reading["extractor"]}
     for name, items in json.loads((release / "held.json").read_text("utf-8")).items():
         now = {one["id"]: one for one in brain.get(name, limit=100)["items"]}
         assert len(now) == len(items) > 0
@@ -37,6 +40,12 @@ def check(brain, release):
     assert "I moved to Lisbon." in texts(brain, "Lisbon")
     notes(brain, "I moved to Oslo.")
     assert "I moved to Lisbon." not in texts(brain, "Lisbon")
+    assert "Cy lives in Bern." in texts(brain, "Bern")
+    notes(brain, "Cy moved to Riga.")
+    assert "Cy lives in Bern." not in texts(brain, "Bern")
+    assert len(brain.get("disputes")["items"]) == 1
+    notes(brain, "The cutover is now on Sunday.", author="Bo")
+    assert (texts(brain, "Friday", routes=["lexical"]), bool(texts(brain, "Sunday"))) == ([], True)
 
 
 @releases
