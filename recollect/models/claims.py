@@ -116,6 +116,7 @@ class Claim(BaseModel):
     action: Action = Field(description="What made this revision.")
     actor: str
     extractor: str = Field(description="The name and version of what read it.")
+    rule: str = Field("", description="That extractor's id for the rule that read it, if any.")
     lifecycle: Lifecycle | None = Field(description="Its source's. A proposal has none.")
     text: str | None = Field(description="The words that say it.")
     support: list[Support] = Field(description="The span of `text`, then any that were given.")

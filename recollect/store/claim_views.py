@@ -13,6 +13,7 @@ _SELECT = f"""
         r.statement ->> 'subject' AS subject, r.statement ->> 'predicate' AS predicate,
         r.statement ->> 'value' AS value, (r.statement -> 'positive')::bool AS positive,
         (r.statement -> 'single')::bool AS single, s.status, s.since AS stale_since,
+        coalesce(r.statement ->> 'rule', '') AS rule,
         (SELECT name FROM scopes WHERE brain_id = r.brain_id AND id = r.scope_id) AS scope,
         v.lifecycle, v.text, coalesce(v.span, '[]') || r.support AS support
     FROM claim_revisions r

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from recollect.embedding.space import Deferred
 from recollect.errors import Unavailable
 from recollect.extraction.claims import ExtractedClaim, Passage
 from recollect.extraction.extractor import Extractor
@@ -14,6 +13,7 @@ from recollect.services.claims import extracting
 from recollect.services.claims.comparing import AnyComparison
 from recollect.services.claims.deciding import reconsider
 from recollect.services.claims.deleting import WEIGH_AGAIN
+from recollect.services.claims.faults import waiting_for
 from recollect.services.claims.recording import Changes, Reading, has_gaps, record
 from recollect.services.claims.slow_calls import SlowCalls
 from recollect.services.process.runtime import Runtime
@@ -25,7 +25,6 @@ from recollect.store.reading import Unread
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4
-_UNAVAILABLE_PAUSE_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -59,9 +58,9 @@ class ClaimsTask:
             passages = [unread[id_] for id_ in job.passage_ids if id_ in unread]
             try:
                 extractor = self._runtime.extractors.with_id(brain.extractor)
-                return Extracted(list(_read(extractor, passages, stated)), slow, comparison)
             except Unavailable as error:
-                raise Deferred(str(error), _UNAVAILABLE_PAUSE_S, code=error.code) from None
+                raise waiting_for(error) from None
+            return Extracted(list(_read(extractor, passages, stated)), slow, comparison)
 
         return work
 
@@ -96,7 +95,7 @@ def _read(
             texts.append(passage)
     given = [Passage(one.text, one.heading, one.speaker, one.said_at) for one in texts]
     for passage, found in zip(texts, extracting.extract(extractor, given), strict=True):
-        whole = extractor.says_nothing_else(passage.text, [one.clause_span for one in found])
+        whole = extracting.says_nothing_else(extractor, passage.text, found)
         yield Reading(passage, [one.shifted(passage.start) for one in found], whole)
 
 

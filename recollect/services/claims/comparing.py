@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from recollect.errors import RecollectError, Unavailable
+from recollect.errors import Unavailable
 from recollect.extraction.claims import Contradiction, ExtractedClaim, Similarity
 from recollect.extraction.comparison import Comparison
 from recollect.extraction.extractor import name_in
 from recollect.services.access import Access
+from recollect.services.claims.faults import guarded, misfit
 from recollect.services.claims.slow_calls import SlowCalls, until_answered
 from recollect.services.process.runtime import Runtime
 from recollect.store.database import Connection
@@ -33,10 +34,11 @@ class AnyComparison(Comparison):
     def contradiction(self, earlier: ExtractedClaim, later: ExtractedClaim) -> Contradiction | None:
         own = self._of(earlier, later)
         found = self._call(own, own.contradiction, earlier, later, meanwhile=None)
-        if found and found.reason not in _REASONS:
-            allowed = ", ".join(_REASONS)
-            message = f"the extractor {later.extractor} gave a reason that is not one of {allowed}"
-            raise RecollectError(message)
+        if not found:
+            return None
+        if not isinstance(found, Contradiction) or found.reason not in _REASONS:
+            expected = f"a Contradiction whose reason is one of {', '.join(_REASONS)}"
+            raise misfit(later.extractor, f"something other than {expected}")
         return found
 
     def same(self, one: ExtractedClaim, other: ExtractedClaim) -> bool:
@@ -50,9 +52,10 @@ class AnyComparison(Comparison):
     def _call(
         self, own: Comparison, method: _Method[T], *claims: ExtractedClaim, meanwhile: T
     ) -> T:
+        extractor_id = claims[-1].extractor
         if self._slow is None or own.quick or type(own) is Comparison:
-            return method(*claims)
-        return self._slow.ask(method, *claims, meanwhile=meanwhile)
+            return guarded(extractor_id, method, *claims)
+        return self._slow.ask(guarded, extractor_id, method, *claims, meanwhile=meanwhile)
 
     def _of(self, one: ExtractedClaim, other: ExtractedClaim) -> Comparison:
         name = name_in(one.extractor)
@@ -66,11 +69,11 @@ class AnyComparison(Comparison):
             extractor = self._extractors.named(name)
         except Unavailable:
             return Comparison()  # Claims can outlast the package that read them.
-        own = extractor.comparison(self._similarity)
+        own = guarded(extractor.id, extractor.comparison, self._similarity)
         if self._slow is None or not own.quick:
             return own
         postponed: Similarity = partial(self._slow.ask, self._similarity, meanwhile=0.0)
-        return extractor.comparison(postponed)
+        return guarded(extractor.id, extractor.comparison, postponed)
 
 
 def under_lock(

@@ -60,16 +60,22 @@ def _load(name: str) -> Extractor:
     if entry is None:
         raise _unavailable(f"the extractor {name} is not installed")
     try:
-        made = entry.load()()
-    except Exception as error:
+        made: Extractor = entry.load()()
+    except (Exception, SystemExit) as error:
         cause = safe_summary(error)
         raise _unavailable(f"the extractor {name} cannot be loaded: {cause}") from None
-    if not isinstance(made, Extractor) or made.name != name or "/" in name or not is_label(made.id):
+    if not _fits(made, name):
         raise _unavailable(
             f"the extractor {name} must be a recollect.extraction.Extractor with a version, "
             "and with the name of its entry point"
         )
     return made
+
+
+def _fits(made: object, name: str) -> bool:
+    # A subclass counts as an `Extractor` even if it sets neither attribute.
+    named = getattr(made, "name", None) == name and "/" not in name and hasattr(made, "version")
+    return named and isinstance(made, Extractor) and is_label(made.id)
 
 
 def _unavailable(message: str) -> Unavailable:
