@@ -15,7 +15,7 @@ from recollect.services.claims.deleting import restore_wins, withdraw_wins
 from recollect.services.cursors import paged, position
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.declaring import follow_deletion
-from recollect.services.write.replacing import Replacing
+from recollect.services.write.replacing import ReplacementEditor
 from recollect.store import audit, brains, erasing, sources
 from recollect.store.database import Connection, now
 from recollect.store.eligibility import Visible
@@ -59,14 +59,14 @@ def set_lifecycle(
     action = "source.restored" if lifecycle == "active" else f"source.{lifecycle}"
 
     def store(connection: Connection, brain: int, id_: UUID) -> None:
-        replacing = Replacing(connection, access.locked(connection), now(connection))
-        before = replacing.party(id_)
+        editor = ReplacementEditor(connection, access.locked(connection), now(connection))
+        before = editor.newest_version(id_)
         if lifecycle != "deleted":
             restore_wins(connection, brain, id_)
         sources.set_lifecycle(connection, brain, id_, lifecycle)
         withdraw_wins(connection, brain, [id_])
         if before and (before.lifecycle == "deleted") != (lifecycle == "deleted"):
-            follow_deletion(replacing, replace(before, lifecycle=lifecycle))
+            follow_deletion(editor, replace(before, lifecycle=lifecycle))
 
     return _change(runtime, access, source_id, {"lifecycle": lifecycle}, action, store)
 

@@ -37,7 +37,7 @@ _VERSION = """LATERAL (
 
 
 @dataclass(frozen=True)
-class Unread:
+class PassageToRead:
     id: int
     version_id: int
     scope_id: int
@@ -65,7 +65,7 @@ class FoundPassage:
 
 
 @dataclass(frozen=True)
-class PinnedClaim:
+class ProtectedClaim:
     successor: int
     """The later version that was asked about."""
     version_id: int
@@ -73,7 +73,7 @@ class PinnedClaim:
     clause: str
 
 
-def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, Unread]:
+def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, PassageToRead]:
     """Return those of these passages that the Brain's present extractor has not read."""
     query = f"""
         SELECT p.id, p.version_id, p.scope_id, p.start_at AS start, p.heading, p.text, v.kind,
@@ -99,11 +99,11 @@ def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, Un
         # Only a document is split by its headings, so a note's passages have none on record.
         if before := row.pop("before"):
             *_, (_, row["heading"]) = outlines.headings(before, len(before))
-    return {row["id"]: Unread(**row) for row in found}
+    return {row["id"]: PassageToRead(**row) for row in found}
 
 
 def mark_read(
-    connection: Connection, brain: Brain, passages: Sequence[Unread]
+    connection: Connection, brain: Brain, passages: Sequence[PassageToRead]
 ) -> set[tuple[int, int]]:
     """Mark passages as read by the Brain's extractor.
 
@@ -185,7 +185,7 @@ def progress(connection: Connection, visible: Visible) -> ReadingProgress:
 
 
 def claims_held(
-    connection: Connection, brain: int, passages: Sequence[Unread]
+    connection: Connection, brain: int, passages: Sequence[PassageToRead]
 ) -> dict[int, list[UUID]]:
     """Return, by passage, the claims that it has already."""
     query = """
@@ -196,7 +196,7 @@ def claims_held(
     return dict(connection.execute(query, (brain, [one.id for one in passages])).fetchall())
 
 
-def outdated(connection: Connection, brain: int, ids: list[int]) -> set[int]:
+def read_by_another(connection: Connection, brain: int, ids: list[int]) -> set[int]:
     """Return those of these passages that some other extractor than the Brain's has read."""
     query = f"""
         SELECT p.id FROM passages p WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
@@ -271,9 +271,9 @@ def replaced_winners(
     return connection.execute(query, (brain, list(versions))).fetchall()
 
 
-def pinned_before(
+def protected_before(
     connection: Connection, brain: int, versions: Collection[int]
-) -> list[PinnedClaim]:
+) -> list[ProtectedClaim]:
     """Return older versions' claims that were reviewed or have a lasting decision, newest first."""
     decided = "EXISTS (SELECT FROM decisions d WHERE brain_id = r.brain_id AND {} = r.id"
     decided += f" AND {LASTING} OFFSET 0)"
@@ -289,4 +289,4 @@ def pinned_before(
             )
         ORDER BY old.version DESC, r.number
     """
-    return rows(connection, PinnedClaim, query, {"brain": brain, "ids": list(versions)})
+    return rows(connection, ProtectedClaim, query, {"brain": brain, "ids": list(versions)})

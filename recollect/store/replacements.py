@@ -20,7 +20,7 @@ _ROW = f"""x.*, x.ended_at IS NULL AND (
 ) AS stands"""
 
 
-class Stored(Replacement):
+class StoredReplacement(Replacement):
     """A replacement with what only the server needs to know of it."""
 
     scope_id: int
@@ -28,7 +28,7 @@ class Stored(Replacement):
 
 
 @dataclass(frozen=True)
-class Party:
+class NewestVersion:
     """The newest version of a source that is on either side of a replacement."""
 
     id: UUID
@@ -42,7 +42,9 @@ class Party:
     """Whether it has been replaced or has expired."""
 
 
-def parties(connection: Connection, visible: Visible, ids: Collection[UUID]) -> dict[UUID, Party]:
+def newest_versions(
+    connection: Connection, visible: Visible, ids: Collection[UUID]
+) -> dict[UUID, NewestVersion]:
     """Return those of these sources that exist and are visible."""
     query = f"""
         SELECT s.id, s.scope_id, v.version, v.said_at, v.occurred_at, s.lifecycle, s.pinned,
@@ -54,7 +56,9 @@ def parties(connection: Connection, visible: Visible, ids: Collection[UUID]) -> 
             ORDER BY version DESC LIMIT 1
         ) v
     """
-    found = rows(connection, Party, query, {**visible.params, "ids": list(ids)}) if ids else []
+    found = (
+        rows(connection, NewestVersion, query, {**visible.params, "ids": list(ids)}) if ids else []
+    )
     return {one.id: one for one in found}
 
 
@@ -69,9 +73,9 @@ def lengths(connection: Connection, visible: Visible, ids: Collection[UUID]) -> 
     return dict(connection.execute(query, {**visible.params, "ids": list(ids)}).fetchall())
 
 
-def add(connection: Connection, brain: int, new: Sequence[Stored]) -> None:
+def add(connection: Connection, brain: int, new: Sequence[StoredReplacement]) -> None:
     """Store replacements. Needs the Brain's lock."""
-    names = [name for name in Stored.model_fields if name != "stands"]
+    names = [name for name in StoredReplacement.model_fields if name != "stands"]
     connection.cursor().executemany(
         f"INSERT INTO replacements (brain_id, {', '.join(names)})"
         f" VALUES (%(brain)s, {', '.join(f'%({name})s' for name in names)})",
@@ -98,7 +102,7 @@ def extend(connection: Connection, brain: int, ids: Collection[UUID], version: i
     )
 
 
-def involving(connection: Connection, brain: int, source: UUID) -> list[Stored]:
+def involving(connection: Connection, brain: int, source: UUID) -> list[StoredReplacement]:
     """Return the replacements that have a source on either side, ended ones too, oldest first."""
     query = f"""
         SELECT {_ROW} FROM (
@@ -107,12 +111,14 @@ def involving(connection: Connection, brain: int, source: UUID) -> list[Stored]:
             SELECT * FROM replacements WHERE brain_id = %(brain)s AND later = %(source)s
         ) x ORDER BY number
     """
-    return rows(connection, Stored, query, {"brain": brain, "source": source})
+    return rows(connection, StoredReplacement, query, {"brain": brain, "source": source})
 
 
-def by_id(connection: Connection, visible: Visible, id_: UUID) -> Stored | None:
+def by_id(connection: Connection, visible: Visible, id_: UUID) -> StoredReplacement | None:
     query = f"SELECT {_ROW} FROM replacements x WHERE {in_scope('x')} AND id = %(id)s"
-    return next(iter(rows(connection, Stored, query, {**visible.params, "id": id_})), None)
+    return next(
+        iter(rows(connection, StoredReplacement, query, {**visible.params, "id": id_})), None
+    )
 
 
 def listing(

@@ -21,7 +21,7 @@ from recollect.store import brains, claims, jobs, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, now
 from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
-from recollect.store.reading import Unread
+from recollect.store.reading import PassageToRead
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4
@@ -80,7 +80,7 @@ class ClaimsTask:
 
 
 def _read(
-    extractor: Extractor, passages: Sequence[Unread], stated: Mapping[int, ExtractedClaim]
+    extractor: Extractor, passages: Sequence[PassageToRead], stated: Mapping[int, ExtractedClaim]
 ) -> Iterator[Reading]:
     texts = []
     for passage in passages:

@@ -61,30 +61,33 @@ class IndexTask:
         graph_log.append(connection, brain.id, ids + retired)
 
         concerned = reading.probed(connection, brain.id, ids)
-        concerned |= reading.outdated(connection, brain.id, ids)
+        concerned |= reading.read_by_another(connection, brain.id, ids)
         versions = [job.version_id for job, _ in done]
-        pinned = defaultdict(set)
-        for claim in reading.pinned_before(connection, brain.id, versions):
-            pinned[claim.successor].add(claim.clause)
-        unseated = {row[0] for row in reading.replaced_winners(connection, brain.id, versions)}
+        protected = defaultdict(set)
+        for claim in reading.protected_before(connection, brain.id, versions):
+            protected[claim.successor].add(claim.clause)
+        with_old_winners = {
+            row[0] for row in reading.replaced_winners(connection, brain.id, versions)
+        }
         numbers, targets = iter(ids), spaces.targets(connection, brain.id)
         follow_ups: list[NewJob] = []
         for job, indexed in done:
             made = [(next(numbers), passage) for passage in indexed.passages]
             # Words that someone has ruled on are read in each version, so that the ruling holds.
-            concerned |= {i for i, p in made if any(c in p.text for c in pinned[job.version_id])}
-            to_read = [(id_, p) for id_, p in made if _is_read(indexed, p, id_ in concerned)]
+            concerned |= {i for i, p in made if any(c in p.text for c in protected[job.version_id])}
+            to_read = [(id_, p) for id_, p in made if _needs_reading(indexed, p, id_ in concerned)]
             for target in targets:
                 follow_ups += _jobs(target.kind, job, made, target.space_id)
             follow_ups += _jobs("claims", job, to_read)
-            if job.version_id in unseated and not to_read:
+            if job.version_id in with_old_winners and not to_read:
                 follow_ups.append(NewJob("claims", job.version_id, job.scope_id, job.bulk, cost=1))
         jobs.enqueue(connection, brain.id, follow_ups)
 
 
-def _is_read(indexed: Indexed, passage: NewPassage, concerned: bool) -> bool:
-    """Reading costs half as much as embedding, so a document is read only where it may matter.
+def _needs_reading(indexed: Indexed, passage: NewPassage, concerned: bool) -> bool:
+    """Return whether a passage is given to the extractor.
 
+    Reading costs half as much as embedding, so a document is read only where it may matter.
     Assistant and tool turns are evidence, but make no claims.
     """
     if indexed.kind == "document":

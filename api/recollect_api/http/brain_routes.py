@@ -49,7 +49,7 @@ from recollect_api.http.dependencies import (
     Paging,
     Reader,
     Writer,
-    entering,
+    checked_access,
 )
 
 router = APIRouter(prefix="/v1/brains/{name}")
@@ -130,7 +130,7 @@ def read_page(
 def recall(http: Request, name: str, request: RecallRequest) -> Response:
     """Find the evidence for a query. Role: reader."""
     # As dependencies, these would cost another change of thread.
-    found = run_recall(http.app.state.runtime, entering(http, name, "reader"), request)
+    found = run_recall(http.app.state.runtime, checked_access(http, name, "reader"), request)
     http.app.state.metrics.recall(found.diagnosis)
     # Returning the model would have it validated again, on another thread.
     return Response(found.model_dump_json(), media_type="application/json")

@@ -39,8 +39,8 @@ Who = Annotated[Caller, Depends(_caller)]
 Paging = Annotated[PageQuery, Query()]
 
 
-def entering(request: Request, name: str, role: Role) -> Access:
-    """It blocks, so it is for a handler's own thread."""
+def checked_access(request: Request, name: str, role: Role) -> Access:
+    """Check that the caller has a role in a Brain. It blocks, so call it from a thread."""
     access = enter(request.app.state.runtime, request.state.caller, name, role)
     request.state.brain = access.brain.uid
     return access
@@ -48,7 +48,7 @@ def entering(request: Request, name: str, role: Role) -> Access:
 
 def _as(role: Role) -> Callable[..., AsyncIterator[Access]]:
     async def access(request: Request, name: str) -> AsyncIterator[Access]:
-        entered = await run_in_threadpool(entering, request, name, role)
+        entered = await run_in_threadpool(checked_access, request, name, role)
         queued = role != "reader" and request.method != "GET"
         queues, brain = request.app.state.queues, entered.brain.uid
         async with (

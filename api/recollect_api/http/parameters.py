@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from recollect.errors import InvalidInput
 from recollect.models.base import describe_errors
-from recollect_api.http.dependencies import entering, role_needed
+from recollect_api.http.dependencies import checked_access, role_needed
 
 _LONGEST_NAME = 200
 
@@ -24,7 +24,7 @@ async def refuse_unknown(request: Request) -> None:
         return
     if brain := request.path_params.get("name"):
         # A key that may not use the route in this Brain is told that first.
-        await run_in_threadpool(entering, request, brain, role_needed(dependant))
+        await run_in_threadpool(checked_access, request, brain, role_needed(dependant))
     errors = [{"type": "", "loc": [name], "msg": "unknown query parameter"} for name in unknown]
     raise InvalidInput(describe_errors(errors))
 

@@ -21,12 +21,14 @@ def confirm(runtime: Runtime, access: Access, choice: Confirmation) -> WriteResu
     with runtime.database.transaction(access.brain.id) as connection:
         access = access.locked(connection)
         old = _note(connection, access, choice, choice.source_id) if choice.source_id else None
-        onto = None
+        new_version_of = None
         if old and choice.action == "update":
-            onto = sources.head(connection, brain, old.id)
+            new_version_of = sources.head(connection, brain, old.id)
             given = old.model_dump(include={"title", "key", "author", "tags", "metadata"}) | given
         note, warnings = screen(SourceInput(kind="note", **given), runtime.settings, "the draft")
-        (result,) = store_screened(connection, access, [note], now(connection), [warnings], onto)
+        (result,) = store_screened(
+            connection, access, [note], now(connection), [warnings], new_version_of
+        )
         if old and result.id and choice.action == "keep_both":
             decisions.keep_apart(connection, brain, result.id, old.id)
     return result

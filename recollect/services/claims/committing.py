@@ -27,7 +27,7 @@ from recollect.reconciliation.grouping import regroup
 from recollect.reconciliation.groups import Groups, Undone
 from recollect.services.access import Access
 from recollect.services.claims.deciding import judge_of, reconsider
-from recollect.services.write.fencing import fenced
+from recollect.services.write.fencing import without_erased_text
 from recollect.services.write.gate import store_screened
 from recollect.store import audit, brains, claims, decisions, replacements, sources
 from recollect.store.database import Connection, now
@@ -164,7 +164,7 @@ class ClaimChange:
         """A claim with a part cut out would say something else, so it is refused whole."""
         scope = brains.scope_name(self.connection, self._brain.id, claim.scope_id)
         words = SourceInput(text=_wording(claim.content), scope=scope, author=claim.author)
-        if fenced(self.connection, self._brain, [words]) != [words]:
+        if without_erased_text(self.connection, self._brain, [words]) != [words]:
             raise InvalidInput("the claim holds text that was erased", code="fenced")
 
     def _refuse_if_blocked(self, claim: Revision) -> None:

@@ -13,7 +13,7 @@ from recollect.services.claims.matching import outside
 from recollect.store import claims, decisions, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
-from recollect.store.reading import Unread
+from recollect.store.reading import PassageToRead
 from recollect.text.words import words
 
 
@@ -31,7 +31,7 @@ def predecessors(
     connection: Connection, brain: int, versions: Collection[int]
 ) -> dict[int, list[Predecessor]]:
     """Return the predecessors for each of these versions, newest first."""
-    found = reading.pinned_before(connection, brain, versions)
+    found = reading.protected_before(connection, brain, versions)
     loaded = claims.revisions(connection, brain, {one.claim_id for one in found}) if found else []
     last = {(one.id, one.version_id): one for one in loaded}
     by_version = defaultdict(list)
@@ -43,7 +43,10 @@ def predecessors(
 
 
 def find_heirs(
-    passage: Unread, read: Sequence[ExtractedClaim], earlier: Sequence[Predecessor], extractor: str
+    passage: PassageToRead,
+    read: Sequence[ExtractedClaim],
+    earlier: Sequence[Predecessor],
+    extractor: str,
 ) -> tuple[list[ExtractedClaim], dict[ExtractedClaim, Revision]]:
     """Return a passage's claims, and the predecessor of each that has one.
 

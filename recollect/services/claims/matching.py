@@ -20,12 +20,12 @@ class Matching:
 
 
 def match(
-    old: Mapping[UUID, ExtractedClaim], pinned: Collection[UUID], read: Sequence[ExtractedClaim]
+    old: Mapping[UUID, ExtractedClaim], protected: Collection[UUID], read: Sequence[ExtractedClaim]
 ) -> Matching:
     """Match a new reading to the old claims. One that is found again keeps its id.
 
-    A `pinned` claim stays in its place even if it is not found again, and so do the other claims
-    of its clause. Their words are then not read anew, which could overturn what pinned them.
+    A `protected` claim stays in its place even if it is not found again, and so do the other claims
+    of its clause. Their words are then not read anew, which could overturn what protects them.
     """
     pairs = [(id_, at) for id_ in old for at, new in enumerate(read) if _agree(old[id_], new)]
     pairs.sort(key=lambda pair: _likeness(old[pair[0]], read[pair[1]]), reverse=True)
@@ -34,8 +34,8 @@ def match(
         if id_ not in staying and at in left:
             was, new = old[id_], left.pop(at)
             in_place = replace(new, start=was.start, end=was.end, clause=was.clause)
-            staying[id_] = in_place if id_ in pinned else new
-    clauses = [claim.clause_span for id_, claim in old.items() if id_ in pinned]
+            staying[id_] = in_place if id_ in protected else new
+    clauses = [claim.clause_span for id_, claim in old.items() if id_ in protected]
     kept = {
         id_: claim
         for id_, claim in old.items()

@@ -13,13 +13,13 @@ from recollect.services.claims.matching import Matching, match, outside
 from recollect.store import claims, decisions, graph_log, reading
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
-from recollect.store.reading import Unread
+from recollect.store.reading import PassageToRead
 from recollect.text.fingerprints.tokens import MARKER
 
 
 @dataclass(frozen=True)
 class Reading:
-    passage: Unread
+    passage: PassageToRead
     claims: list[ExtractedClaim]
     """Their offsets count from the start of the version."""
     whole: bool
@@ -39,7 +39,7 @@ class Changes:
     """The scope and id of each claim that a removed one held down."""
 
 
-def has_gaps(passage: Unread) -> bool:
+def has_gaps(passage: PassageToRead) -> bool:
     """Return whether an erasure has cut a passage. What is left of it may seem to say more."""
     return any(MARKER in part for part in (passage.text, passage.heading, passage.speaker))
 
@@ -54,7 +54,7 @@ def record(connection: Connection, brain: Brain, readings: Sequence[Reading]) ->
     stored = defaultdict(list)
     for claim in claims.revisions(connection, brain.id, ids, erased_too=True) if ids else ():
         stored[claim.id, claim.version_id].append(claim)
-    pinned = _pinned(connection, brain.id, stored.values())
+    protected = _protected(connection, brain.id, stored.values())
     first_read = {one.passage.version_id for one in readings if not one.passage.read_before}
     earlier = inheriting.predecessors(connection, brain.id, first_read)
 
@@ -62,7 +62,7 @@ def record(connection: Connection, brain: Brain, readings: Sequence[Reading]) ->
     for one in readings:
         version = one.passage.version_id
         if old := [r for id_ in held.get(one.passage.id, ()) for r in stored[id_, version]]:
-            _read_again(one, old, pinned, changes)
+            _read_again(one, old, protected, changes)
         elif not (one.passage.read_before and has_gaps(one.passage)):
             _read_first(one, earlier.get(version, []), brain.extractor, changes)
 
@@ -77,7 +77,7 @@ def record(connection: Connection, brain: Brain, readings: Sequence[Reading]) ->
     return changes
 
 
-def _pinned(connection: Connection, brain: int, stored: Collection[list[Revision]]) -> set[UUID]:
+def _protected(connection: Connection, brain: int, stored: Collection[list[Revision]]) -> set[UUID]:
     """Return the claims that a person has ruled on, or on which an erased claim's status rests."""
     ids = {one.id for revisions in stored for one in revisions}
     lasting = decisions.lasting(connection, brain, ids) if ids else []
@@ -99,7 +99,7 @@ def _read_first(
 
 
 def _read_again(
-    read: Reading, old: Sequence[Revision], pinned: Collection[UUID], changes: Changes
+    read: Reading, old: Sequence[Revision], protected: Collection[UUID], changes: Changes
 ) -> None:
     passage, contents = read.passage, {one.id: one.content for one in old}
     first, last = passage.start, passage.start + len(passage.text)
@@ -110,7 +110,7 @@ def _read_again(
             added = outside(read.claims, contents.values())
             changes.added += _new_claims(passage, added, read.whole)
         return
-    matching = match(contents, pinned, read.claims)
+    matching = match(contents, protected, read.claims)
     whole = passage.stated or _is_whole(read, matching)
     changes.added += _new_claims(passage, [] if passage.stated else matching.added, whole)
     for one in old:
@@ -138,7 +138,7 @@ def _remove(connection: Connection, brain: int, changes: Changes) -> None:
 
 
 def _new_claims(
-    passage: Unread, contents: Sequence[ExtractedClaim], whole: bool
+    passage: PassageToRead, contents: Sequence[ExtractedClaim], whole: bool
 ) -> Iterator[Revision]:
     for content in contents:
         yield Revision(

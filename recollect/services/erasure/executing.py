@@ -38,7 +38,9 @@ from recollect.text.hashing import Hasher
 
 
 @dataclass
-class Done:
+class Effects:
+    """What an order has done so far. `erased`, `rewritten` and `leftovers` are sources."""
+
     counts: Removed = field(default_factory=Removed)
     erased: set[UUID] = field(default_factory=set)
     rewritten: set[UUID] = field(default_factory=set)
@@ -66,71 +68,75 @@ def remove(
     connection: Connection,
     brain: Brain,
     order: Order,
-    hints: Sequence[str] = (),
+    known_texts: Sequence[str] = (),
     secret: bytes | None = None,
-) -> Done:
+) -> Effects:
     """Take what an order names out of every table. Needs the Brain's lock.
 
-    `hints` are the texts to cut, if they are known. `secret` is the key of the order's
+    `known_texts` are the texts to cut, if they are known. `secret` is the key of the order's
     fingerprints, if it is not the Brain's own.
     """
     finder = Finder(Fingerprints(secret or brain.secret), order.cut)
-    done = Done(erased=set(order.sources), claims=set(order.claims))
-    rewrites = _search(connection, brain, order, finder, hints, done)
+    effects = Effects(erased=set(order.sources), claims=set(order.claims))
+    rewrites = _find_rewrites(connection, brain, order, finder, known_texts, effects)
     scopes = scopes_named(connection, brain, [order.scope])
-    done.erased |= _left_blank(connection, brain.id, rewrites)
-    done.erased |= erasing.sources_in(connection, brain.id, scopes)
-    done.claims |= erasing.claims_in(connection, brain.id, scopes)
-    found = _claims_concerned(connection, brain.id, order, finder, rewrites, hints, done)
-    done.erased |= erasing.notes_of(connection, brain.id, done.claims)
-    done.erased = erasing.existing(connection, brain.id, done.erased)
+    effects.erased |= _left_blank(connection, brain.id, rewrites)
+    effects.erased |= erasing.sources_in(connection, brain.id, scopes)
+    effects.claims |= erasing.claims_in(connection, brain.id, scopes)
+    found = _claims_concerned(connection, brain.id, order, finder, rewrites, known_texts, effects)
+    effects.erased |= erasing.notes_of(connection, brain.id, effects.claims)
+    effects.erased = erasing.existing(connection, brain.id, effects.erased)
 
     rewrites = {
-        id_: one for id_, one in rewrites.items() if one.version.source_id not in done.erased
+        id_: one for id_, one in rewrites.items() if one.version.source_id not in effects.erased
     }
-    done.rewritten = {one.version.source_id for one in rewrites.values()}
-    done.leftovers -= done.erased
-    done.scopes = {*scopes, *(one.version.scope_id for one in rewrites.values())}
-    whole = erasing.version_ids(connection, brain.id, done.erased)
-    read = reading.starts_read(connection, brain.id, [*whole, *rewrites])
+    effects.rewritten = {one.version.source_id for one in rewrites.values()}
+    effects.leftovers -= effects.erased
+    effects.scopes = {*scopes, *(one.version.scope_id for one in rewrites.values())}
+    erased_versions = erasing.version_ids(connection, brain.id, effects.erased)
+    read = reading.starts_read(connection, brain.id, [*erased_versions, *rewrites])
     # Text that was read may have left probes, even if a later reading found no claims in it.
-    had_claims = read or found or done.claims or erasing.claims_of(connection, brain.id, whole)
-    done.passages, derived = erasing.drop_derived(connection, brain.id, [*whole, *rewrites])
-    replacements.end_overruled_decisions(connection, brain.id, whole)
-    unlinked = _cut_claims(connection, brain, order, found, rewrites, whole, done)
-    done.scopes |= erasing.drop_sources(connection, brain.id, order.id, done.erased)
+    had_claims = (
+        read or found or effects.claims or erasing.claims_of(connection, brain.id, erased_versions)
+    )
+    effects.passages, derived = erasing.drop_derived(
+        connection, brain.id, [*erased_versions, *rewrites]
+    )
+    replacements.end_overruled_decisions(connection, brain.id, erased_versions)
+    unlinked = _cut_claims(connection, brain, order, found, rewrites, erased_versions, effects)
+    effects.scopes |= erasing.drop_sources(connection, brain.id, order.id, effects.erased)
     _rewrite(connection, brain, rewrites, read)
     index_references(
-        connection, brain, documents.referring_among(connection, brain.id, done.rewritten)
+        connection, brain, documents.referring_among(connection, brain.id, effects.rewritten)
     )
-    erasing.drop_support(connection, brain.id, done.touched)
+    erasing.drop_support(connection, brain.id, effects.touched)
     emptied = scopes_named(connection, brain, [order.emptied_scope])
     erasing.unname_empty_scopes(connection, brain.id, scopes + emptied)
     if had_claims:
-        concerned = done.scopes | {claim.scope_id for claim in found}
+        concerned = effects.scopes | {claim.scope_id for claim in found}
         claims.rebuild_lookups(connection, brain.id, [*concerned])
     tied = erasing.tied(connection, brain.id, unlinked)
-    graph_log.append(connection, brain.id, done.passages, tied, done.scopes)
-    done.counts = Removed(
+    graph_log.append(connection, brain.id, effects.passages, tied, effects.scopes)
+    effects.counts = Removed(
         **derived,
-        sources=len(done.erased),
-        versions=len(whole),
+        sources=len(effects.erased),
+        versions=len(erased_versions),
         rewritten_versions=len(rewrites),
-        claims=len(done.claims),
-        graph_nodes=len(done.passages) + derived["entities"] + len(done.claims),
+        claims=len(effects.claims),
+        graph_nodes=len(effects.passages) + derived["entities"] + len(effects.claims),
     )
-    return done
+    return effects
 
 
-def record(
-    connection: Connection, brain: Brain, order: Order, done: Done, root: UUID, actor: str
+def record_receipt(
+    connection: Connection, brain: Brain, order: Order, effects: Effects, root: UUID, actor: str
 ) -> None:
     """Put up the order's fences, and write its receipt and audit events."""
-    done.counts.fences = fences.add(connection, brain.id, order.id, order.all_fences)
+    effects.counts.fences = fences.add(connection, brain.id, order.id, order.all_fences)
     if order.target == "author" and order.probes:
         visible = receipt_view(connection, brain, order.receipt_scopes)
         search = WideSearch(brain.secret, order.probes)
-        done.leftovers = scanning.by_namesakes(connection, visible, search)
+        effects.leftovers = scanning.by_namesakes(connection, visible, search)
     receipts.add(
         connection,
         receipts.NewReceipt(
@@ -139,20 +145,20 @@ def record(
             root,
             order.target,
             actor,
-            done.counts,
+            effects.counts,
             scopes=order.receipt_scopes,
-            scope_ids=[*done.scopes],
-            erased=sorted(done.erased),
-            rewritten=sorted(done.rewritten),
-            leftovers=sorted(done.leftovers),
-            claim_ids=[*done.claims],
-            passage_ids=done.passages,
+            scope_ids=[*effects.scopes],
+            erased=sorted(effects.erased),
+            rewritten=sorted(effects.rewritten),
+            leftovers=sorted(effects.leftovers),
+            claim_ids=[*effects.claims],
+            passage_ids=effects.passages,
             probes=order.model_dump(mode="json", include={"probes"})["probes"],
         ),
     )
     # A key for one scope must not learn whether an erasure across the Brain reached any other.
     across = order.target == "text" or order.receipt_scopes == []
-    for scope in [None] if across or not done.scopes else sorted(done.scopes):
+    for scope in [None] if across or not effects.scopes else sorted(effects.scopes):
         audit.record(connection, brain.id, actor, f"{order.target}.erased", [order.id], scope)
 
 
@@ -168,30 +174,32 @@ def receipt_view(connection: Connection, brain: Brain, scopes: list[int] | None)
     return Visible(brain.id, scopes_named(connection, brain, scopes) if scopes else None)
 
 
-def _search(
+def _find_rewrites(
     connection: Connection,
     brain: Brain,
     order: Order,
     finder: Finder,
-    hints: Sequence[str],
-    done: Done,
+    known_texts: Sequence[str],
+    effects: Effects,
 ) -> dict[int, Rewrite]:
-    """Return the rewrites by version, and note in `done` where a value would be left over."""
+    """Return the rewrites by version, and note in `effects` where a value would be left over."""
     if not (order.cut or order.author):
         return {}
     probes = order.probes if order.target == "text" else []
-    search = WideSearch(brain.secret, probes, hints[0] if probes and hints else None)
+    search = WideSearch(brain.secret, probes, known_texts[0] if probes and known_texts else None)
     rewrites = {}
-    for version in scanning.versions_holding(connection, Visible(brain.id), order.within, hints):
+    for version in scanning.versions_holding(
+        connection, Visible(brain.id), order.within, known_texts
+    ):
         if rewrite := rewrite_of(version, order, finder):
             rewrites[version.id] = rewrite
         if probes and scanning.holds(rewrite.source if rewrite else version.source, search):
-            done.leftovers.add(version.source_id)
+            effects.leftovers.add(version.source_id)
     return rewrites
 
 
 def _left_blank(connection: Connection, brain: int, rewrites: Mapping[int, Rewrite]) -> set[UUID]:
-    """The sources of which no version has any text left."""
+    """Return the sources of which no version has any text left."""
     blank = {id_: r.version.source_id for id_, r in rewrites.items() if is_blank(r.source.text)}
     return set(blank.values()) - erasing.with_other_text(connection, brain, blank)
 
@@ -202,21 +210,21 @@ def _claims_concerned(
     order: Order,
     finder: Finder,
     rewrites: Mapping[int, Rewrite],
-    hints: Sequence[str],
-    done: Done,
+    known_texts: Sequence[str],
+    effects: Effects,
 ) -> list[Revision]:
-    """Return the revisions that may change, and add the claims that hold what is cut to `done`."""
+    """Return the revisions that may change, and add those that hold cut text to `effects`."""
     everywhere = bool(order.cut) and order.within is None
     ids = erasing.claims_of(connection, brain, [*rewrites], unplaced=everywhere)
-    values = hints if order.target == "text" else ()
+    values = known_texts if order.target == "text" else ()
     found = []
     for stored in claims.revisions(connection, brain, ids | {*order.claims}, erased_too=True):
         rewrite = rewrites.get(stored.version_id or 0)
         claim = cut_claims.without_author(stored, finder, order.id)
         if not claim.erased and cut_claims.holds(claim, rewrite, finder, values):
-            done.claims.add(claim.id)
+            effects.claims.add(claim.id)
         found.append((claim, claim is not stored or rewrite is not None))
-    return [claim for claim, changed in found if changed or claim.id in done.claims]
+    return [claim for claim, changed in found if changed or claim.id in effects.claims]
 
 
 def _cut_claims(
@@ -225,12 +233,12 @@ def _cut_claims(
     order: Order,
     found: Sequence[Revision],
     rewrites: Mapping[int, Rewrite],
-    whole: list[int],
-    done: Done,
+    erased_versions: list[int],
+    effects: Effects,
 ) -> set[UUID]:
-    """Erase the claims in `done` and move the rest. Return those whose graph edges have changed."""
-    surviving = [one for one in found if one.source_id not in done.erased]
-    in_text = {one.id for one in surviving if one.id in done.claims and one.version_id}
+    """Erase the claims in `effects` and move the rest. Return those whose graph edges changed."""
+    surviving = [one for one in found if one.source_id not in effects.erased]
+    in_text = {one.id for one in surviving if one.id in effects.claims and one.version_id}
     # A claim that is erased by its id, and was still true, has no status worth keeping.
     fallen = erasing.stale(connection, brain.id, in_text) if order.target == "claim" else in_text
     changed = []
@@ -239,11 +247,11 @@ def _cut_claims(
         if claim.id in fallen or claim.erased:
             by_author = order.author and rewrite
             claim = cut_claims.wordless(claim, MARKER if by_author else claim.author)
-        if claim.version_id or claim.id not in done.claims:
+        if claim.version_id or claim.id not in effects.claims:
             changed.append(claim)
     claims.rewrite(connection, brain, [*cut_claims.placed(changed, in_text - fallen, rewrites)])
-    dropped = erasing.drop_claims(connection, brain.id, order.id, done.claims, whole)
-    done.claims, done.scopes = dropped.erased, done.scopes | dropped.scopes
+    dropped = erasing.drop_claims(connection, brain.id, order.id, effects.claims, erased_versions)
+    effects.claims, effects.scopes = dropped.erased, effects.scopes | dropped.scopes
     return dropped.unlinked
 
 
@@ -253,7 +261,10 @@ def _rewrite(
     rewrites: Mapping[int, Rewrite],
     read: Mapping[int, tuple[set[int], str]],
 ) -> None:
-    """What was read for claims is not read again, since a cut text may seem to say more."""
+    """Store the cut versions, and queue them to be indexed again.
+
+    What was read for claims is not read again, since a cut text may seem to say more.
+    """
     for id_, one in rewrites.items():
         new = digests(one.source, one.version.written_by, brain.secret)
         erasing.rewrite(connection, brain.id, id_, one.source, new.content, new.details, new.note)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from recollect.models.erasure import ErasureRequest
 from recollect.services.access import Access
 from recollect.services.erasure import scanning
-from recollect.services.erasure.executing import Done
+from recollect.services.erasure.executing import Effects
 from recollect.store import audit, brains, keys
 from recollect.store.database import Connection
 from recollect.text.fingerprints.leftovers import WideSearch
 
 
 def what_stays(
-    connection: Connection, access: Access, request: ErasureRequest, done: Done
+    connection: Connection, access: Access, request: ErasureRequest, effects: Effects
 ) -> Iterator[str]:
     """Yield the warnings. They draw only on what the caller's key can see."""
     if not (value := request.text or request.author):
@@ -20,11 +20,11 @@ def what_stays(
     brain, visible = access.brain, access.visible(connection)
     search = WideSearch.of(brain.secret, value)
     if request.author:
-        if not (done.erased or done.rewritten or done.claims):
+        if not (effects.erased or effects.rewritten or effects.claims):
             yield "nothing has this author"
         versions = scanning.versions_holding(connection, visible, None, [value])
         naming = {one.source_id for one in versions if scanning.holds(one.source, search)}
-        if others := len(naming - done.leftovers):
+        if others := len(naming - effects.leftovers):
             yield f"the name stays in {others:,} of others' sources; erase it as text to cut it"
     scopes = access.scopes or brains.all_scopes(connection, brain.id)
     if any(map(search.finds, [brain.name, *scopes])):

@@ -33,6 +33,7 @@ class Plan:
 
 
 def fence_reach(access: Access, request: ErasureRequest) -> FenceReach:
+    """Return where the erased text is to be barred from coming back."""
     if request.fence == "brain":
         access.require_whole_brain("fencing the whole Brain")
     return request.fence or ("scope" if request.text is None else "brain")
@@ -41,6 +42,7 @@ def fence_reach(access: Access, request: ErasureRequest) -> FenceReach:
 def plan_of(
     connection: Connection, access: Access, request: ErasureRequest, settings: Settings
 ) -> Plan:
+    """Check that the caller may erase what a request names, and return what is to go."""
     visible = access.visible(connection)
     if request.text is not None:
         access.require_whole_brain("erasing a value")

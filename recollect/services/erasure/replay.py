@@ -101,7 +101,7 @@ def _again(
 ) -> bool:
     """Whether anything was left to erase."""
     done = executing.remove(connection, brain, order, secret=secret)
-    executing.record(connection, brain, order, done, root, actor)
+    executing.record_receipt(connection, brain, order, done, root, actor)
     return bool(done.touched or done.claims)
 
 

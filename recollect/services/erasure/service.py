@@ -10,7 +10,7 @@ from recollect.models.erasure import ErasureRequest, FenceReach, Receipt
 from recollect.models.journal import Entry, NewFence, Order, Outcome
 from recollect.services.access import Access
 from recollect.services.erasure import executing, notices, sentence_fences
-from recollect.services.erasure.executing import Done
+from recollect.services.erasure.executing import Effects
 from recollect.services.erasure.planning import Plan, fence_reach, plan_of
 from recollect.services.erasure.receipts import read_receipt, receipt_from
 from recollect.services.process.runtime import Runtime
@@ -34,7 +34,10 @@ class _Preview(Exception):
 
 
 def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
-    """A dry run does everything and rolls it back, so that its counts are exact."""
+    """Erase what a request names, here and in each Brain with a copy, and return the receipt.
+
+    A dry run does everything and rolls it back, so that its counts are exact.
+    """
     reach, erasure = fence_reach(access, request), uuid4()
 
     def work(connection: Connection, locks: Locks) -> list[str]:
@@ -42,15 +45,15 @@ def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
         plan = plan_of(connection, locked, request, runtime.settings)
         gone_before = erasing.tombstones_in(connection, locked.brain.id, plan.scope)
         entry = Entry(id=erasure, actor=access.member)
-        done = _carry_out(connection, locked.brain, plan, reach, entry)
-        copies = _lock_copies(connection, locks, locked.brain, {*gone_before, *done.touched})
-        for brain, copy_plan in _for_copies(connection, plan, done, copies):
+        effects = _carry_out(connection, locked.brain, plan, reach, entry)
+        copies = _lock_copies(connection, locks, locked.brain, {*gone_before, *effects.touched})
+        for brain, copy_plan in _plans_for_copies(connection, plan, effects, copies):
             with as_tenant(connection, brain.id):
                 _carry_out(connection, brain, copy_plan, _copy_reach(reach), entry)
-        warnings = list(notices.what_stays(connection, locked, request, done))
+        warnings = list(notices.what_stays(connection, locked, request, effects))
         if request.dry_run:
             raise _Preview(
-                _with(receipt_from(receipts.family(connection, erasure), None), warnings)
+                _with_warnings(receipt_from(receipts.family(connection, erasure), None), warnings)
             )
         # Before the commit: an entry without its erasure is carried out at the next start.
         runtime.journal.append(entry)
@@ -63,11 +66,11 @@ def erase(runtime: Runtime, access: Access, request: ErasureRequest) -> Receipt:
     except _Preview as preview:
         return preview.receipt
     runtime.forget(access.brain.uid)
-    return _with(_once_confirmed(runtime, access, erasure), warnings)
+    return _with_warnings(_await_receipt(runtime, access, erasure), warnings)
 
 
 def delete_brain(runtime: Runtime, access: Access) -> None:
-    """Copies that it shared stay where they are, as other Brains' own."""
+    """Delete a Brain. Copies that it shared stay where they are, as other Brains' own."""
     access.require_whole_brain("deleting a Brain")
     with runtime.database.transaction(access.brain.id) as connection:
         brains.lock(connection, access.brain.id)
@@ -80,12 +83,12 @@ def delete_brain(runtime: Runtime, access: Access) -> None:
         announce_erasure(connection, access.brain.uid)
 
 
-def _with(receipt: Receipt, warnings: list[str]) -> Receipt:
+def _with_warnings(receipt: Receipt, warnings: list[str]) -> Receipt:
     return receipt.model_copy(update={"warnings": [*receipt.warnings, *warnings]})
 
 
-def _once_confirmed(runtime: Runtime, access: Access, erasure: UUID) -> Receipt:
-    """Wait a moment for the graph, unless it is down."""
+def _await_receipt(runtime: Runtime, access: Access, erasure: UUID) -> Receipt:
+    """Return the receipt once the graph has caught up, is down, or has taken too long."""
     deadline = time.monotonic() + _GRAPH_WAIT_S
     while True:
         receipt = read_receipt(runtime, access, erasure)
@@ -96,30 +99,32 @@ def _once_confirmed(runtime: Runtime, access: Access, erasure: UUID) -> Receipt:
 
 def _carry_out(
     connection: Connection, brain: Brain, plan: Plan, reach: FenceReach, entry: Entry
-) -> Done:
+) -> Effects:
+    """Turn a plan into an order, carry it out in one Brain, and add it to the journal entry."""
     order = _order(connection, brain, plan, uuid4() if plan.is_copy else entry.id)
     # In a Brain that holds a copy, fencing the value itself would bar words that are its own.
     by_value = plan.target == "text" and not plan.is_copy
     sentences = {}
     if reach != "none" and not by_value:
         sentences = sentence_fences.to_be_erased(connection, brain, order, plan.clauses)
-    done = executing.remove(connection, brain, order, plan.cut)
+    effects = executing.remove(connection, brain, order, plan.cut)
     if by_value:
-        order.fenced = _value_fences(connection, brain, order, reach, done)
+        order.fenced = _value_fences(connection, brain, order, reach, effects)
     else:
         everywhere = reach == "brain"
         order.fenced = sentence_fences.fences_for(
             connection, brain, sentences, everywhere=everywhere
         )
     order.outcome = Outcome(
-        erased=[*done.erased], rewritten=[*done.rewritten], claims=[*done.claims]
+        erased=[*effects.erased], rewritten=[*effects.rewritten], claims=[*effects.claims]
     )
-    executing.record(connection, brain, order, done, entry.id, entry.actor)
+    executing.record_receipt(connection, brain, order, effects, entry.id, entry.actor)
     entry.orders.append(order)
-    return done
+    return effects
 
 
 def _order(connection: Connection, brain: Brain, plan: Plan, id_: UUID) -> Order:
+    """Return a plan with ids, hashes and fingerprints in place of its words."""
     maker, hasher = Fingerprints(brain.secret), Hasher(brain.secret)
     spelt = maker.of_value if plan.target == "text" else maker.of_tokens
     sought = plan.cut[0] if plan.target == "text" else plan.author
@@ -144,13 +149,15 @@ def _order(connection: Connection, brain: Brain, plan: Plan, id_: UUID) -> Order
 
 
 def _value_fences(
-    connection: Connection, brain: Brain, order: Order, reach: FenceReach, done: Done
+    connection: Connection, brain: Brain, order: Order, reach: FenceReach, effects: Effects
 ) -> list[NewFence]:
     if reach == "brain":
         return [NewFence(fingerprints=order.cut, scopes=None)]
-    if reach == "none" or not done.scopes:
+    if reach == "none" or not effects.scopes:
         return []
-    names = [n for n, id_ in brains.all_scopes(connection, brain.id).items() if id_ in done.scopes]
+    names = [
+        n for n, id_ in brains.all_scopes(connection, brain.id).items() if id_ in effects.scopes
+    ]
     return [
         NewFence(fingerprints=order.cut, scopes=sorted(map(Hasher(brain.secret).entity, names)))
     ]
@@ -173,13 +180,13 @@ def _lock_copies(
         locks.add(holders)
 
 
-def _for_copies(
-    connection: Connection, plan: Plan, done: Done, copies: list[tuple[UUID, int, UUID]]
+def _plans_for_copies(
+    connection: Connection, plan: Plan, effects: Effects, copies: list[tuple[UUID, int, UUID]]
 ) -> Iterator[tuple[Brain, Plan]]:
     whole: dict[int, list[UUID]] = defaultdict(list)
     part: dict[int, list[UUID]] = defaultdict(list)
     for original, holder, copy in copies:
-        (part if original in done.rewritten else whole)[holder].append(copy)
+        (part if original in effects.rewritten else whole)[holder].append(copy)
     for id_ in sorted(whole.keys() | part.keys()):
         with as_tenant(connection, id_):
             other = brains.by_id(connection, id_)

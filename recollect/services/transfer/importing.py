@@ -21,7 +21,7 @@ from recollect.services.access import Access
 from recollect.services.erasure.replay import replay_onto
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.documents import declares, index_references
-from recollect.services.write.fencing import fenced
+from recollect.services.write.fencing import without_erased_text
 from recollect.services.write.gate import index_jobs
 from recollect.services.write.screening import screen, too_large
 from recollect.services.write.versioning import digests
@@ -170,7 +170,7 @@ class _Importer:
 
     def _through_gate(self, source: SourceInput, name: str) -> SourceInput:
         screened, warnings = screen(source, self._runtime.settings, name, imported=True)
-        (clean,) = fenced(self._connection, self._brain, [screened])
+        (clean,) = without_erased_text(self._connection, self._brain, [screened])
         warnings += ["erased text was cut"] if clean != screened else []
         self._warnings |= dict.fromkeys(f"{name}: {warning}" for warning in warnings)
         return clean

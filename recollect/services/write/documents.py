@@ -11,12 +11,12 @@ from typing import Any
 from uuid import UUID
 
 from recollect.models.sources import SourceInput
-from recollect.services.write.replacing import Replacing
+from recollect.services.write.replacing import ReplacementEditor
 from recollect.store import brains, documents
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.documents import Document
-from recollect.store.replacements import Party, Stored
+from recollect.store.replacements import NewestVersion, StoredReplacement
 from recollect.text.decision_records import LONGEST_READ
 from recollect.text.document_names import Reference, names_meant, names_of
 from recollect.text.document_status import OwnStatus, may_declare, own_status
@@ -28,7 +28,7 @@ _ENDED = "its status, or a later document's, says it is out of date; current rec
 
 
 def follow_write(
-    replacing: Replacing, written: Sequence[tuple[SourceInput, UUID, int]]
+    editor: ReplacementEditor, written: Sequence[tuple[SourceInput, UUID, int]]
 ) -> dict[UUID, list[str]]:
     """Apply the statuses that these sources bear on, and return what to tell their writer.
 
@@ -38,25 +38,25 @@ def follow_write(
     for source, id_, version in written:
         if source.kind == "document" or version > 1:
             by_scope[source.scope].append((source, id_, version))
-    notes: dict[UUID, list[str]] = defaultdict(list)
+    warnings: dict[UUID, list[str]] = defaultdict(list)
     for name, group in by_scope.items():
         paths = {id_: _path(source.metadata, source.key) for source, id_, _ in group}
         declaring = {id_ for source, id_, _ in group if declares(source)}
         if declaring or any(paths.values()):
-            scope = brains.scope_ids(replacing.connection, replacing.brain, [name])[name]
-            for made in _review(replacing, scope, paths, declaring):
+            scope = brains.scope_ids(editor.connection, editor.brain, [name])[name]
+            for made in _review(editor, scope, paths, declaring):
                 if made.earlier in paths:
-                    notes[made.earlier] = [_ENDED]
+                    warnings[made.earlier] = [_ENDED]
                 elif made.later and made.later in paths:
-                    notes[made.later].append(f"its status supersedes the source {made.earlier}")
-    return notes
+                    warnings[made.later].append(f"its status supersedes the source {made.earlier}")
+    return warnings
 
 
-def follow_deletion(replacing: Replacing, source: UUID) -> None:
+def follow_deletion(editor: ReplacementEditor, source: UUID) -> None:
     """Apply the statuses that bear on a source, now that it has been deleted or restored."""
-    (document,) = documents.read(replacing.connection, replacing.brain, [source], 1)
+    (document,) = documents.read(editor.connection, editor.brain, [source], 1)
     if document.kind == "document":
-        _review(replacing, document.scope_id, {source: document.path}, ())
+        _review(editor, document.scope_id, {source: document.path}, ())
 
 
 def declares(source: SourceInput) -> bool:
@@ -73,10 +73,10 @@ def index_references(connection: Connection, brain: Brain, ids: Collection[UUID]
 
 
 def _review(
-    replacing: Replacing, scope: int, changed: Mapping[UUID, str], declaring: Collection[UUID]
-) -> list[Stored]:
+    editor: ReplacementEditor, scope: int, changed: Mapping[UUID, str], declaring: Collection[UUID]
+) -> list[StoredReplacement]:
     """Review the documents that some changed ones concern, and return the new replacements."""
-    connection, brain = replacing.connection, replacing.access.brain
+    connection, brain = editor.connection, editor.access.brain
     hasher = Hasher(brain.secret)
     names = [hasher.entity(name) for path in changed.values() if path for name in names_of(path)]
     ids = {*declaring, *documents.referring_among(connection, brain.id, changed)}
@@ -87,12 +87,12 @@ def _review(
     statuses = [(one, _status_of(one)) for one in found]
     wanted = {name for pair in statuses for name in _index(connection, brain, *pair)}
     folders = {name.rpartition("/")[0] for name in wanted}
-    resolver = _Resolver(replacing, documents.paths(connection, brain.id, scope, folders))
+    resolver = _Resolver(editor, documents.paths(connection, brain.id, scope, folders))
     return [
         made
         for document, status in statuses
         for made in _align(
-            replacing,
+            editor,
             document.id,
             resolver.pairs(document, status),
             rewritten=document.id in changed,
@@ -103,8 +103,8 @@ def _review(
 class _Resolver:
     """Finds the documents that a status refers to."""
 
-    def __init__(self, replacing: Replacing, paths: Mapping[UUID, str]) -> None:
-        self._connection, self._brain = replacing.connection, replacing.brain
+    def __init__(self, editor: ReplacementEditor, paths: Mapping[UUID, str]) -> None:
+        self._connection, self._brain = editor.connection, editor.brain
         self._by_name: dict[str, list[UUID]] = defaultdict(list)
         for id_, path in paths.items():
             for name in names_of(path):
@@ -144,51 +144,53 @@ class _Resolver:
 
 
 def _align(
-    replacing: Replacing, document: UUID, pairs: Sequence[Pair], *, rewritten: bool
-) -> list[Stored]:
+    editor: ReplacementEditor, document: UUID, pairs: Sequence[Pair], *, rewritten: bool
+) -> list[StoredReplacement]:
     """Bring a document's replacements into line with what it says, and return the new ones."""
-    own = replacing.party(document)
+    own = editor.newest_version(document)
     assert own is not None, "it has just been read"
     if own.lifecycle == "deleted":
         if own.ended:
             return []
         pairs = []
-    known = [one for one in replacing.involving(document) if one.kind == "document"]
+    known = [one for one in editor.involving(document) if one.kind == "document"]
     stated = {(r.earlier, r.later): r for r in known if r.stated_in == document and not r.ended_at}
     dropped = [one for pair, one in stated.items() if pair not in pairs]
     # An erasure changes no status, and must break no chain.
-    replacing.withdraw(
-        [one for one in dropped if not (not rewritten and _has_erased_side(replacing, one))]
+    editor.withdraw(
+        [one for one in dropped if not (not rewritten and _has_erased_side(editor, one))]
     )
     made = []
     for ids in pairs:
-        earlier, later = (replacing.party(id_) if id_ else None for id_ in ids)
+        earlier, later = (editor.newest_version(id_) if id_ else None for id_ in ids)
         assert earlier is not None, "it has just been found"
-        if _was_overruled(replacing, earlier, later):
+        if _was_overruled(editor, earlier, later):
             continue
-        moment, old = _moment(replacing, earlier, later, document), stated.get(ids)
-        if old and not (later and later.occurred_at and old.effective_at != moment < replacing.at):
-            replacing.extend([old], earlier.version)
+        moment, old = _moment(editor, earlier, later, document), stated.get(ids)
+        if old and not (later and later.occurred_at and old.effective_at != moment < editor.at):
+            editor.extend([old], earlier.version)
             continue
-        replacing.withdraw([old] if old else [])
-        if later and earlier.id in replacing.successors(later.id):
+        editor.withdraw([old] if old else [])
+        if later and earlier.id in editor.successors(later.id):
             if earlier.id != document:
                 continue
             later = None
-        new = replacing.draft("document", earlier, later.id if later else None, moment, document)
-        replacing.add([new])
+        new = editor.draft("document", earlier, later.id if later else None, moment, document)
+        editor.add([new])
         made += [] if earlier.ended else [new]
     return made
 
 
-def _has_erased_side(replacing: Replacing, one: Stored) -> bool:
-    return any(id_ and not replacing.party(id_) for id_ in (one.earlier, one.later))
+def _has_erased_side(editor: ReplacementEditor, one: StoredReplacement) -> bool:
+    return any(id_ and not editor.newest_version(id_) for id_ in (one.earlier, one.later))
 
 
-def _was_overruled(replacing: Replacing, earlier: Party, later: Party | None) -> bool:
+def _was_overruled(
+    editor: ReplacementEditor, earlier: NewestVersion, later: NewestVersion | None
+) -> bool:
     """Whether someone has undone this change, or has chosen to keep the two documents."""
     other = later.id if later else None
-    for one in replacing.involving(earlier.id):
+    for one in editor.involving(earlier.id):
         if one.kind == "kept" and one.stands and other in (one.earlier, one.later):
             return True
         undone = one.kind == "document" and one.undone_by and one.earlier == earlier.id
@@ -197,11 +199,13 @@ def _was_overruled(replacing: Replacing, earlier: Party, later: Party | None) ->
     return False
 
 
-def _moment(replacing: Replacing, earlier: Party, later: Party | None, stated_in: UUID) -> datetime:
+def _moment(
+    editor: ReplacementEditor, earlier: NewestVersion, later: NewestVersion | None, stated_in: UUID
+) -> datetime:
     """Return when a change took effect. A document that says it has ended has done so by now."""
     if later is None:
-        return replacing.at
-    return min(later.said_at, replacing.at) if stated_in == earlier.id else later.said_at
+        return editor.at
+    return min(later.said_at, editor.at) if stated_in == earlier.id else later.said_at
 
 
 def _index(connection: Connection, brain: Brain, document: Document, status: OwnStatus) -> set[str]:

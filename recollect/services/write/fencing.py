@@ -12,10 +12,10 @@ from recollect.text.fingerprints.matching import Finder, Fingerprint, Fingerprin
 from recollect.text.hashing import Hasher
 
 
-def fenced(
+def without_erased_text(
     connection: Connection, brain: Brain, sources: Sequence[SourceInput]
 ) -> list[SourceInput]:
-    """The sources without erased text. Needs the Brain's lock, or an erasure could slip past."""
+    """Cut from each source what a fence bars. Needs the Brain's lock, lest an erasure slip past."""
     if not (forms := fences.forms(connection, brain.id)):
         return list(sources)
     maker, hasher = Fingerprints(brain.secret), Hasher(brain.secret)

@@ -9,8 +9,8 @@ from recollect.models.sources import SourceInput, WriteResult
 from recollect.services.access import Access
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.cutting import is_blank
-from recollect.services.write.declaring import Declaring
-from recollect.services.write.fencing import fenced
+from recollect.services.write.declaring import Declarations
+from recollect.services.write.fencing import without_erased_text
 from recollect.services.write.screening import screen, too_large
 from recollect.services.write.versioning import KnownSources, Verdict, digests
 from recollect.store import audit, brains, jobs
@@ -31,10 +31,10 @@ def write_sources(
         raise too_large("sources", "items", runtime.settings, "max_request_sources")
     clean, warnings = [], []
     for index, source in enumerate(sources):
-        screened, notes = screen(source, runtime.settings, f"sources[{index}]")
+        screened, warned = screen(source, runtime.settings, f"sources[{index}]")
         access.require_scopes([source.scope], f"sources[{index}].scope: ")
         clean.append(screened)
-        warnings.append(notes)
+        warnings.append(warned)
     with runtime.database.transaction(access.brain.id) as connection:
         access = access.locked(connection)
         return store_screened(connection, access, clean, now(connection), warnings)
@@ -46,53 +46,58 @@ def store_screened(
     sources: list[SourceInput],
     at: datetime,
     warnings: Sequence[list[str]],
-    onto: stored.Head | None = None,
+    new_version_of: stored.Head | None = None,
 ) -> list[WriteResult]:
-    """The gate's second half, for callers that screen first and hold the Brain's lock."""
-    cut = fenced(connection, access.brain, sources)
+    """Store sources that have been screened. Needs the Brain's lock.
+
+    `new_version_of` names the source that they are a new version of, if no key does.
+    """
+    cut = without_erased_text(connection, access.brain, sources)
     empty = [
         new.text != old.text and is_blank(new.text) for new, old in zip(cut, sources, strict=True)
     ]
     kept = [source for source, gone in zip(cut, empty, strict=True) if not gone]
-    declaring = Declaring(connection, access, at)
-    declaring.check(sources)
-    verdicts = _store(connection, access, kept, at, onto, declaring)
-    written = iter(declaring.record(kept, verdicts))
+    declarations = Declarations(connection, access, at)
+    declarations.check(sources)
+    verdicts = _store_versions(connection, access, kept, at, new_version_of, declarations)
+    written = iter(declarations.record(kept, verdicts))
     results = []
-    for old, new, gone, notes in zip(sources, cut, empty, warnings, strict=True):
-        notes = notes if new == old else [*notes, _FENCED]
-        nothing = WriteResult(id=None, key=None, version=None, outcome="fenced", warnings=notes)
-        results.append(nothing if gone else _after(notes, next(written)))
+    for old, new, gone, warned in zip(sources, cut, empty, warnings, strict=True):
+        warned = warned if new == old else [*warned, _FENCED]
+        nothing = WriteResult(id=None, key=None, version=None, outcome="fenced", warnings=warned)
+        results.append(nothing if gone else _with_warnings(warned, next(written)))
     return results
 
 
-def _after(notes: list[str], result: WriteResult) -> WriteResult:
-    return result.model_copy(update={"warnings": [*notes, *result.warnings]}) if notes else result
+def _with_warnings(warned: list[str], result: WriteResult) -> WriteResult:
+    if not warned:
+        return result
+    return result.model_copy(update={"warnings": [*warned, *result.warnings]})
 
 
-def _store(
+def _store_versions(
     connection: Connection,
     access: Access,
     sources: list[SourceInput],
     at: datetime,
-    onto: stored.Head | None,
-    declaring: Declaring,
+    new_version_of: stored.Head | None,
+    declarations: Declarations,
 ) -> list[Verdict]:
     brain = access.brain
-    prints = [digests(source, access.member, brain.secret) for source in sources]
+    all_digests = [digests(source, access.member, brain.secret) for source in sources]
     scopes = brains.ensure_scopes(connection, brain.id, {source.scope for source in sources})
-    keys = [key for new in prints for key in (new.key, new.cut_key) if key]
-    contents = [new.content for new in prints if not new.key]
+    keys = [key for new in all_digests for key in (new.key, new.cut_key) if key]
+    contents = [new.content for new in all_digests if not new.key]
     known = KnownSources(stored.heads(connection, brain.id, keys, contents))
     verdicts = [
-        known.put(source, new, onto, declaring.says_again)
-        for source, new in zip(sources, prints, strict=True)
+        known.classify(source, new, new_version_of, declarations.says_again)
+        for source, new in zip(sources, all_digests, strict=True)
     ]
 
     versions = []
     pins: dict[UUID, bool] = {}
     events: dict[tuple[int, str], list[UUID]] = defaultdict(list)
-    for source, new, verdict in zip(sources, prints, verdicts, strict=True):
+    for source, new, verdict in zip(sources, all_digests, verdicts, strict=True):
         head = verdict.head
         if verdict.new_version:
             versions.append(stored.NewVersion(head, scopes[source.scope], source, new.note))
@@ -102,8 +107,8 @@ def _store(
         if verdict.outcome != "unchanged":
             events[scopes[source.scope], verdict.outcome].append(head.id)
     if versions:
-        arrivals = stored.add_versions(connection, brain.id, access.member, versions, at)
-        texts = [(a, v.scope_id, v.source.text) for a, v in zip(arrivals, versions, strict=True)]
+        version_ids = stored.add_versions(connection, brain.id, access.member, versions, at)
+        texts = [(a, v.scope_id, v.source.text) for a, v in zip(version_ids, versions, strict=True)]
         jobs.enqueue(connection, brain.id, index_jobs(texts))
     for source_id, pinned in pins.items():
         stored.set_pinned(connection, brain.id, source_id, pinned)
@@ -115,7 +120,7 @@ def _store(
 def index_jobs(
     versions: Sequence[tuple[int, int, str]], *, bulk: bool = False
 ) -> list[jobs.NewJob]:
-    """For versions given as id, scope and text."""
+    """Return the jobs that index some versions, each given as its id, scope id and text."""
     bulk = bulk or sum(len(text) for _, _, text in versions) > _SMALL_WRITE_CHARS
     return [
         jobs.NewJob("index", version, scope, bulk, min(len(text), PART_CHARS), part)

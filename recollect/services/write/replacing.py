@@ -11,7 +11,7 @@ from recollect.services.access import Access
 from recollect.store import audit, replacements
 from recollect.store.database import Connection
 from recollect.store.eligibility import Visible
-from recollect.store.replacements import Party, Stored
+from recollect.store.replacements import NewestVersion, StoredReplacement
 
 _END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _ACTIONS: dict[ReplacementKind, str] = {
@@ -23,7 +23,7 @@ _ACTIONS: dict[ReplacementKind, str] = {
 
 
 @dataclass(frozen=True)
-class Replacing:
+class ReplacementEditor:
     """One member's changes at one moment, made under the Brain's lock."""
 
     connection: Connection
@@ -34,14 +34,16 @@ class Replacing:
     def brain(self) -> int:
         return self.access.brain.id
 
-    def party(self, source: UUID) -> Party | None:
+    def newest_version(self, source: UUID) -> NewestVersion | None:
         """Return a source's newest version. The caller has checked that the member may see it."""
-        return replacements.parties(self.connection, Visible(self.brain), [source]).get(source)
+        return replacements.newest_versions(self.connection, Visible(self.brain), [source]).get(
+            source
+        )
 
-    def involving(self, source: UUID) -> list[Stored]:
+    def involving(self, source: UUID) -> list[StoredReplacement]:
         return replacements.involving(self.connection, self.brain, source)
 
-    def standing_on(self, source: UUID) -> list[Stored]:
+    def standing_on(self, source: UUID) -> list[StoredReplacement]:
         """Return what has ended a source's newest version, or will."""
         found = self.involving(source)
         return [one for one in found if one.stands and one.earlier == source and one.kind != "kept"]
@@ -54,13 +56,13 @@ class Replacing:
     def draft(
         self,
         kind: ReplacementKind,
-        earlier: Party,
+        earlier: NewestVersion,
         later: UUID | None,
         effective_at: datetime,
         stated_in: UUID | None = None,
-    ) -> Stored:
+    ) -> StoredReplacement:
         """Return a replacement that is not stored yet."""
-        return Stored(
+        return StoredReplacement(
             id=uuid4(),
             kind=kind,
             scope_id=earlier.scope_id,
@@ -73,27 +75,27 @@ class Replacing:
             decided_by=self.access.member,
         )
 
-    def add(self, new: Sequence[Stored]) -> None:
+    def add(self, new: Sequence[StoredReplacement]) -> None:
         if new:
             replacements.add(self.connection, self.brain, new)
         for one in new:
             ids = [one.id, one.earlier, *filter(None, [one.later])]
             self._audit(_ACTIONS[one.kind], ids, one.scope_id)
 
-    def extend(self, old: Collection[Stored], version: int) -> None:
+    def extend(self, old: Collection[StoredReplacement], version: int) -> None:
         """Have replacements cover a newer version of their earlier source."""
         if ids := [one.id for one in old if one.earlier_version < version]:
             replacements.extend(self.connection, self.brain, ids, version)
 
-    def undo(self, old: Collection[Stored]) -> None:
+    def undo(self, old: Collection[StoredReplacement]) -> None:
         """End replacements by the member's choice, which a repeated write does not reverse."""
         self._end(old, "replacement.undone", self.access.member)
 
-    def withdraw(self, old: Collection[Stored]) -> None:
+    def withdraw(self, old: Collection[StoredReplacement]) -> None:
         """End replacements whose grounds have gone."""
         self._end(old, "replacement.withdrawn", None)
 
-    def set_expiry(self, source: Party, moment: datetime | None) -> bool:
+    def set_expiry(self, source: NewestVersion, moment: datetime | None) -> bool:
         """Set, move or remove a source's expiry, and return whether that changed anything."""
         old = [one for one in self.standing_on(source.id) if one.kind == "expiry"]
         if [one.effective_at for one in old] == [*filter(None, [moment])]:
@@ -103,7 +105,7 @@ class Replacing:
             self.add([self.draft("expiry", source, None, moment)])
         return True
 
-    def _end(self, old: Collection[Stored], action: str, undone_by: str | None) -> None:
+    def _end(self, old: Collection[StoredReplacement], action: str, undone_by: str | None) -> None:
         by_scope = defaultdict(list)
         for one in old:
             by_scope[one.scope_id].append(one.id)

@@ -76,7 +76,7 @@ def digests(source: SourceInput, writer: str, secret: bytes) -> Digests:
 
 
 def note_digest(text: str, secret: bytes) -> bytes:
-    """Equal for texts that differ only in case and spacing."""
+    """Return a digest that texts share if they differ only in case and spacing."""
     plain = " ".join(normalised("NFKC", text).casefold().split())
     return hmac.digest(secret, _IDLE_SPACE.sub("", plain).encode(), "sha256")
 
@@ -89,20 +89,23 @@ class KnownSources:
         self._by_key = {head.key_digest: head.id for head in self._heads.values()}
         self._by_content = {head.content_digest: head.id for head in reversed(self._heads.values())}
 
-    def put(
+    def classify(
         self,
         source: SourceInput,
         new: Digests,
-        onto: Head | None,
+        new_version_of: Head | None,
         says_again: Callable[[SourceInput, Head], bool],
     ) -> Verdict:
-        """`onto` names the source to make a new version of, whether or not it has a key.
+        """Say whether a source is new, a new version or a repeat, and remember it for the batch.
 
+        `new_version_of` names the source to make a new version of, whether or not it has a key.
         `says_again` tells whether a repeat is a new statement, which needs a version of its own.
         """
-        old = onto or self._find(source, new)
+        old = new_version_of or self._find(source, new)
         again = old is not None and old.content_digest == new.content and says_again(source, old)
-        verdict = self._judge(source, new, old, addressed=bool(onto or new.key), again=again)
+        verdict = self._judge(
+            source, new, old, addressed=bool(new_version_of or new.key), again=again
+        )
         head = verdict.head
         self._heads[head.id] = head
         self._by_key[head.key_digest] = self._by_content[head.content_digest] = head.id
