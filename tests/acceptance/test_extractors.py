@@ -231,6 +231,28 @@ def test_a_switch_back_in_mid_reading_discards_that_reading(brain, site):
     assert claims(brain) == before
 
 
+def test_a_rebuild_in_mid_reading_finishes_it(brain, site):
+    sources = notes(brain, "Wait here.", BERLIN, LISBON)
+    with held(site) as arrival:
+        choose(brain, "plain").raise_for_status()
+        arrival()
+        brain.post("maintenance")
+    brain.settle()
+    assert brain.get("status")["reading"] == {"extractor": "plain/1", "read": 3, "to_reread": 0}
+    assert (readers(brain), statuses(brain, sources[1])) == ({"plain"}, ["superseded"])
+
+
+def test_an_undo_survives_an_edit_under_an_extractor_that_finds_nothing(brain):
+    berlin, _ = notes(brain, BERLIN, key="k") + notes(brain, LISBON)
+    twin, _ = notes(brain, BERLIN, key="k", scope="twin") + notes(brain, LISBON, scope="twin")
+    brain.post(f"decisions/{history(brain, berlin)['decisions'][0]['id']}/undo")
+    switch(brain, "blind")
+    for scope in ("default", "twin"):
+        notes(brain, f"Bring snacks. {BERLIN}", key="k", scope=scope)
+    switch(brain, "english")
+    assert statuses(brain, berlin, twin) == ["current", "partly_superseded"]
+
+
 def test_what_is_erased_while_an_extractor_holds_it_does_not_come_back(host, brain, site):
     doomed, *_ = notes(
         brain,

@@ -84,6 +84,17 @@ def test_the_wide_fences_of_the_first_release_can_be_found_and_lifted(server):
     assert [one["outcome"] for one in put(brain, ERASED, "Quillfeather")] == ["created", "fenced"]
 
 
+@pytest.mark.parametrize(
+    ("later", "status"), [("I moved to Oslo.", "superseded"), ("I visited Oslo.", "current")]
+)
+def test_a_first_release_claim_that_cannot_be_read_again_is_still_replaced(server, later, status):
+    content = (RELEASED / "0.1.0/export.jsonl").read_bytes()
+    brain = imported(server, content.replace(b"I moved to Lisbon.", b"I moved to Lisbon. [erased]"))
+    notes(brain, later)
+    (claim,) = [one for one in brain.get("claims")["items"] if one["value"] == "Lisbon"]
+    assert (claim["extractor"], claim["status"]) == ("english/1", status)
+
+
 @releases
 def test_its_export(brain, release):
     content = (release / "export.jsonl").read_bytes()
