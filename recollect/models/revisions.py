@@ -38,8 +38,13 @@ class Revision:
     replaced_at: datetime | None = None
     corrected: bool = False
     source_id: UUID | None = None
-    text_replaced: bool = False
+    text_replaced_at: datetime | None = None
+    """When its source got a newer version."""
     source_deleted: bool = False
+
+    @property
+    def text_replaced(self) -> bool:
+        return self.text_replaced_at is not None
 
     @property
     def reviewed(self) -> bool:

@@ -22,13 +22,16 @@ class Assertion:
     source: str
     origin: Origin
     deleted: bool = False
+    recorded_at: datetime | None = None
+    until: datetime | None = None
+    """If set, it wins nothing, and loses only to claims that were recorded before then."""
 
     @classmethod
     def of(cls, claim: Revision) -> Self:
         author = claim.pseudonym or claim.author.casefold()
         when = claim.said_at, claim.dated, claim.arrival
         where = str(claim.version_id), claim.origin, claim.source_deleted
-        return cls(str(claim.id), claim.content, author, *when, *where)
+        return cls(str(claim.id), claim.content, author, *when, *where, claim.recorded_at)
 
     @cached_property
     def keys(self) -> LookupKeys:

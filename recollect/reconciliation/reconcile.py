@@ -169,7 +169,7 @@ class _Ledger:
 
     def record(self, winner: Assertion, loser: Assertion, decision: Decision) -> None:
         """Record that one claim has lost to another. A deleted source holds nothing down."""
-        if winner.deleted:
+        if winner.deleted or winner.until:
             return
         losses = self._winners[loser.id]
         losses.append((winner, decision))
@@ -196,6 +196,8 @@ def _by_section(conflicts: list[_Rival]) -> list[_Rival]:
 
 def _comparable(earlier: Assertion, later: Assertion) -> bool:
     if earlier.origin == later.origin and later.origin in ("document", "stated"):
+        return False
+    if later.until or (earlier.until and (later.recorded_at or later.said_at) >= earlier.until):
         return False
     if earlier.source != later.source:
         return True

@@ -1,7 +1,7 @@
 """From claims and the decisions on record to the decisions to add and to withdraw."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -109,6 +109,7 @@ def _reconcile_again(
         return set() if claim in unsettled else groups.rivals(claim) - unsettled
 
     weighed = [assertions[id_] for id_ in voices if id_ not in silenced]
+    weighed += _edited_since(change, [one for id_, one in claims.items() if id_ not in voices])
     again = reconcile(weighed, comparison, given, decided=decided, disputed=disputed)
     found = {_pair(one): one for one in [*again, *barred]}
     recorded = {*map(_pair, standing)}
@@ -134,6 +135,20 @@ def _reconcile_again(
         if is_open(one) and one.loser in voices and has_lapsed(one)
     }
     return sorted(new, key=lambda one: (place[one.winner], place[one.loser])), lapsed
+
+
+def _edited_since(change: ChangeSet, voiceless: Sequence[Revision]) -> Iterator[Assertion]:
+    """Yield the claims of old versions that were still current when a trigger was written.
+
+    The trigger is read late, and must beat them as it would have then. Otherwise the next version
+    would not count as a repeat, and an edit elsewhere in it would bring a stale fact back.
+    """
+    since = min(one.recorded_at for one in change.revisions if one.id in change.triggers)
+    undone = {one.loser for one in change.decisions if one.undone_by}
+    for claim in voiceless:
+        until = claim.text_replaced_at
+        if until and until > since and claim.state == "accepted" and claim.id not in undone:
+            yield replace(Assertion.of(claim), until=until)
 
 
 def _by_people(change: ChangeSet) -> list[Decision]:

@@ -170,7 +170,7 @@ def revisions(
     """Return every revision of these claims, each claim's oldest first."""
     query = f"""
         SELECT {_LOADED}, r.statement, r.extractor,
-            v.source_id, v.replaced_at IS NOT NULL AS text_replaced, EXISTS (
+            v.source_id, v.replaced_at AS text_replaced_at, EXISTS (
                 SELECT FROM sources
                 WHERE brain_id = r.brain_id AND id = v.source_id AND lifecycle = 'deleted' OFFSET 0
             ) AS source_deleted

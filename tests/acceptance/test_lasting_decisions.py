@@ -7,7 +7,7 @@ import pytest
 
 from recollect.store.reading import replaced_winners
 from recollect_api.local.postgres import LocalPostgres
-from tests.support import erase, notes, put, statuses, texts
+from tests.support import erase, notes, put, sql, statuses, texts, trigger
 
 BERLIN, LISBON = "I live in Berlin.", "I moved to Lisbon."
 MONDAY, FRIDAY = "The cutover is on Monday.", "The cutover is on Friday."
@@ -101,6 +101,29 @@ def test_a_resolution_survives_edits_elsewhere_in_either_source(brain, edited, k
         days = zip(sources, ("Monday", "Friday"), strict=True)
         assert [status_of(brain, *one) for one in days] == expected
         assert len(brain.get("disputes")["items"]) == (keep is None)
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [((0, 1, 2), ["Lisbon"]), ((0, 2, 1), ["Lisbon"]), ((1, 0, 2), ["Berlin"])],
+)
+def test_an_edit_revives_nothing_however_late_the_worker_is(server, order, expected):
+    writes = [{"text": BERLIN, "key": "k"}, {"text": LISBON}]
+    writes += [{"text": f"Bring snacks. {BERLIN}", "key": "k"}]
+    prompt, late = server.brain(), server.brain()
+    for at in order:
+        put(prompt, writes[at], kind="note")
+    with trigger(server, "INSERT ON jobs", "NEW.run_at := 'infinity'; RETURN NEW;"):
+        for at in order:
+            late.write([writes[at] | {"kind": "note"}])
+    sql(server, "UPDATE jobs SET run_at = now() WHERE run_at = 'infinity'")
+    late.settle()
+
+    def outcome(brain):
+        context = brain.recall("Berlin Lisbon")["context"]
+        return [town for town in ("Berlin", "Lisbon") if town in context]
+
+    assert outcome(late) == outcome(prompt) == expected
 
 
 def test_a_move_replaces_every_one_of_many_repeats(brain):
