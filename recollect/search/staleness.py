@@ -4,12 +4,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import regex
+
 from recollect.models.claims import STALE
 from recollect.models.recall import ItemClaim
 
 # Only labels are written between these, so stored text cannot forge one.
 _OPEN, _CLOSE = "⟦", "⟧"
 _DEFUSED = str.maketrans({_OPEN: "[", _CLOSE: "]"})
+
+# These find what stands beside a stale span, to tell whether it would still read without it.
+_NEAR = 60
+_ENDS_SENTENCE = regex.compile(r"[.!?。！？…]\W*$")
+_NEXT_SENTENCE = regex.compile(r"[^\w\n]*+(?:\n|$)|[.!?。！？…]++(?:\W|$)")
+_LINK = regex.compile(r"\W|(?:and|but|so|or|then|though|because)\b")
+_OWN_CLAUSE = regex.compile(
+    r"\s*+(?:[,;—–]\s*+(?:so|but)\s|;|[,—–]?\s*+(?:(?:and|but|so)\s)?(?=I\b|we\b)"
+    r"|,?\s*+(?:and|but|so)\s(?:the|my|our)\s\w++\s\w)"
+)
+_DEPENDS = regex.compile(
+    r"\W*+(?:(?:and|but|so)\s)?(?:it|its|they|their|he|his|she|her|this|that|these|those"
+    r"|who|whose|which|where)\b|\s*+[(\[]|,\s(?:an?|the)\s",
+    regex.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -61,14 +78,36 @@ def stale_spans(claims: Sequence[ItemClaim], *, cut: bool) -> list[StaleSpan]:
     return merged
 
 
+def _reads_without(text: str, start: int, end: int) -> bool:
+    """Return whether the text after a span keeps its meaning when the span is cut out.
+
+    A relative clause, a pronoun or a bracket would lose what it refers to, and a second verb would
+    lose its subject.
+    """
+    before, span, after = (
+        text[max(start - _NEAR, 0) : start],
+        text[start:end],
+        text[end : end + _NEAR],
+    )
+    if _DEPENDS.match(after):
+        return False
+    # A span that begins in mid-clause, such as "in Berlin", leaves the subject where it is.
+    is_phrase = regex.search(r"\w,? $", before) and not _LINK.match(span)
+    ends = _ENDS_SENTENCE.search(span[-_NEAR:]) or _NEXT_SENTENCE.match(after)
+    return bool(is_phrase or ends or _OWN_CLAUSE.match(after))
+
+
 def marked(text: str, offset: int, spans: Sequence[StaleSpan]) -> str:
-    """Cut or label each stale span of a text that starts at `offset` in its source."""
+    """Cut or label each stale span of a text that starts at `offset` in its source.
+
+    A span is labelled, and not cut, where the rest would be unreadable without it.
+    """
     text = text.translate(_DEFUSED)
     pieces, position = [], 0
     for span in spans:
         start, end = max(span.start - offset, 0), min(span.end - offset, len(text))
         if start < end:
-            kept = "" if span.cut else f": {text[start:end]}"
+            kept = "" if span.cut and _reads_without(text, start, end) else f": {text[start:end]}"
             pieces += [text[position:start], f"{_OPEN}{span.label}{kept}{_CLOSE}"]
             position = end
     return "".join([*pieces, text[position:]])

@@ -7,7 +7,7 @@ import regex
 Span = tuple[int, int]
 
 # Abbreviations that stand before a name, and those that often end a sentence as well.
-_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Gen|Lt|Col|Rev|vs"
+_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Ft|Gen|Lt|Col|Rev|vs"
 _SUFFIXES = "Jr|Sr|Inc|Ltd|Co"
 _ABBREVIATION = rf"\b(?:\p{{L}}|{_TITLES}|{_SUFFIXES}|No)\."
 _BOUNDARY = regex.compile(

@@ -137,15 +137,15 @@ def test_a_choice_spares_what_says_the_same(server, brain, stored):
 
 
 def test_a_choice_spares_what_is_compatible(brain):
-    places = ("Paris", "Hackney", "London", "Camden")
-    paris, hackney, london, camden = say(brain, *(f"The office is in {one}." for one in places))
-    choice = resolve(brain, hackney)
-    assert statuses(brain, hackney, london) == ["current"] * 2
-    assert statuses(brain, paris, camden) == ["superseded"] * 2
+    hosts = ("Azure", "EC2", "AWS", "Fargate")
+    azure, ec2, aws, fargate = say(brain, *(f"The relay runs on {one}." for one in hosts))
+    choice = resolve(brain, ec2)
+    assert statuses(brain, ec2, aws) == ["current"] * 2
+    assert statuses(brain, azure, fargate) == ["superseded"] * 2
     brain.post(f"decisions/{choice['id']}/undo")
-    resolve(brain, london)
-    assert statuses(brain, paris, london) == ["superseded", "current"]
-    assert sources_in(the_dispute(brain)) == [hackney, camden]
+    resolve(brain, aws)
+    assert statuses(brain, azure, aws) == ["superseded", "current"]
+    assert sources_in(the_dispute(brain)) == [ec2, fargate]
 
 
 def test_what_was_kept_side_by_side_is_not_disputed_or_superseded_later(brain):

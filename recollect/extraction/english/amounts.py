@@ -9,12 +9,8 @@ from typing import NamedTuple
 
 import regex
 
-from recollect.extraction.english.lexicon import (
-    MEASURES,
-    NOUNS,
-)
-from recollect.extraction.english.wordlists import read_data
-from recollect.extraction.english.words import Word, Words, lows, stem, terms
+from recollect.extraction.english.lexicon import MEASURES, NOUNS, read_data
+from recollect.extraction.english.words import Token, Tokens, lows, stem, terms
 
 Figures = tuple[str, ...]
 
@@ -38,20 +34,20 @@ _DECIMAL = regex.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 # Other zeros at the end stay, since version 3.10 is not 3.1.
 _POINT_ZERO = regex.compile(r"(?<=^-?\d+)\.0+$")
 _MEASURES: dict[str, dict[str, float]] = _NUMBERS["units"]
-FAMILIES = frozenset(_MEASURES)
 _AMBIGUOUS: dict[str, list[float]] = _NUMBERS["ambiguous_units"]
 _COMPOUND = ("duration", "length", "mass")
 _FREEZING_IN_FAHRENHEIT = 32
-# People round when they convert: 6 feet is 183 cm, and 350 °F is 180 °C.
-_ROUNDING = 0.02
+# People round when they convert: 6 feet is 183 cm, 1 GB is 1000 MB, and a month is 4 weeks.
+_ROUNDING = 0.075
 _SCALES = MEASURES.lookup("temperature_scales")
 
 
 class Unit(NamedTuple):
+    """A unit's size in the base of its family, and its currency or that it is imperial."""
+
     family: str
     scale: float
     system: tuple[str, ...]
-    """Its currency, or that it is imperial."""
 
 
 def _system(family: str, name: str) -> tuple[str, ...]:
@@ -71,13 +67,14 @@ _MONTH, _YEAR = UNITS["month"].scale, UNITS["year"].scale
 
 
 class Amount(NamedTuple):
+    """An amount, whose `unit` is the family of its unit and the terms of what it counts."""
+
     figures: Figures
-    words: tuple[Word, ...]
+    words: tuple[Token, ...]
     unit: tuple[str, ...]
-    """The family of its unit, if it has one, and the terms of what it counts."""
 
 
-def find_amount(words: Words) -> Amount | None:
+def find_amount(words: Tokens) -> Amount | None:
     """Return the first amount in these words, if there is one."""
     lowered = lows(words)
     for index, low in enumerate(lowered):
@@ -86,7 +83,8 @@ def find_amount(words: Words) -> Amount | None:
         )
         if match := NUMBER.fullmatch(str(NUMBER_WORDS.get(str(number), number))):
             rest = index + length
-            end = lowered.index("of", rest) if "of" in lowered[rest:] else len(lowered)
+            ends = (i for i in range(rest, len(words)) if lowered[i] in ("of", "and", "or", ","))
+            end = next(ends, len(words))
             marks = [mark for mark in (match[1].strip("#v"), match[3]) if mark]
             figures, unit = _measure(match[2].replace(",", ""), marks, words[rest:end])
             return Amount(figures, tuple(words[index:end]), unit)
@@ -97,9 +95,15 @@ def same_amount(one: Figures, other: Figures) -> bool:
     """Return whether two amounts are equal. A bare "30" or "1800" fits "30 minutes"."""
     if len(one) == 1 or len(other) == 1:
         return bool(_readings(one) & _readings(other))
-    if {one[2:], other[2:]} == {(), ("imperial",)}:
-        return math.isclose(float(one[1]), float(other[1]), rel_tol=_ROUNDING)
-    return one[1:] == other[1:]
+    (number, size), (other_number, other_size) = map(float, one[:2]), map(float, other[:2])
+    same_unit = one[2:] == other[2:] and math.isclose(size * other_number, other_size * number)
+    tolerance = 0 if same_unit else _ROUNDING
+    return not may_be_converted(one, other) and math.isclose(size, other_size, rel_tol=tolerance)
+
+
+def may_be_converted(one: Figures, other: Figures) -> bool:
+    """Return whether two amounts are in different currencies, which are never compared."""
+    return len({*one[2:], *other[2:]} - {"imperial"}) > 1
 
 
 def _readings(figures: Figures) -> set[str]:
@@ -140,7 +144,8 @@ def _spelt(lowered: list[str]) -> tuple[int, int]:
     return total + group, length
 
 
-def _measure(number: str, marks: list[str], counted: Words) -> tuple[Figures, tuple[str, ...]]:
+def _measure(number: str, marks: list[str], counted: Tokens) -> tuple[Figures, tuple[str, ...]]:
+    """Return the figures and the unit of a number, given its signs and the words after it."""
     for known in (_MULTIPLES, UNITS):
         if counted and counted[0].low in known:
             marks, counted = [*marks, counted[0].low], counted[1:]

@@ -3,104 +3,125 @@
 from dataclasses import replace
 
 from recollect.extraction.claims import Cardinality
+from recollect.extraction.english.clauses import Clause
 from recollect.extraction.english.grammar import Phrase
-from recollect.extraction.english.habits import habit_statements
-from recollect.extraction.english.lexicon import (
-    EXCLUSIVE,
-    GRAMMAR,
-    NOUNS,
-    VERBS,
-)
-from recollect.extraction.english.proposition import Proposition, topic, with_span
-from recollect.extraction.english.slots import (
-    TIME_KINDS,
-    counted,
-    optional_terms,
-    predicate_of,
-    value_slots,
-    valued_phrases,
-    verb_terms,
-    with_verb_name,
-)
-from recollect.extraction.english.statement import Slot, Statement
-from recollect.extraction.english.values import Value, find_value
-from recollect.extraction.english.words import Word, has_name, lows, mentions, spell, stem, terms
+from recollect.extraction.english.lexicon import GRAMMAR, NOUNS, VERBS
+from recollect.extraction.english.statement import Slot, Statement, Terms, topic
+from recollect.extraction.english.values import TIME_KINDS, Value, find_value
+from recollect.extraction.english.words import Token, has_name, lows, mentions, spell, stem, terms
 
-Valued = list[tuple[Phrase, Value]]
+_CONTACT_TERMS = {stem(word) for word in NOUNS.contact_details}
 
 
-def read_value(said: Proposition) -> list[Statement]:
-    """Read a value of known form, such as an amount or a time, that the subject has."""
-    said, valued = _find_values(said)
-    if not _is_current(said, valued):
+def read_value(clause: Clause) -> list[Statement]:
+    """Read an amount, a time, an address or a state that the subject has."""
+    clause = replace(clause, phrases=_join_ranges(clause.phrases))
+    valued = valued_phrases(clause, clause.phrases) if clause.lasts else []
+    if not valued:
         return []
-    statements = [_setting(said, phrase, value, valued) for phrase, value in valued]
-    return _with_details(said, _with_venue(said, statements, valued), valued)
+    first, used = clause.phrases[0], [phrase for phrase, _ in valued]
+    base = topic(clause.subject.terms, verb_terms(clause), clause.conditions(*used))
+    circumstance = _circumstance(clause, used, valued[0][1])
+    optional = terms(circumstance.words, NOUNS.padding) if circumstance else ()
+    parts, rest = [], clause.conditions(first)
+    for phrase, value in valued:
+        slots = value_slots(clause, base, phrase, value, _cardinality(clause, phrase, value))
+        slots = [replace(slot, optional=slot.optional or optional) for slot in slots]
+        found = clause.statement(clause.predicate(phrase), first.words, *slots, conditions=rest)
+        parts.append((replace(found, value=spell(phrase.words)), phrase))
+    venue = circumstance if circumstance and circumstance.preposition != "every" else None
+    return clause.divide(parts, *(phrase for phrase in clause.phrases if phrase is not venue))
 
 
-def read_habit(said: Proposition) -> list[Statement]:
-    """Read what the subject has, does, uses or is, when the value is a name or a plain word."""
-    said, valued = _find_values(said)
-    return habit_statements(said) if _is_current(said, valued) else []
+def valued_phrases(clause: Clause, phrases: list[Phrase]) -> list[tuple[Phrase, Value]]:
+    """Return the first phrase with a value of known form, and others that complete its time."""
+    found = [(one, value) for one in phrases if (value := find_value(one.words, one.preposition))]
+    if not found:
+        return []
+    phrase, value = found[0]
+    # In "called beta" and "licensed under Apache 2.0", the value is a name.
+    if clause.verb.form in ("called", "named", "licensed"):
+        return []
+    if value.kind not in TIME_KINDS:
+        return found[:1]
+    # "My manager is June" and "the cook is Mei on Mondays" are about the name.
+    personal = mentions(clause.subject.words, NOUNS.people | {"name"}) or phrase is not phrases[0]
+    if personal and not phrases[0].preposition and has_name(phrases[0].words):
+        return []
+    # "At 9 on Sundays" says nothing of other days.
+    if value.kind == "clock" and any(_is_recurring(other) for _, other in found):
+        return found[:1]
+    times = [(phrase, value) for phrase, value in found if value.kind in TIME_KINDS]
+    if len({value.kind for _, value in times}) < len(times):
+        return []  # Two times of one kind are a span or a list.
+    return times if clause.verb.lemma.split()[0] in VERBS.unnamed | VERBS.changing else found[:1]
 
 
-def _find_values(said: Proposition) -> tuple[Proposition, Valued]:
-    """Return the clause with each range as one phrase, and the phrases that give values."""
-    said = replace(said, phrases=_join_ranges(said.phrases))
-    valued = valued_phrases(said, said.affirmed_phrases)
-    if said.verb.passive and said.verb.lemma in ("call", "name"):
-        valued = [
-            (p, v) for p, v in valued if v.words[0].low not in EXCLUSIVE or v.kind in TIME_KINDS
-        ]
-    return said, valued
+def value_slots(
+    clause: Clause, base: Terms, phrase: Phrase, value: Value, holds: Cardinality
+) -> list[Slot]:
+    """Return the slot for a value, whose topic takes in its label: the "port" of "port 80"."""
+    beside = [word for word in phrase.words if word not in value.words]
+    if value.kind != "day" and mentions(beside, frozenset({"and", "or", ","})):
+        return []  # The attribute has several values.
+    label = terms(beside, NOUNS.padding | {"next", "end"})
+    # "Under $200" gives a bound, and no value.
+    about = topic(base, label, {phrase.preposition} & GRAMMAR.bounds)
+    if value.kind in ("email", "phone"):
+        about = topic(set(about) - _CONTACT_TERMS, [value.kind])
+    if clause.subject.is_first_person and about == topic(clause.subject.terms):
+        # "I have two children" and "I have two cars" differ only in what is counted.
+        about = topic(about, value.unit)
+        if value.kind not in NOUNS.personal_states and not value.unit:
+            return []
+    if value.kind == "code":
+        # The form of an identifier says what it is, so "#ops" needs no "channel".
+        return [Slot(about, "code", value.value, holds, (phrase.preposition,), label)]
+    # A topic leaves out words such as "number" and "price", which tell two figures apart.
+    measure = terms(word for word in clause.subject.words if word.low in NOUNS.measures)
+    unit = (*measure, *value.unit) if value.kind == "number" else ()
+    return [Slot(about, value.kind, value.value, holds, unit)] if about else []
 
 
-def _with_venue(said: Proposition, times: list[Statement], valued: Valued) -> list[Statement]:
-    """Split "standup is at 9 in the annex", so that the time and the place go stale apart."""
-    used = [phrase for phrase, _ in valued]
-    venue = next((p for p in said.phrases if p.preposition in ("in", "at") and p not in used), None)
-    timed = bool(valued) and valued[0][1].kind in TIME_KINDS and said.subject.kind != "speaker"
-    if venue is None or not timed or verb_terms(said):
-        return times
-    definite = venue.words[0].low == "the" or has_name(venue.words)
-    if not (definite or mentions(venue.words, NOUNS.rooms)):
-        return times
-    around = topic(said.subject.terms, said.other_terms(venue, *used))
-    slot = Slot(around, "place", terms(venue.words), Cardinality.IF_CUED, (venue.preposition,))
-    parts = [*times, said.state(predicate_of(said, venue), venue.words, slots=[slot])]
-    return [
-        replace(with_span(statement, phrase.words), start=phrase.start)
-        for statement, phrase in zip(parts, [*used, venue], strict=True)
-    ]
+def verb_terms(clause: Clause) -> Terms:
+    """Return what the verb adds to a topic, which for a verb such as "be" is nothing."""
+    lemma = clause.verb.lemma.split()[0]
+    jogging = lemma == "run" and clause.subject.kind == "speaker"
+    return () if lemma in VERBS.unnamed and not jogging else (stem(lemma),)
 
 
-def _with_details(said: Proposition, settings: list[Statement], valued: Valued) -> list[Statement]:
-    """Split "it listens on port 80 behind Caddy", so that the detail outlasts the value."""
-    if len(settings) != 1:
-        return settings
-    phrase = valued[0][0]
-    following = said.phrases[said.phrases.index(phrase) + 1 :]
-    detail = next(filter(_is_detail, following), None)
-    if detail is None or not phrase.words[-1].end <= detail.start < said.clause.end:
-        return settings
-    around = topic(said.subject.terms, [f"@{detail.preposition}"])
-    slot = Slot(around, "detail", terms(detail.words), Cardinality.IF_ALIKE)
-    kept = said.state(predicate_of(said, detail), detail.words, slots=[slot])
-    kept = replace(with_verb_name(said, kept), start=detail.start, former=())
-    last = said.phrases[said.phrases.index(detail) - 1].words[-1]
-    return [replace(settings[0], end=last.end), kept] if kept.positive else settings
+def _circumstance(clause: Clause, used: list[Phrase], value: Value) -> Phrase | None:
+    """Return the venue of a meeting or the time of a dose, which a change need not repeat."""
+    last = clause.phrases[-1]
+    if last in used:
+        return None
+    if value.kind in TIME_KINDS and clause.verb.lemma == "be":
+        named = has_name(last.words) or mentions(last.words, NOUNS.rooms)
+        return last if named and last.preposition in ("in", "at", "on") else None
+    return last if last.preposition == "every" and clause.verb.lemma == "take" else None
 
 
-def _is_detail(phrase: Phrase) -> bool:
-    """Return whether a phrase adds a fact. "In staging" only says where the value holds."""
-    if phrase.preposition not in GRAMMAR.detail_prepositions or mentions(
-        phrase.words, NOUNS.environments
-    ):
-        return False
-    value = find_value(phrase.words, phrase.preposition)
-    if value is None:
-        return has_name(phrase.words)
-    return value.kind == "code" or (value.kind == "number" and phrase.preposition == "with")
+def _is_recurring(value: Value) -> bool:
+    return value.kind == "day" and value.words[0].low.endswith("s")
+
+
+def _cardinality(clause: Clause, phrase: Phrase, value: Value) -> Cardinality:
+    """Return how surely the attribute holds one value. A meeting has one time, a person many."""
+    lemma, first = clause.verb.lemma, clause.phrases[0]
+    is_limit = value.kind == "number" and (bool(value.unit) or "port" in lows(phrase.words))
+    if lemma in VERBS.additive and not is_limit:
+        return Cardinality.IF_ALIKE
+    if clause.subject.kind == "speaker" and clause.verb.progressive:
+        return Cardinality.IF_ALIKE
+    if clause.subject.is_first_person and value.kind not in NOUNS.personal_states:
+        return Cardinality.IF_CUED
+    if value.kind == "code" and (lemma != "be" or phrase.preposition):
+        return Cardinality.PROBABLY_ONE if lemma in VERBS.placing else Cardinality.IF_CUED
+    if value.kind in ("day", "date") and phrase is not first and len(terms(first.words)) > 1:
+        return Cardinality.IF_CUED
+    indefinite = first.words[0].low in ("a", "an") and value.kind in TIME_KINDS
+    several = indefinite or _is_recurring(value) or value.kind in ("email", "phone")
+    return Cardinality.PROBABLY_ONE if several else Cardinality.ONE
 
 
 def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
@@ -108,7 +129,7 @@ def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
     joined = phrases[:1]
     for phrase in phrases[1:]:
         if phrase.preposition == "to" and _is_bound(joined[-1]) and _is_bound(phrase):
-            link = Word("to", "to", phrase.start, phrase.start + 2)
+            link = Token("to", "to", phrase.start, phrase.start + 2)
             joined[-1] = replace(joined[-1], words=[*joined[-1].words, link, *phrase.words])
         else:
             joined.append(phrase)
@@ -118,151 +139,3 @@ def _join_ranges(phrases: list[Phrase]) -> list[Phrase]:
 def _is_bound(phrase: Phrase) -> bool:
     value = find_value(phrase.words)
     return value is not None and value.kind in ("clock", "number", "day") and not value.unit
-
-
-def _is_current(said: Proposition, valued: Valued) -> bool:
-    """Return whether a clause tells of a fact that holds now."""
-    if said.verb.tense != "planned":
-        return said.lasts
-    # A schedule, or a decision on what to use for something, is a fact though it lies ahead.
-    scheduled = bool(valued) and valued[0][1].kind in TIME_KINDS
-    decided = said.verb.lemma in ("use", "go") and said.phrase("for", "as") is not None
-    return said.subject.kind != "speaker" and (scheduled or decided)
-
-
-def _setting(said: Proposition, phrase: Phrase, value: Value, valued: Valued) -> Statement:
-    first = said.phrases[0]
-    slots = _slots(said, phrase, value, said.other_terms(*(used for used, _ in valued)))
-    statement = said.state(
-        predicate_of(said, phrase), first.words, slots=slots, conditions=said.other_terms(first)
-    )
-    statement = with_verb_name(said, replace(statement, value=spell(phrase.words)))
-    if len(valued) > 1:
-        return replace(with_span(statement, phrase.words), start=phrase.start)
-    return statement
-
-
-def _slots(said: Proposition, phrase: Phrase, value: Value, others: tuple[str, ...]) -> list[Slot]:
-    subject, verb = said.subject, verb_terms(said)
-    around = topic(subject.terms, () if value.kind == "presence" else verb, others)
-    unlabelled = len(terms(phrase.words)) <= len(value.words)
-    if subject.kind in ("speaker", "team") and unlabelled and not (verb or others):
-        # "I have two children" and "I have two cars" differ only in what is counted.
-        around = topic(around, counted(value))
-    optional = (*optional_terms(subject.words), *verb)
-    slots = value_slots(around, phrase, value, _certainty(said, phrase, value), optional)
-    if subject.kind == "speaker" and value.unit and verb and value.unit != ("mass",):
-        # "I cut down to one cup" does not repeat the verb.
-        slots += value_slots(
-            topic(subject.terms, counted(value)), phrase, value, Cardinality.IF_CUED, ()
-        )
-    return slots
-
-
-def _certainty(said: Proposition, phrase: Phrase, value: Value) -> Cardinality:
-    if value.kind in TIME_KINDS:
-        return _time_certainty(said, phrase, value)
-    lemma, first = said.verb.lemma, said.phrases[0]
-    limit = value.kind == "number" and (bool(value.unit) or "port" in lows(phrase.words))
-    if lemma in VERBS.additive and limit:
-        return Cardinality.IF_CUED if lemma in ("include", "contain", "offer") else Cardinality.ONE
-    if lemma in VERBS.additive | {"expose"} or "and" in lows(phrase.words):
-        return Cardinality.IF_ALIKE
-    if said.subject.kind == "speaker":
-        indefinite = first.words[0].low in ("a", "an")
-        if indefinite and first is phrase and lemma == "have":
-            return Cardinality.IF_ALIKE
-        if said.verb.progressive or (indefinite and first is not phrase):
-            return Cardinality.IF_CUED
-    if value.kind == "code" and lemma not in VERBS.unnamed | VERBS.making:
-        return (
-            Cardinality.IF_CUED
-            if said.verb.passive and phrase.preposition
-            else Cardinality.IF_ALIKE
-        )
-    return (
-        Cardinality.IF_CUED
-        if value.kind == "code" and lemma in ("use", "have")
-        else Cardinality.ONE
-    )
-
-
-def _time_certainty(said: Proposition, phrase: Phrase, value: Value) -> Cardinality:
-    """A meeting has one time, but a person swims on many days and has many meetings."""
-    lemma, first = said.verb.lemma, said.phrases[0]
-    personal = said.subject.kind == "speaker"
-    if "and" in lows(phrase.words) or first.words[0].low in ("a", "an"):
-        return Cardinality.IF_CUED
-    if value.kind == "clock":
-        return Cardinality.IF_CUED if personal and lemma not in VERBS.routine else Cardinality.ONE
-    if value.kind == "frequency":
-        return Cardinality.ONE
-    if personal or not (first is phrase or first.words[-1].low in ("due", "set", "scheduled")):
-        return Cardinality.IF_CUED
-    recurring = any(word.low.endswith("s") for word in value.words)
-    return Cardinality.PROBABLY_ONE if recurring and lemma != "be" else Cardinality.ONE
-
-
-def read_past_figure(said: Proposition) -> list[Statement]:
-    """Read a figure in a past event, which nothing but a correction can change."""
-    if said.lasts or not said.happened:
-        return []
-    said, valued = _find_values(said)
-    if not valued or said.verb.word is None:
-        return []
-    phrase, value = valued[0]
-    around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(phrase))
-    definite = lows(said.subject.words[:1]) == ["the"]
-    holds = Cardinality.PROBABLY_ONE if definite else Cardinality.IF_CUED
-    slots = value_slots(around, phrase, value, holds, ())[:1]
-    predicate = f"{said.verb.word.low} {phrase.preposition}".strip()
-    statement = said.state(predicate, phrase.words, slots=slots, cues=["past"])
-    return [replace(statement, things=(), broader=(), former=())]
-
-
-def read_plan(said: Proposition) -> list[Statement]:
-    """Read "the talk will be given by Mei", which is compared only with other plans."""
-    if said.verb.tense != "planned":
-        return []
-    said, valued = _find_values(said)
-    if _is_current(said, valued):
-        return []
-    phrases = said.affirmed_phrases
-    definite = lows(said.subject.words[:1]) == ["the"]
-    named = bool(phrases) and phrases[0].words[-1].is_name
-    if not (definite and named) or said.verb.lemma.split()[0] in VERBS.changing:
-        return []
-    planned = replace(said, occasion=(*said.occasion, "@planned"))
-    return [replace(s, things=(), broader=(), former=()) for s in habit_statements(planned)]
-
-
-def read_past_fact(said: Proposition) -> list[Statement]:
-    """Read "my uncle was a sailor" and "it was caused by X", which only a correction undoes."""
-    if said.lasts or said.verb.tense == "planned":
-        return []
-    said = replace(said, phrases=_join_ranges(said.phrases))
-    if not said.phrases or said.verb.progressive or said.verb.word is None:
-        return []
-    first, denied = said.phrases[0], said.verb.negated
-    caused = said.verb.passive and first.preposition == "by" and said.subject.kind == "thing"
-    if denied and "correction" in said.cues and first.words[0].low == "any":
-        around = topic(
-            said.subject.terms, [stem(said.verb.lemma), "@past"], said.other_terms(first)
-        )
-        slot = Slot(around, "number", (), unit=terms(first.words))
-        return [said.state(said.verb.word.low, first.words, slots=[slot])]
-    acted = lows(said.subject.words[:1]) == ["the"] and not first.preposition
-    acted &= said.verb.lemma not in VERBS.light | VERBS.reporting
-    if not (caused or acted or said.subject.kind in ("speaker", "mine")):
-        return []
-    identity = said.verb.lemma == "be" and first.words[0].low in ("a", "an")
-    named = has_name(first.words)
-    notable = identity or caused or acted or named or said.verb.lemma in VERBS.life_events
-    if not ("correction" in said.cues if denied else notable):
-        return []
-    wording = f"{said.verb.word.low} {first.preposition}".strip()
-    cues, others = [] if denied else ["past"], said.other_terms(first)
-    around = topic(said.subject.terms, [stem(said.verb.lemma), "@past"], others)
-    slots = [Slot(around, "name", terms(first.words), Cardinality.PROBABLY_ONE)] if caused else []
-    statement = said.state(wording, first.words, slots=slots, cues=cues, conditions=others)
-    return [replace(statement, former=())]

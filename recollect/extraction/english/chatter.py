@@ -1,10 +1,8 @@
-"""Telling whether a passage says anything besides its claims."""
+"""Tells whether a passage says anything besides its claims."""
 
 from collections.abc import Sequence
 
-from recollect.extraction.english.lexicon import (
-    CUES,
-)
+from recollect.extraction.english.lexicon import CUES
 from recollect.text.sentences import Span
 from recollect.text.words import words
 

@@ -38,7 +38,7 @@ _HINTS = {field.name for field in fields(Statement)} - _NOT_HINTS
 class EnglishExtractor(Extractor):
     name = "english"
     # Raise this with any change to what the rules read, or to how they compare it.
-    version = "2"
+    version = "3"
 
     def __init__(self, load_reader: Callable[[], "Reader"]) -> None:
         self._load_reader = load_reader
@@ -71,12 +71,12 @@ class EnglishComparison(Comparison):
     quick = True
 
     def __init__(self, similarity: Similarity) -> None:
-        self._similarity = similarity
+        """Likeness in meaning proves no conflict, so `similarity` is not used."""
         self._statement = cache(_as_statement)
 
     def contradiction(self, earlier: ExtractedClaim, later: ExtractedClaim) -> Contradiction | None:
         old, new = self._statement(earlier), self._statement(later)
-        if (found := conflicts.find_conflict(old, new, self._similarity)) is None:
+        if (found := conflicts.find_conflict(old, new)) is None:
             return None
         named = {*new.section, *(term for slot in new.slots for term in slot.topic)}
         closes = conflicts.closes_period(old, new)
@@ -96,7 +96,7 @@ class EnglishComparison(Comparison):
 def as_claim(statement: Statement) -> ExtractedClaim:
     """Return one of the reader's statements as a plain claim."""
     active = probe_keys(statement)
-    names = (statement.about, *statement.former, *statement.rivals, statement.gone)
+    names = (statement.about, *statement.former, statement.gone)
     return ExtractedClaim(
         **{name: getattr(statement, name) for name in _COMMON},
         attribute=statement.predicate,

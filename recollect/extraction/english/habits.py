@@ -2,241 +2,117 @@
 
 from dataclasses import replace
 
-from recollect.extraction.claims import Cardinality, Cue
-from recollect.extraction.english import sorts
-from recollect.extraction.english.grammar import Phrase, Verb
-from recollect.extraction.english.lexicon import (
-    GRAMMAR,
-    NAMES,
-    NOUNS,
-    VERBS,
-)
-from recollect.extraction.english.proposition import (
-    Proposition,
-    name_thing,
-    split_list,
-    topic,
-    with_span,
-)
-from recollect.extraction.english.slots import (
-    choice_slot,
-    headed_slots,
-    optional_terms,
-    predicate_of,
-    up_to_head,
-    verb_terms,
-    with_verb_name,
-)
-from recollect.extraction.english.statement import TEAM, Slot, Statement
-from recollect.extraction.english.words import Words, has_name, lows, mentions, stem, terms
+from recollect.extraction.claims import Cardinality
+from recollect.extraction.english.attributes import verb_terms
+from recollect.extraction.english.clauses import Clause, list_items, object_names
+from recollect.extraction.english.grammar import Phrase, head_noun
+from recollect.extraction.english.lexicon import GRAMMAR, NOUNS, VERBS
+from recollect.extraction.english.statement import Slot, Statement, topic
+from recollect.extraction.english.words import has_name, lows, mentions, stem, terms
 
 
-def habit_statements(said: Proposition) -> list[Statement]:
-    """Return one statement for each object of the verb."""
-    served = said.verb.lemma == "get" and (place := said.phrase("at")) and has_name(place.words)
-    if said.verb.lemma in VERBS.passing_thoughts and not served:
+def read_habit(clause: Clause) -> list[Statement]:
+    """Return one statement for each object of a verb in the present."""
+    lemma = clause.verb.lemma
+    if not clause.lasts or lemma in VERBS.passing_thoughts:
         return []
-    if not said.affirmed_phrases:
-        bare = said.verb.lemma in VERBS.need_an_object
-        return [] if bare else [with_verb_name(said, said.state(said.verb.wording, []))]
-    first = said.affirmed_phrases[0]
-    items = [item for item in split_list(first.words) if terms(item, GRAMMAR.placeholders)]
-    if len(items) == 1:
-        return [_habit(said, first, items[0], _slots(said, first, items[0]))]
-    return [with_span(_habit(said, first, item, []), item) for item in items]
+    if not clause.phrases:
+        bare = replace(clause.statement(clause.verb.wording, []), things=(stem(lemma),))
+        return [] if lemma in VERBS.need_an_object else [bare]
+    first, *others = clause.phrases
+    items = [item for item in list_items(first) if terms(item.words, GRAMMAR.placeholders)]
+    slots = _slots(clause, first) if len(items) == 1 else []
+    parts = [(_habit(clause, first, item, slots), item) for item in items]
+    # In "a house in Ghent and a boat", the boat is no condition of the house.
+    conditions = [phrase for phrase in others if len(list_items(phrase)) == 1]
+    return clause.divide(parts, first, *conditions)
 
 
-def read_acquisition(said: Proposition) -> list[Statement]:
-    """Read "I bought a car" as having one, and "I became a regular" as being one."""
-    direct, lemma = said.phrase(""), said.verb.lemma
-    if said.lasts or not said.happened or direct is None or said.subject.kind == "thing":
+def _habit(clause: Clause, first: Phrase, item: Phrase, slots: list[Slot]) -> Statement:
+    lemma, subject = clause.verb.lemma, clause.subject
+    predicate = clause.predicate(first)
+    found = clause.statement(predicate, item.words, *slots, conditions=clause.conditions(first))
+    broader = found.broader
+    if lemma not in VERBS.light | VERBS.need_an_object:
+        broader += (stem(lemma),)  # "I quit smoking" ends "I smoke cigars".
+    if subject.kind == "team" and (tool := clause.phrase(*GRAMMAR.tool_prepositions)):
+        broader += object_names(tool.words)[0]
+    outright = clause.verb.negated and not (found.conditions or first.preposition)
+    if outright and lemma in VERBS.having:
+        at_home = subject.kind == "team" and mentions(item.words, NOUNS.household)
+        owner = clause.discourse.me if at_home else subject
+        found = replace(found, gone=" ".join(topic(owner.terms, *map(str.split, found.things))))
+    elif outright and lemma == "use" and subject.kind == "team" and found.reports_change:
+        found = replace(found, former=found.things)
+    return replace(found, broader=broader)
+
+
+def _slots(clause: Clause, first: Phrase) -> list[Slot]:
+    """Return a slot if the clause names the value of an attribute that may hold only one."""
+    lemma, subject, preposition = clause.verb.lemma, clause.subject, first.preposition
+    value = terms(first.words, NOUNS.padding)
+    about = topic(subject.terms, verb_terms(clause), clause.conditions(first))
+    if not value or (lemma in VERBS.additive and not clause.verb.passive):
         return []
-    head = direct.words[-1].low
-    kept = direct.words[0].low in ("a", "an") and head in NOUNS.household
-    if lemma != "become" and not (kept and lemma in ("buy", "adopt", "get")):
-        return []
-    verb = Verb("be" if lemma == "become" else "have")
-    statement = replace(said, verb=verb).state(verb.wording, direct.words, cues=["change"])
-    pet = ("pet",) if stem(head) in ("dog", "cat") else ()
-    return [replace(statement, broader=statement.broader + pet)]
-
-
-def _habit(said: Proposition, phrase: Phrase, words: Words, slots: list[Slot]) -> Statement:
-    lemma = said.verb.lemma
-    statement = said.state(
-        predicate_of(said, phrase), words, slots=slots, conditions=said.other_terms(phrase)
-    )
-    if naming := said.phrase("named", "called"):
-        statement = replace(statement, broader=statement.broader + name_thing(naming.words)[0])
-    tool = said.phrase("in", "on", "with", "via", "through")
-    if said.subject.kind == "team" and slots and tool and tool is not phrase:
-        statement = replace(statement, broader=statement.broader + name_thing(tool.words)[0])
-    if lemma in ("call", "name") and said.subject.kind == "name" and statement.has(Cue.CHANGE):
-        former = name_thing(said.subject.words)[0]
-        return replace(statement, predicate="is renamed", about=TEAM, former=former)
-    if not statement.positive:
-        outright = len(said.phrases) == 1 and not (phrase.preposition or said.occasion)
-        if lemma in ("have", "own") and outright:
-            statement = replace(statement, gone=_owned(said, words))
-        elif lemma == "use" and said.subject.kind == "team" and statement.has(Cue.CHANGE):
-            statement = replace(statement, former=statement.things)
-    return with_verb_name(said, statement)
-
-
-def _owned(said: Proposition, words: Words) -> str:
-    """Return the subject of statements about this thing that someone has."""
-    owner = said.subject
-    if owner.kind == "team" and mentions(words, NOUNS.household):
-        owner = said.context.me
-    return " ".join(topic(owner.terms, terms(words, NOUNS.padding) or terms(words)))
-
-
-def _slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
-    lemma, subject = said.verb.lemma, said.subject
-    value = terms(words, NOUNS.padding)
-    if not value:
-        return []
-    if lemma in ("call", "name") and said.verb.passive:
-        optional = optional_terms(subject.words)
-        return [Slot(topic(subject.terms, ["name"]), "name", value, optional=optional)]
-    if subject.kind in ("speaker", "team"):
-        slots = _choice_slots(said, phrase, words)
-    else:
-        slots = _thing_slots(said, phrase, words) + _product_slots(said, phrase, value)
-    if lemma not in VERBS.additive and (phrase.preposition or lemma == "use"):
-        around = topic(subject.terms, verb_terms(said), said.other_terms(phrase))
-        slots += headed_slots(around, words)
-    return slots
-
-
-def _product_slots(said: Proposition, phrase: Phrase, value: tuple[str, ...]) -> list[Slot]:
-    """A service may use many products, but seldom two queues or two hosts."""
-    sort = sorts.sort_of(value)
-    relying = said.verb.lemma in ("use", "run") and phrase.preposition in ("", "on")
-    if not relying or not (sorts.is_exclusive(value) or (sort == "store" and phrase.preposition)):
-        return []
-    around = topic(said.subject.terms, said.other_terms(phrase), [f"@{sort}"])
-    return [Slot(around, "name", value, Cardinality.PROBABLY_ONE)]
-
-
-def _thing_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
-    lemma, preposition = said.verb.lemma, phrase.preposition
-    value, others = terms(words, NOUNS.padding), said.other_terms(phrase)
-    around, optional = topic(said.subject.terms, others), optional_terms(said.subject.words)
-    if lemma in VERBS.making and said.verb.passive:
-        holds = Cardinality.ONE if preposition == "in" else Cardinality.IF_CUED
-        if preposition == "by" and has_name(words):
-            holds = Cardinality.PROBABLY_ONE
-        return [Slot(around, "name", value, holds, (preposition,), optional)]
-    if preposition in GRAMMAR.place_prepositions and lemma in VERBS.unnamed:
-        return [replace(_place_slot(said, phrase, words), topic=around, optional=optional)]
+    if lemma in ("call", "name") and clause.verb.passive:
+        return [Slot(topic(subject.terms, ["name"]), "name", value)]
+    if subject.is_first_person:
+        return _tool_slots(clause, first)
     if lemma == "be" and not preposition:
-        return [Slot(around, "name", value, _copula_certainty(said, words), (), optional)]
-    if (
-        (place := said.phrase("in", "on"))
-        and not preposition
-        and lemma in ("store", "keep", "host")
-    ):
-        kept = topic(said.subject.terms, value)
-        holds = Cardinality.PROBABLY_ONE if has_name(place.words) else Cardinality.IF_CUED
-        return [Slot(kept, "place", terms(place.words), holds, (place.preposition,), optional)]
-    if lemma in ("use", "run") and not preposition:
-        return [
-            Slot(around, "name", value, Cardinality.IF_CUED if others else Cardinality.IF_ALIKE)
-        ]
-    if preposition in ("through", "via") and has_name(words):
-        return [Slot(around, "name", value, Cardinality.IF_CUED, ("via",))]
-    if lemma == "send" and preposition == "to":
-        return [Slot(topic(around, [lemma]), "place", value, Cardinality.IF_CUED, ("to",))]
-    if lemma in VERBS.additive or (preposition == "by" and lemma in VERBS.done_by_many):
+        return [Slot(about, "name", value, _copula_cardinality(clause, first))]
+    if lemma in VERBS.making and clause.verb.passive:
+        about = topic(subject.terms, clause.conditions(first))
+        return [Slot(about, "name", value, Cardinality.IF_ALIKE, (preposition,))]
+    definite = subject.kind != "name" and has_name(first.words)
+    if preposition in GRAMMAR.place_prepositions and lemma not in VERBS.additive:
+        holds = Cardinality.PROBABLY_ONE if definite else Cardinality.IF_ALIKE
+        return [Slot(about, "place", value, holds, (preposition,))]
+    return [Slot(about, "name", value, Cardinality.IF_ALIKE)] if lemma in ("use", "run") else []
+
+
+def _tool_slots(clause: Clause, first: Phrase) -> list[Slot]:
+    """Return the slot of "we use A for X" or of "we track X in A"."""
+    owner = clause.subject.terms
+    if clause.verb.lemma == "use" and not first.preposition and clause.phrase("for", "as"):
+        about = topic(owner, clause.conditions(first))
+        return [Slot(about, "name", terms(first.words, NOUNS.padding), Cardinality.IF_ALIKE)]
+    tool = clause.phrase(*GRAMMAR.tool_prepositions)
+    if tool is None or tool is first:
         return []
-    named = preposition == "by" or (bool(preposition) and has_name(words))
-    routed = preposition in ("from", "to") and lemma in ("deploy", "build", "log", "release")
-    holds = Cardinality.IF_CUED if named or routed else Cardinality.IF_ALIKE
-    if named and _names_one(said, words):
-        holds = Cardinality.PROBABLY_ONE
-    denied_by = optional if holds == Cardinality.IF_ALIKE else ()
-    return [Slot(topic(around, verb_terms(said)), "name", value, holds, optional=denied_by)]
+    about = topic(owner, verb_terms(clause), clause.conditions(tool))
+    return [Slot(about, "place", terms(tool.words), Cardinality.IF_ALIKE, (tool.preposition,))]
 
 
-def _names_one(said: Proposition, value: Words) -> bool:
-    """Return whether "the X is <verb>ed by A" leaves little room for a B."""
-    definite = lows(said.subject.words[:1]) in (["the"], ["our"], ["my"])
-    return (
-        definite
-        and has_name(value)
-        and said.verb.passive
-        and said.verb.lemma not in VERBS.done_by_many
-    )
-
-
-def _place_slot(said: Proposition, phrase: Phrase, words: Words) -> Slot:
-    lemma, proper, value = said.verb.lemma, has_name(words), terms(words, NOUNS.padding)
-    if words[-1].low in NOUNS.languages:
-        return Slot((), "language", value, Cardinality.IF_CUED)
-    if lemma == "be" and not proper and words[0].low not in GRAMMAR.determiners:
-        return Slot((), "condition", value, Cardinality.IF_CUED)  # on hold, in review
-    gathering = mentions(said.subject.words, NOUNS.gatherings)
-    passing_through = lemma == "be" and said.subject.kind == "name" and not gathering
-    placing = lemma in VERBS.placing or (lemma, phrase.preposition) == ("run", "in")
-    sure = proper and placing and phrase.preposition != "with" and not passing_through
-    scale = ("region",) if " ".join(lows(words)) in NAMES.regions else ()
-    holds = Cardinality.ONE if sure else Cardinality.IF_CUED
-    definite = {*lows(said.subject.words[:1]), words[0].low} == {"the"}
-    if definite and not proper and lemma in VERBS.placing and phrase.preposition != "with":
-        holds, scale = Cardinality.PROBABLY_ONE, ("common",)
-    return Slot((), "place", value, holds, (phrase.preposition, *scale))
-
-
-def _copula_certainty(said: Proposition, value: Words) -> Cardinality:
+def _copula_cardinality(clause: Clause, value: Phrase) -> Cardinality:
     """Return whether "X is A" names X, and so excludes "X is B", or only describes it."""
-    subject = lows(up_to_head(said.subject.words))
-    head = subject[-1] if subject else ""
-    unique = bool(NOUNS.unique_markers & set(subject))
-    indefinite = value[0].text in ("a", "an")
-    if head in NOUNS.grades and len(value) < 3 and not indefinite:
+    subject, last = clause.subject.words, value.words[-1]
+    head, indefinite = head_noun(subject), value.words[0].text in ("a", "an")
+    if mentions(subject, NOUNS.unique_markers) and not last.tag.startswith(("JJ", "RB", "VB")):
         return Cardinality.ONE
-    tag, named = value[-1].tag, value[-1].is_name or value[0].is_name
-    described = tag.startswith(("JJ", "RB", "VB")) and not named
-    if head in NOUNS.attributes and (unique or not described) and len(value) == 1:
+    if head in NOUNS.grades and len(value.words) == 1 and not last.low.endswith(("ble", "ed")):
         return Cardinality.ONE
-    adjectival = tag == "JJ" and value[-1].low.endswith(("ish", "ese", "an", "ch", "ic", "i"))
-    nationality = named and (adjectival or value[-1].low in NOUNS.languages) and not unique
-    if described or nationality or "'s" in lows(value[-2:]):
+    # "My dentist is Polish" and "my dentist is Bo's" describe.
+    named = last.is_name and last.low not in NOUNS.nationalities and "'s" not in lows(value.words)
+    bare_noun = len(value.words) == 1 and last.tag.startswith("NN") and head in NOUNS.attributes
+    if indefinite and has_name(value.words) and head in NOUNS.known_by_make:
+        return Cardinality.IF_CUED
+    if indefinite or not (named or bare_noun) or head in NOUNS.acquaintances | NOUNS.relatives:
         return Cardinality.IF_ALIKE
-    if said.subject.kind == "name":
-        return Cardinality.IF_CUED if named and not indefinite else Cardinality.IF_ALIKE
-    if head in NOUNS.acquaintances | NOUNS.relatives and not unique:
-        return Cardinality.IF_CUED if named and not indefinite else Cardinality.IF_ALIKE
-    if unique or (named and not indefinite):
-        return Cardinality.ONE
-    if indefinite:
-        return Cardinality.PROBABLY_ONE if named else Cardinality.IF_ALIKE
-    return Cardinality.IF_CUED
+    if head in NOUNS.people:
+        return Cardinality.PROBABLY_ONE  # Someone may have two managers, and a manager two names.
+    return Cardinality.ONE if head in NOUNS.single_valued else Cardinality.IF_CUED
 
 
-def _choice_slots(said: Proposition, phrase: Phrase, words: Words) -> list[Slot]:
-    """Return what I or we use: for a stated purpose, or else in general."""
-    lemma, owner = said.verb.lemma, said.subject.terms
-    value, proper = terms(words, NOUNS.padding), has_name(words)
-    purpose = said.phrase("for", "as") or (said.phrase("to") if lemma == "use" else None)
-    if purpose and purpose is not phrase and lemma in ("use", "go", "run"):
-        around = topic(owner, said.other_terms(phrase))
-        return [
-            Slot(around, "name", value, Cardinality.PROBABLY_ONE if proper else Cardinality.IF_CUED)
-        ]
-    place = said.phrase(*GRAMMAR.storage_prepositions)
-    kept_there = place and lemma != "be" and not place.words[0].tag.startswith("V")
-    if place and kept_there and not phrase.preposition and words[0].low not in ("a", "an"):
-        around = topic(owner, verb_terms(said), said.other_terms(place))
-        return [
-            Slot(around, "place", terms(place.words), Cardinality.IF_CUED, (place.preposition,))
-        ]
-    if lemma in ("be", "have") and not proper:
+def read_past_fact(clause: Clause) -> list[Statement]:
+    """Read "I studied law" and "it was caused by X", which only a correction undoes."""
+    verb = clause.verb
+    if clause.lasts or not clause.phrases or verb.progressive:
         return []
-    if lemma in VERBS.one_of_many:
-        return [choice_slot(said, value, (lemma,))]
-    if phrase.preposition and proper and lemma not in VERBS.additive:
-        around = topic(owner, [stem(lemma)], said.other_terms(phrase))
-        return [Slot(around, "place", value, Cardinality.IF_CUED, (phrase.preposition,))]
-    return []
+    first = clause.phrases[0]
+    caused = verb.passive and first.preposition == "by" and clause.subject.kind == "thing"
+    notable = caused or (clause.subject.kind == "speaker" and verb.lemma in VERBS.life_events)
+    if not ("correction" in clause.cues if verb.negated else notable):
+        return []
+    predicate, cues = f"{verb.form} {first.preposition}".strip(), [] if verb.negated else ["past"]
+    conditions = clause.conditions(first)
+    return [clause.statement(predicate, first.words, cues=cues, conditions=conditions)]

@@ -6,12 +6,9 @@ from typing import NamedTuple
 import regex
 
 from recollect.extraction.english.amounts import NUMBER_WORDS
-from recollect.extraction.english.lexicon import (
-    EXCLUSIVE,
-)
+from recollect.extraction.english.lexicon import read_data
 from recollect.extraction.english.numerals import in_digits
-from recollect.extraction.english.wordlists import read_data
-from recollect.extraction.english.words import Word, Words, lows
+from recollect.extraction.english.words import Token, Tokens, lows
 
 
 class Idiom(NamedTuple):
@@ -36,16 +33,11 @@ IDIOMS = [
     Idiom(name, _compile(entry["pattern"]), entry["plain"], entry["example"], entry["becomes"])
     for name, entry in read_data("idioms")["idioms"].items()
 ]
-_NEGATIVE = regex.compile(
-    r"un(?!der|i[ft]|veil|employ|chang|limit|install|load|pack)[a-z]{3,}(?:ed|able)"
-)
-_ARROWS = ("->", "→")
 
 
-def plain_words(words: Words) -> list[Word]:
+def plain_words(words: Tokens) -> list[Token]:
     """Return the words with each idiom rewritten. New words take the span of what they replace."""
-    plain = _spell_out_arrow([part for word in words for part in _unhyphenate(word)])
-    plain = _spell_out_negation(in_digits(plain))
+    plain = in_digits(words)
     text = _joined(plain)
     for idiom in IDIOMS:
         if match := idiom.pattern.search(text):
@@ -54,64 +46,20 @@ def plain_words(words: Words) -> list[Word]:
     return plain
 
 
-def _joined(words: Words) -> str:
-    """Some marks are normalised to a space and an accent, which must not count as two words."""
+def _joined(words: Tokens) -> str:
+    """Return the words with one space between them, and none inside a normalised accent."""
     return " ".join("".join(low.split()) or "_" for low in lows(words))
 
 
-def _unhyphenate(word: Word) -> list[Word]:
-    """Part "three-week" into a number and its unit."""
-    number, _, unit = word.text.partition("-")
-    if number.lower() not in NUMBER_WORDS or unit not in ("minute", "hour", "day", "week", "month"):
-        return [word]
-    cut = word.start + len(number)
-    return [_word(number, word.start, cut), _word(unit, cut + 1, word.end)]
-
-
-def _spell_out_negation(words: Words) -> list[Word]:
-    """Read "is unsigned" as "is not signed"."""
-    plain: list[Word] = []
-    for word in words:
-        stated = lows(plain[-1:]) in (["is"], ["are"], ["am"], ["now"])
-        if stated and _NEGATIVE.fullmatch(word.text) and word.low not in EXCLUSIVE:
-            cut = word.start + 2
-            plain += [_word("not", word.start, cut), _word(word.text[2:], cut, word.end)]
-        else:
-            plain.append(word)
-    return plain
-
-
-def _rewrite(words: list[Word], match: regex.Match[str], wording: list[str]) -> list[Word]:
+def _rewrite(words: list[Token], match: regex.Match[str], wording: list[str]) -> list[Token]:
     def place(group: int | str) -> slice:
         first = match.string.count(" ", 0, match.start(group))
         return slice(first, first + len(match[group].split()))
 
     whole = place(0)
     start, end = words[whole][0].start, words[whole][-1].end
-    new: list[Word] = []
+    new: list[Token] = []
     for text in wording:
-        new += words[place(text[1:-1])] if text.startswith("<") else [_word(text, start, end)]
-    new = [Word(word.text, word.low, start, end) for word in new]
+        new += words[place(text[1:-1])] if text[0] == "<" else [Token(text, text.lower(), 0, 0)]
+    new = [Token(word.text, word.low, start, end) for word in new]
     return [*words[: whole.start], *new, *words[whole.stop :]]
-
-
-def _word(text: str, start: int, end: int) -> Word:
-    return Word(text, text.lower(), start, end)
-
-
-def _spell_out_arrow(words: Words) -> list[Word]:
-    """Read "pool size: 20 -> 50" as "pool size has changed from 20 to 50"."""
-    arrows = [index for index, word in enumerate(words) if word.text in _ARROWS]
-    if len(arrows) != 1 or arrows[0] < 2:
-        return list(words)
-    arrow = arrows[0]
-    before = words[:arrow]
-    colon = next((i for i in reversed(range(1, arrow - 1)) if words[i].low == ":"), None)
-    figure = next((i for i in (arrow - 1, arrow - 2) if i and words[i].has_digit), None)
-    cut = colon or figure
-    after = [_word("to", words[arrow].start, words[arrow].end), *words[arrow + 1 :]]
-    if cut is None or "from" in (word.low for word in before):
-        return [*before, *after]
-    name, old = before[:cut], before[cut + bool(colon) :]
-    verb = ["from"] if name[0].low.endswith("ed") else ["has", "changed", "from"]
-    return [*name, *(_word(text, old[0].start, old[0].end) for text in verb), *old, *after]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
+from recollect.extraction.english.lexicon import read_data
 from recollect.text.sentences import sentences
 
 _LINE = regex.compile(r"[^\r\n]+")
@@ -13,9 +14,10 @@ _BULLET = regex.compile(r"\s*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?")
 # Quotations, table rows, task boxes and time-stamped log lines are nobody's statement.
 _NOT_PROSE = regex.compile(r"[>|]|\[[ xX]\]|\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d")
 _SETTING = regex.compile(
-    r"(?:export\s)?[*`\"]*(?P<key>\w[\w.\-]*+(?: [\w.\-]++){0,3})[*`\"]*"
-    r"(?:\s{0,40}=\s*+|:[*]*\s++|：)(?P<value>[^\s=]++(?: \S++){0,3})\s*$"
+    r"(?:export\s)?[*`\"]*(?:\w[\w.\-]*+(?: [\w.\-]++){0,3})[*`\"]*"
+    r"(?:\s{0,40}=\s*+|:[*]*\s++|：)(?:[^\s=]++(?: \S++){0,3})\s*$"
 )
+_DICTATION = regex.compile(read_data("patterns")["dictation"], regex.IGNORECASE)
 _CONTINUES = regex.compile(r"\r?\n[ \t]*\p{Ll}")
 # A word that cannot end a sentence, before a line that starts with a name or a number.
 _DANGLES = regex.compile(
@@ -26,18 +28,21 @@ _DANGLES = regex.compile(
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
+    """A sentence or a `key: value` line, with the heading above it."""
+
     start: int
     end: int
     heading: str
-    key: tuple[int, int] | None = None  # the two spans of a `key: value` line
-    value: tuple[int, int] | None = None
-    code: bool = False
+    is_setting: bool = False
+    is_code: bool = False
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:
     """Yield each sentence of prose and each setting line, with the heading above it."""
     heading, code, wrapped_from = "", False, None
-    for line in _LINE.finditer(text):
+    # What follows "Translate this:" is someone's material, and nothing that the writer asserts.
+    dictation = _DICTATION.search(text)
+    for line in _LINE.finditer(text, 0, dictation.start() if dictation else len(text)):
         if line[0].lstrip().startswith(("```", "~~~")):
             code = not code
             continue
@@ -49,8 +54,8 @@ def split_sentences(text: str) -> Iterator[Sentence]:
         end = line.start() + len(line[0].rstrip())
         if start >= end or _NOT_PROSE.match(text, start, end):
             continue
-        if wrapped_from is None and (setting := _SETTING.match(text, start, end)):
-            yield Sentence(start, end, heading, setting.span("key"), setting.span("value"), code)
+        if wrapped_from is None and _SETTING.match(text, start, end):
+            yield Sentence(start, end, heading, is_setting=True, is_code=code)
         elif not code:
             start = start if wrapped_from is None else wrapped_from
             wrapped_from = start if _is_wrapped(text, start, line.end()) else None

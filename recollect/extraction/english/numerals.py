@@ -5,11 +5,8 @@ from collections.abc import Callable
 import regex
 
 from recollect.extraction.english.amounts import NUMBER_WORDS, UNITS
-from recollect.extraction.english.lexicon import (
-    MEASURES,
-)
-from recollect.extraction.english.wordlists import read_data
-from recollect.extraction.english.words import Word, Words, lows
+from recollect.extraction.english.lexicon import MEASURES, read_data
+from recollect.extraction.english.words import Token, Tokens, lows
 from recollect.text.dates import MONTHS
 
 _COUNT = rf"(?:\d{{1,6}}|{'|'.join(sorted(NUMBER_WORDS, key=len, reverse=True))})"
@@ -26,8 +23,8 @@ _LONGEST = 7
 _Match = regex.Match[str]
 
 
-def _number(said: str) -> int:
-    return int(said) if said.isdecimal() else {"a": 1, "an": 1}.get(said) or _MINUTES[said]
+def _number(word: str) -> int:
+    return int(word) if word.isdecimal() else {"a": 1, "an": 1}.get(word) or _MINUTES[word]
 
 
 def _clock(match: _Match) -> str:
@@ -73,7 +70,7 @@ _FORMS: list[tuple[regex.Pattern[str], Callable[[_Match], str]]] = [
 _TELLING = MEASURES.spoken_numbers | {*_DAYS, *(f"{part}s" for part in _PARTS)}
 
 
-def in_digits(words: Words) -> list[Word]:
+def in_digits(words: Tokens) -> list[Token]:
     """Return the words with spoken figures in digits, which take the span that they replace."""
     lowered = lows(words)
     if _TELLING.isdisjoint([*lowered, *(low.partition("-")[2] for low in lowered)]):
@@ -90,5 +87,5 @@ def in_digits(words: Words) -> list[Word]:
             continue
         match, digits = found
         start, index = words[index].start, index + len(match[0].split())
-        plain += [Word(text, text, start, words[index - 1].end) for text in digits(match).split()]
+        plain += [Token(text, text, start, words[index - 1].end) for text in digits(match).split()]
     return plain

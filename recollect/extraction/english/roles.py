@@ -1,117 +1,92 @@
-"""Reads who owns, leads or is on call for something: attributes whose value is the subject."""
+"""Reads who owns or leads something, or holds a post: attributes whose value is the subject."""
 
 from dataclasses import replace
 
 from recollect.extraction.claims import Cardinality
-from recollect.extraction.english.lexicon import (
-    NOUNS,
-    VERBS,
-)
-from recollect.extraction.english.proposition import Proposition, topic
-from recollect.extraction.english.statement import Slot, Statement
-from recollect.extraction.english.words import Words, lows, stem, terms
+from recollect.extraction.english.clauses import Clause, list_items
+from recollect.extraction.english.grammar import head_noun
+from recollect.extraction.english.lexicon import NOUNS, VERBS
+from recollect.extraction.english.statement import Slot, Statement, Terms, topic
+from recollect.extraction.english.subjects import resolve_subject
+from recollect.extraction.english.words import lows, mentions, stem, terms
 
 _ROLES = VERBS.lookup("roles")
-# Several people may manage or handle a thing. Every other role has one holder.
-_SHARED = {
-    "manage": Cardinality.PROBABLY_ONE,
-    "maintain": Cardinality.PROBABLY_ONE,
-    "handle": Cardinality.IF_CUED,
-    "run": Cardinality.IF_CUED,
-}
-_ANY_ROLE = ("owner", "lead", "manager", "maintainer")
 
 
-def _state(
-    said: Proposition,
-    roles: tuple[str, ...],
-    thing: tuple[str, ...],
-    holder: tuple[str, ...],
-    holds: Cardinality,
-    cues: tuple[str, ...] = (),
-) -> list[Statement]:
+def _holding(clause: Clause, topics: list[Terms], holder: Terms, *cues: str) -> list[Statement]:
+    """Return the statement that someone holds these roles. Several people may share a role."""
     holder = tuple(term for term in holder if term != "team")
-    if not holder or not said.phrases:
-        return []
-    slots = [Slot(topic(thing, [stem(role)]), "name", holder, holds) for role in roles]
-    first = said.phrases[0]
-    predicate = f"{said.verb.wording} {first.preposition}".strip()
-    return [replace(said.state(predicate, first.words, slots=slots, cues=cues), former=())]
+    slots = [Slot(about, "name", holder, Cardinality.PROBABLY_ONE) for about in topics]
+    first = clause.phrases[0]
+    found = clause.statement(clause.predicate(first), first.words, *slots, cues=cues)
+    return [replace(found, former=())] if holder else []
 
 
-def _thing(words: Words) -> tuple[str, ...]:
-    return terms(words, NOUNS.role_padding)
-
-
-def read_holder(said: Proposition) -> list[Statement]:
+def read_owner(clause: Clause) -> list[Statement]:
     """Read who owns, leads or manages something."""
-    if not said.holds_now:
+    role, passive = _ROLES.get(clause.verb.lemma), clause.verb.passive
+    other = clause.phrase("by", "to") if passive else clause.phrase("")
+    if not (role and other and clause.lasts) or len(list_items(other)) > 1:
         return []
-    lemma, direct = said.verb.lemma, said.phrase("")
-    agent = said.phrase("by", "to")
-    if agent and ((lemma in _ROLES and said.verb.passive) or lemma == "belong"):
-        role, holds = _ROLES.get(lemma, "owner"), _SHARED.get(lemma, Cardinality.ONE)
-        thing = (*_thing(said.subject.words), *said.other_terms(agent))
-        return _state(said, (role,), thing, terms(agent.words, NOUNS.padding), holds)
-    if lemma == "be" and said.phrases:
-        opening = lows(said.phrases[0].words)
-        if opening[:2] == ["charge", "of"] or opening == ["responsible"]:
-            words = [word for phrase in said.affirmed_phrases for word in phrase.words]
-            holds = Cardinality.ONE if opening[0] == "charge" else Cardinality.PROBABLY_ONE
-            return _state(said, ("owner", "lead"), _thing(words[1:]), said.subject.terms, holds)
-    if lemma not in _ROLES or direct is None or direct.words[0].low in ("a", "an", "my", "some"):
+    if other.words[0].low in ("a", "an", "my", "some") or other.words[0].has_digit:
         return []
-    by_people = said.subject.kind == "name" or "team" in lows(said.subject.words)
-    definite = direct.words[0].low in ("the", "our")
-    if lemma in ("run", "handle") and not (by_people and definite):
-        return []
-    if any(word.has_digit for word in direct.words[:1]) or "and" in lows(direct.words):
-        return []
-    role, holds = _ROLES[lemma], _SHARED.get(lemma, Cardinality.ONE)
-    if not definite and direct.words[-1].low.endswith("s") and lemma == "own":
-        holds = Cardinality.IF_CUED  # "owns shares"
-    thing = (*_thing(direct.words), *said.other_terms(direct))
-    return _state(said, (role,), thing, said.subject.terms, holds) if thing else []
+    thing = terms(clause.subject.words if passive else other.words, NOUNS.role_padding)
+    holder = terms(other.words, NOUNS.padding) if passive else clause.subject.terms
+    about = topic(thing, clause.conditions(other), [stem(role)])
+    return _holding(clause, [about], holder) if thing else []
 
 
-def read_on_call(said: Proposition) -> list[Statement]:
+def read_on_call(clause: Clause) -> list[Statement]:
     """Read who is on call."""
-    if not (said.holds_now and said.phrases) or said.subject.kind == "thing":
+    duty = clause.phrase("on")
+    if not (duty and clause.lasts and clause.verb.lemma == "be") or duty.words[0].low != "call":
         return []
-    if said.verb.lemma not in ("be", "cover", "take"):
-        return []
-    first = said.phrases[0]
-    words = lows(first.words)
-    if words[0] not in ("on-call", "oncall") and (first.preposition, words[0]) != ("on", "call"):
-        return []
-    rota = (*_thing(first.words[1:]), *said.other_terms(first))
-    return _state(said, ("call",), rota, said.subject.terms, Cardinality.ONE)
+    about = topic(terms(duty.words, NOUNS.role_padding), clause.conditions(duty))
+    return _holding(clause, [about], clause.subject.terms)
 
 
-def read_handover(said: Proposition) -> list[Statement]:
-    """Read "Bo took over search" and "search was handed to Bo", which fit any role."""
-    if said.verb.tense == "planned":
+def read_handover(clause: Clause) -> list[Statement]:
+    """Read "Bo took over search" and "search was handed to Bo"."""
+    lemma, direct, post = clause.verb.lemma, clause.phrase(""), clause.phrase("as")
+    if not clause.happened:
         return []
-    lemma, direct = said.verb.lemma, said.phrase("")
-    taking = lemma == "take over" and said.verb.tense != "formerly" and not said.verb.negated
-    if taking and (object_ := direct or said.phrase("as")):
-        thing, holder = _thing(object_.words), said.subject.terms
-        if object_.words[0].low == "my":
-            thing += said.context.me.terms
-        if object_ is not direct:
-            thing += terms(
-                w for p in said.phrases if p.preposition in ("for", "on") for w in p.words
-            )
-    elif lemma.split()[0] in ("hand", "reassign", "transfer") and said.happened:
-        target = said.phrase("to")
-        if target is None:
-            return []
-        words = direct.words if direct else said.subject.words
-        thing = _thing([word for word in words if word.low not in ("over", "off")])
-        holder = terms(target.words, NOUNS.padding)
+    if lemma == "take over" and (taken := post or direct):
+        thing = terms(taken.words, NOUNS.role_padding)
+        thing += clause.conditions(taken, clause.phrase("from"))
+        thing += clause.discourse.me.terms if taken.words[0].low == "my" else ()
+        holder = clause.subject.terms
+    elif lemma in VERBS.handing and clause.verb.passive and (heir := clause.phrase("to")):
+        thing, holder = terms(clause.subject.words, NOUNS.role_padding), terms(heir.words)
     else:
         return []
-    found = _state(said, _ANY_ROLE, thing, holder, Cardinality.ONE, ("change",)) if thing else []
-    plain = Slot(topic(thing), "name", holder, Cardinality.ONE)
-    named_role = said.phrase("as") is not None or "call" in thing
-    return [replace(s, slots=(*s.slots, plain)) if named_role else s for s in found]
+    roles = [topic(thing, [stem(role)]) for role in sorted({*_ROLES.values()})]
+    return _holding(clause, [topic(thing)] if post else roles, holder, "change") if thing else []
+
+
+def read_post(clause: Clause) -> list[Statement]:
+    """Read "Ida is my dentist" as "my dentist is Ida"."""
+    direct = clause.phrase("")
+    if not (direct and clause.verb.lemma == "be" and clause.lasts) or clause.subject.kind != "name":
+        return []
+    post = resolve_subject(direct.words, clause.discourse)
+    if post is None or direct.words[0].low not in ("the", "my", "our"):
+        return []
+    several = head_noun(direct.words) in NOUNS.acquaintances | NOUNS.relatives
+    if several or not mentions(direct.words, NOUNS.single_valued):
+        return []
+    conditions, cues = clause.conditions(direct), ["change"] if "new" in lows(direct.words) else []
+    about = topic(post.terms, conditions)
+    slot = Slot(about, "name", clause.subject.terms, Cardinality.PROBABLY_ONE)
+    turned = replace(clause, subject=post)
+    return [turned.statement("is", clause.subject.words, slot, cues=cues, conditions=conditions)]
+
+
+def read_resignation(clause: Clause) -> list[Statement]:
+    """Read "Ines stepped down as chair"."""
+    post = clause.phrase("as")
+    if clause.verb.lemma not in ("step down", "resign") or not clause.happened or post is None:
+        return []
+    about = topic(terms(post.words, NOUNS.padding), clause.conditions(post))
+    slot = Slot(about, "name", clause.subject.terms)
+    found = clause.statement("is", post.words, slot, cues=["ended"], verb="be")
+    return [replace(found, positive=False)]

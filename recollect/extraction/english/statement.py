@@ -1,41 +1,35 @@
 """The English reader's working form of a claim."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from recollect.extraction.claims import Cardinality, Cue
 
-# The subject term of "we", which every author in a scope shares.
+# This is the subject term of "we", which every author in a scope shares.
 TEAM = "@team"
+# This stands for the subject of a sentence in another language, which is not parsed.
+UNPARSED = "@frame"
+Terms = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """An attribute and its value, reduced so that different wordings meet."""
+    """An attribute and its value, reduced to stems so that different wordings meet.
 
-    topic: tuple[str, ...]
+    The topic is the set of content words around the value. So "the deadline for the grant is…"
+    and "we pushed the grant deadline to…" have the same one.
+    """
+
+    topic: Terms
     kind: str
-    value: tuple[str, ...]  # empty for "whatever it was"
+    value: Terms  # In a denial, an empty value stands for any.
     holds: Cardinality = Cardinality.ONE
-    unit: tuple[str, ...] = ()
-    optional: tuple[str, ...] = ()  # terms of the topic that a report of a change may leave out
-
-
-@dataclass(frozen=True, slots=True)
-class Outline:
-    """The words of a reported change. With no values, it is a denial of all that it names."""
-
-    parts: tuple[tuple[str, ...], ...]  # the terms of each noun phrase
-    verb: str  # empty for a verb that says only that something changed
-    values: tuple[Slot, ...] = ()
-    old: tuple[str, ...] = ()  # the value that it says was given up
-    own: bool = False
-    label: tuple[str, ...] = ()  # a lead-in that may or may not narrow it: "Launch prep: …"
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return tuple(term for part in self.parts for term in part)
+    unit: Terms = ()  # This is what a number counts, or the preposition before a name.
+    optional: Terms = ()  # A report of a change may leave these terms out of the topic.
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,59 +53,44 @@ class Statement:
     clause_start: int = 0
     clause_end: int = 0
     cues: tuple[Cue, ...] = ()
+    rule: str = ""  # A stated claim has no rule, nor has one that release 0.1.0 read.
     # The rest is in stems, for comparison.
     about: str = ""
     speaker: str = ""
-    own: bool = False  # the subject is the speaker, or something of theirs
+    own: bool = False  # The subject is the speaker, or something of theirs.
+    local: bool = False  # The subject, such as "the owner", leans on the text around it.
     verb: str = ""
-    things: tuple[str, ...] = ()  # the object, in each way that names all of it
-    broader: tuple[str, ...] = ()  # what it is a case of: "coffee" for "iced coffee"
-    conditions: tuple[str, ...] = ()
-    media: tuple[str, ...] = ()  # of a liking: spy films are not spy novels
+    things: tuple[str, ...] = ()  # These name the whole object.
+    broader: tuple[str, ...] = ()  # The object is a case of these, as iced coffee is of coffee.
+    conditions: Terms = ()
+    media: Terms = ()  # These tell a liking for spy films from one for spy novels.
     slots: tuple[Slot, ...] = ()
-    touches: tuple[str, ...] = ()  # of a liking: every term of its object
-    rivals: tuple[str, ...] = ()  # of a liking: what it is now preferred to
-    former: tuple[str, ...] = ()  # what the subject has given up
-    gone: str = ""  # a subject that does not exist, or no longer does
-    section: tuple[str, ...] = ()  # the heading that it stands under
-    outline: Outline | None = None
-    # The id of the rule that read it. A stated claim has none, nor has one that 0.1.0 read.
-    rule: str = ""
+    former: tuple[str, ...] = ()  # The subject has given these up.
+    gone: str = ""  # This subject does not exist, or no longer does.
+    section: Terms = ()  # These are the terms of the heading above the statement.
 
     def has(self, *cues: Cue) -> bool:
         """Return whether the wording carries any of these cues."""
         return any(cue in self.cues for cue in cues)
 
+    @property
+    def reports_change(self) -> bool:
+        """Return whether the wording announces a change or a correction."""
+        return self.has(Cue.CHANGE, Cue.CORRECTION)
+
     def to_json(self) -> dict[str, Any]:
-        return {name: _plain(value) for name, value in asdict(self).items()}
+        """Return the statement as plain data."""
+        return dict(_ADAPTER.dump_python(self, mode="json"))
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        fields = _with_tuples(data)
-        for name in ("valid_from", "valid_to"):
-            fields[name] = data[name] and datetime.fromisoformat(data[name])
-        fields["cues"] = tuple(map(Cue, data["cues"]))
-        fields["slots"] = tuple(map(_slot, data["slots"]))
-        if outline := data.get("outline"):
-            parts, values = map(tuple, outline["parts"]), map(_slot, outline["values"])
-            nested: dict[str, Any] = {"parts": tuple(parts), "values": tuple(values)}
-            fields["outline"] = Outline(**_with_tuples(outline) | nested)
-        return cls(**fields)
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Statement":
+        """Return a stored statement, without any field that only an earlier release knew."""
+        return _ADAPTER.validate_python(data)
 
 
-def _slot(data: dict[str, Any]) -> Slot:
-    return replace(Slot(**_with_tuples(data)), holds=Cardinality(data["holds"]))
+_ADAPTER = TypeAdapter(Statement)
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if isinstance(value, Cue | Cardinality):
-        return value.value
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _with_tuples(data: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in data.items()}
+def topic(*groups: Iterable[str]) -> Terms:
+    """Return the terms of these groups as a slot's topic: sorted, and once each."""
+    return tuple(sorted({term for group in groups for term in group} - {TEAM}))

@@ -8,7 +8,7 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from recollect.extraction.english.words import Word, Words
+from recollect.extraction.english.words import Token, Tokens
 
 # spaCy keeps every word that it meets, at about 0.7 KB each, until its model is loaded again.
 _MOST_NEW_WORDS = 100_000
@@ -26,7 +26,7 @@ class Tagger:
     def words_held(self) -> int:
         return len(self._model.vocab.strings)
 
-    def tag(self, words: Words) -> list[Word]:
+    def tag(self, words: Tokens) -> list[Token]:
         """Return the words with their parts of speech and lemmas."""
         spaces = [a.end != b.start for a, b in pairwise(words)] + [False]
         texts = [word.text.replace("’", "'") for word in words]

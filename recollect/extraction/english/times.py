@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 import regex
 
 from recollect.extraction.english.amounts import NUMBER_WORDS
-from recollect.extraction.english.words import Word, Words
+from recollect.extraction.english.words import Token, Tokens
 from recollect.text.dates import MONTHS, WEEKDAYS
 
+_Parts = dict[str, str | None]
 _DAYS_IN = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
 _SEASON = "spring|summer|autumn|fall|winter|quarter|sprint|semester|term|season"
 _YEAR = r"(?:19|20)\d\d"
@@ -42,19 +43,21 @@ _EVENT = regex.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Period:
+class Validity:
+    """When a fact began and ended, as far as its clause says."""
+
     start: datetime | None = None
     end: datetime | None = None
 
 
-def take_period(
-    words: Words, now: datetime, period: Period, *, event: bool = False, past: bool = False
-) -> tuple[list[Word], Period]:
-    """Return the words without their time phrases, and `period` with what those phrases said.
+def take_validity(
+    words: Tokens, now: datetime, validity: Validity, *, event: bool = False, past: bool = False
+) -> tuple[list[Token], Validity]:
+    """Return the words without their time phrases, and `validity` with what those phrases said.
 
     "In March" is a time only for an `event`; otherwise it may be the value itself.
     """
-    kept: list[Word] = []
+    kept: list[Token] = []
     perfect = any(word.low in ("have", "has", "had", "been", "i") for word in words)
     index = 0
     while index < len(words):
@@ -63,25 +66,23 @@ def take_period(
             match = None  # "the last Friday of the month"
             kept.append(words[index])
         elif match := _RANGE.match(ahead):
-            period = Period(_day(now, int(match[1])), _day(now, int(match[2]) + 1))
+            validity = Validity(_day(now, int(match[1])), _day(now, int(match[2]) + 1))
         elif perfect and (match := _SO_FAR.match(ahead)):
             pass
         elif match := (_EVENT if event else _BOUND).match(ahead):
             parts = match.groupdict()
             if parts.get("word") in ("until", "till"):
-                period = replace(period, end=_resolve(match[0], parts, now, ahead=not past))
+                validity = replace(validity, end=_resolve(match[0], parts, now, ahead=not past))
             else:
                 coming = parts.get("word") in ("starting", "effective") or "next" in match[0]
-                period = replace(period, start=_resolve(match[0], parts, now, ahead=coming))
+                validity = replace(validity, start=_resolve(match[0], parts, now, ahead=coming))
         else:
             kept.append(words[index])
         index += len(match[0].split()) if match else 1
-    return kept, period
+    return kept, validity
 
 
-def _resolve(
-    phrase: str, parts: dict[str, str | None], now: datetime, *, ahead: bool
-) -> datetime | None:
+def _resolve(phrase: str, parts: _Parts, now: datetime, *, ahead: bool) -> datetime | None:
     """Return the start of the time named. One with no year is the nearest, `ahead` or behind."""
     try:
         if iso := parts.get("iso"):
@@ -100,9 +101,8 @@ def _resolve(
         return None
 
 
-def _days_ago(
-    phrase: str, parts: dict[str, str | None], now: datetime, *, ahead: bool
-) -> int | None:
+def _days_ago(phrase: str, parts: _Parts, now: datetime, *, ahead: bool) -> int | None:
+    """Return how many days back a phrase such as "last week" or "on Monday" points."""
     if weekday := parts.get("weekday"):
         behind = (now.weekday() - WEEKDAYS.index(weekday)) % 7
         return behind - 7 if ahead else behind
@@ -112,7 +112,7 @@ def _days_ago(
         days = _DAYS_IN[unit] * (times or {"a": 1, "couple": 2}.get(count, 3))
         return -days if "next" in phrase else days
     if phrase.startswith("until last"):
-        return _DAYS_IN["month"] * 3
+        return _DAYS_IN["month"] * 3  # It ended within the last season or so.
     return 1 if "yesterday" in phrase else -1 if "tomorrow" in phrase else None
 
 

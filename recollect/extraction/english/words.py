@@ -1,4 +1,4 @@
-"""Words with their offsets, and the stems by which they are compared."""
+"""Splits a text into tokens, and makes the stems by which words are compared."""
 
 import threading
 from collections.abc import Container, Iterable, Sequence
@@ -9,10 +9,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from recollect.extraction.english.lexicon import (
-    GRAMMAR,
-    NOUNS,
-)
+from recollect.extraction.english.lexicon import GRAMMAR, NOUNS
 from recollect.text.normalising import normalised
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
@@ -48,7 +45,9 @@ _stemmers = threading.local()
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class Token:
+    """A word or a mark, with its lower-case form and its offsets in the text."""
+
     text: str
     low: str
     start: int
@@ -69,10 +68,10 @@ class Word:
         return any(character.isdigit() for character in self.text)
 
 
-Words = Sequence[Word]
+Tokens = Sequence[Token]
 
 
-def split_words(text: str, start: int, end: int) -> list[Word]:
+def split_words(text: str, start: int, end: int) -> list[Token]:
     """Return the words and marks of `text[start:end]`. Identifiers and addresses stay whole."""
     words = []
     for match in _TOKEN.finditer(text, start, end):
@@ -82,7 +81,7 @@ def split_words(text: str, start: int, end: int) -> list[Word]:
         low = low.replace("–", "-") if len(low) > 1 else low
         low = _usual_notation(low) if match["notation"] else low
         low = "i.t" if match[0] == "IT" else low  # the department
-        words.append(Word(match[0], low, match.start(), match.end()))
+        words.append(Token(match[0], low, match.start(), match.end()))
     return words
 
 
@@ -107,7 +106,7 @@ def stem(low: str) -> str:
     return str(_stemmers.english.stemWord(_SYNONYMS.get(low, low)))
 
 
-def terms(words: Iterable[Word], without: frozenset[str] = frozenset()) -> tuple[str, ...]:
+def terms(words: Iterable[Token], without: frozenset[str] = frozenset()) -> tuple[str, ...]:
     """Return the stems of the content words, in order and once each."""
     found: list[str] = []
     for word in words:
@@ -124,16 +123,22 @@ def terms(words: Iterable[Word], without: frozenset[str] = frozenset()) -> tuple
     return tuple(dict.fromkeys(found))
 
 
-def lows(words: Iterable[Word]) -> list[str]:
+def text_terms(text: str, without: frozenset[str] = frozenset()) -> tuple[str, ...]:
+    """Return the stems of the content words of a text."""
+    return terms(split_words(text, 0, len(text)), without)
+
+
+def lows(words: Iterable[Token]) -> list[str]:
     """Return the lower-case form of each word."""
     return [word.low for word in words]
 
 
-def has_name(words: Iterable[Word]) -> bool:
+def has_name(words: Iterable[Token]) -> bool:
+    """Return whether any of these words is capitalised as a name is."""
     return any(word.is_name for word in words)
 
 
-def spell(words: Words) -> str:
+def spell(words: Tokens) -> str:
     """Return the words as they were written, with one space for each gap."""
     return "".join(
         (" " if index and word.start != words[index - 1].end else "") + word.text
@@ -149,7 +154,7 @@ def phrase_at(words: Sequence[str], index: int, phrases: Container[str]) -> str:
     return ""
 
 
-def mentions(words: Words, phrases: frozenset[str]) -> bool:
+def mentions(words: Tokens, phrases: frozenset[str]) -> bool:
     """Return whether any of these words or phrases occurs."""
     lowered = lows(words)
     return any(phrase_at(lowered, index, phrases) for index in range(len(lowered)))

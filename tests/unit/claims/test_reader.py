@@ -27,7 +27,7 @@ def spans(reader: Reader, text: str) -> list[str]:
     ("text", "triple", "positive", "single"),
     [
         ("I live in Berlin.", ("Ana", "lives in", "Berlin"), True, True),
-        ("My sister works at Norden.", ("Ana's sister", "works at", "Norden"), True, True),
+        ("My sister works at Norden.", ("Ana's sister", "works at", "Norden"), True, False),
         ("I can't stand olives.", ("Ana", "likes", "olives"), False, False),
         ("I live in St. Louis.", ("Ana", "lives in", "St Louis"), True, True),
         ("I speak Dutch.", ("Ana", "speaks", "Dutch"), True, False),
@@ -51,13 +51,30 @@ def test_a_statement_is_readable(
         ("I live in Leeds and I work as a nurse.", ["I live in Leeds", "and I work as a nurse."]),
         ("I'm an analyst at Norden.", ["an analyst", "at Norden"]),
         ("I like hiking and chess.", ["hiking", "chess"]),
-        ("I live in Berlin with my two cats.", ["I live in Berlin"]),
+        ("I live in Berlin with my two cats.", ["in Berlin"]),
         ("# Ports\n\n- The cache runs on port 6379.\n", ["The cache runs on port 6379."]),
         ("I moved to Lisbon, can you suggest a cafe?", ["I moved to Lisbon"]),
     ],
 )
 def test_a_span_holds_only_what_goes_stale(reader: Reader, text: str, expected: list[str]) -> None:
     assert spans(reader, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("My son now lives in the USA.", ["town"]),
+        ("I weigh 160 pounds.", ["number", "mass"]),
+        ("The fee is 160 pounds.", ["number", "money"]),
+        ("The ports are 8080 and 9090.", []),
+        ("The hotline is 0808 909 0123.", ["phone"]),
+        ("The retro is on Wed.", ["day"]),
+        ("The couple is newly wed.", ["name"]),
+    ],
+)
+def test_a_value_is_taken_for_what_it_is(reader: Reader, text: str, kinds: list[str]) -> None:
+    [found] = read(reader, text)
+    assert [kind for slot in found.slots for kind in (slot.kind, *slot.unit)] == kinds
 
 
 def test_statements_that_split_a_clause_share_its_bounds(reader: Reader) -> None:

@@ -85,15 +85,16 @@ def year(number: int) -> datetime:
         ("I love olives", "I can't stand olives now", "supersedes 0: reversed", "I hate olive oil"),
         ("My aunt is a vet", "I misspoke, I don't have an aunt", "retracts 0: corrected",
          "I misspoke, I don't have an uncle"),
-        ("I ran 5 km.", "Sorry, my mistake. I ran 8 km.", "retracts 0: corrected", "I ran 8 km."),
+        ("The fee is $5.", "Sorry, my mistake. The fee is $8.", "retracts 0: corrected",
+         "Sorry, my mistake. The tip is $8."),
         ("I smoke.", "I quit smoking.", "supersedes 0: ended", "I tried to quit smoking."),
         ("Search uses Solr.", "We moved from Solr to Vespa.", "supersedes 0: ended",
          "We moved the archive from Solr to Vespa."),
         ("The lease is 60 seconds.", "The lease is 2 minutes.", "supersedes 0: replaced",
          "The lease is 1 minute."),
         ("[eu]\nport = 80", "[eu]\nport = 81", "supersedes 0: replaced", "[us]\nport = 81"),
-        ("I live in Lyon.", "I think I live in Paris.", "disputes 0: unclear",
-         "Bo thinks I live in Paris."),
+        ("I live in Lyon.", "I live in Paris until March.", "disputes 0: unclear",
+         "I think I live in Paris."),
         ("A sala 4 está livre.", "A sala 4 não está livre.", "supersedes 0: reversed",
          "A sala 5 não está livre."),
     ],
@@ -199,9 +200,9 @@ def test_a_document_dated_later_supersedes_a_note_but_no_document(scope: Scope) 
 
 
 def test_a_shortened_topic_must_fit_one_attribute(scope: Scope) -> None:
-    other = Scope(scope.reader, scope.similarity).say("The write timeout is 9 seconds")
+    other = Scope(scope.reader, scope.similarity).say("The retro is at 2pm in Leeds")
     for each in (scope, other):
-        each.say("The read timeout is 5 seconds").say("We raised the timeout to 20 seconds")
+        each.say("The retro is at 3pm in York").say("The retro moved to 4pm")
     assert scope.outcome() == ["1 supersedes 0: replaced"]
     assert other.outcome() == []
 

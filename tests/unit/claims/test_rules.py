@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from recollect.extraction.english import idioms, lexicon
+from recollect.extraction.english.lexicon import WordLists, read_data
 from recollect.extraction.english.rules import RULES
 from recollect.extraction.english.statement import Statement
-from recollect.extraction.english.wordlists import WordLists, read_data
 from recollect.extraction.english.words import lows, split_words
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
