@@ -6,7 +6,8 @@ from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.attributes import value_slots, valued_phrases
 from recollect.extraction.english.clauses import Clause, list_items, object_names
 from recollect.extraction.english.grammar import Phrase, head_noun
-from recollect.extraction.english.lexicon import CUES, GRAMMAR, NOUNS, STATES, VERBS
+from recollect.extraction.english.lexicon import CUES, GRAMMAR, NAMES, NOUNS, STATES, VERBS
+from recollect.extraction.english.names import category
 from recollect.extraction.english.statement import TEAM, Slot, Statement, Terms, topic
 from recollect.extraction.english.subjects import Referent, resolve_subject
 from recollect.extraction.english.values import find_value
@@ -113,15 +114,27 @@ def read_giving_up(clause: Clause) -> list[Statement]:
     lemma, thing = clause.verb.lemma, clause.phrase("")
     if not (thing and lemma in VERBS.quitting and clause.happened) or clause.verb.passive:
         return []
-    # Leaving or dropping something somewhere, or at some hour, ends nothing.
-    placed = clause.phrase("at", "in", "on", "to", "with") or mentions(thing.words, CUES.briefly)
-    if placed and lemma in ("leave", "drop", "lose", "stop"):
-        return []
-    if lemma == "leave" and not (has_name(thing.words) or mentions(thing.words, NOUNS.clubs)):
+    if not _is_for_good(clause, thing.words):
         return []
     conditions = clause.conditions(thing, clause.phrase("favouring"))
     parts = [(_given_up(clause, item.words, conditions), item) for item in list_items(thing)]
     return clause.divide(parts, *clause.phrases)
+
+
+def _is_for_good(clause: Clause, thing: Tokens) -> bool:
+    """Return whether a verb such as "leave" or "drop" surely ends the subject's tie to a thing."""
+    lemma = clause.verb.lemma
+    not_ours = thing[0].low in GRAMMAR.others_possessives | {"a", "an"}
+    if not_ours or (lemma in VERBS.halting and has_name(thing)):
+        return False
+    # Leaving or dropping something somewhere, or at some hour, ends nothing.
+    placed = clause.phrase("at", "in", "on", "to", "with") or mentions(thing, CUES.briefly)
+    if placed and lemma in ("leave", "drop", "stop"):
+        return False
+    if lemma == "leave":
+        named = has_name(thing) and category(terms(thing)) not in NAMES.places
+        return named or mentions(thing, NOUNS.clubs)
+    return lemma != "drop" or thing[0].low != "my" or mentions(thing, NOUNS.pursuits)
 
 
 def _given_up(clause: Clause, words: Tokens, conditions: Terms) -> Statement:
@@ -130,4 +143,6 @@ def _given_up(clause: Clause, words: Tokens, conditions: Terms) -> Statement:
     bare = object_names([word for word in words if word.low not in NOUNS.commitments])[0]
     thing = resolve_subject(words, clause.discourse)
     gone = thing.about if thing and clause.verb.lemma in VERBS.removing and not conditions else ""
+    if clause.verb.lemma in VERBS.disposing:
+        return replace(found, positive=False, verb="have", gone=gone)
     return replace(found, positive=False, former=topic(found.things, bare), gone=gone)

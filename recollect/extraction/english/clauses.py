@@ -10,7 +10,7 @@ from recollect.extraction.english import grammar
 from recollect.extraction.english.grammar import Phrase, Verb
 from recollect.extraction.english.lexicon import CUES, NOUNS, VERBS, read_data
 from recollect.extraction.english.segments import Segment
-from recollect.extraction.english.statement import Slot, Statement, Terms
+from recollect.extraction.english.statement import Slot, Statement, Terms, capped
 from recollect.extraction.english.subjects import WE, Discourse, Referent, resolve_subject
 from recollect.extraction.english.times import Validity, take_validity
 from recollect.extraction.english.words import Tokens, lows, mentions, spell, terms
@@ -99,7 +99,7 @@ class Clause:
             things=things,
             broader=broader,
             conditions=tuple(sorted({*conditions, *self.label})),
-            slots=tuple(replace(one, holds=min(one.holds, self.subject.holds)) for one in slots),
+            slots=capped(slots, self.subject.holds),
             former=object_names(self.ruled_out)[0] if positive else (),
         )
 
@@ -126,7 +126,9 @@ def object_names(words: Tokens) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if not whole:
         return (), ()
     unnumbered = tuple(term for term in whole if not term[0].isdigit())
-    broader = [unnumbered, unnumbered[-1:], unnumbered[-2:], terms(w for w in words if w.is_name)]
+    broader = [unnumbered, unnumbered[-2:], terms(word for word in words if word.is_name)]
+    if len(words) < 2 or not words[-2].tag.startswith("NN"):
+        broader.append(unnumbered[-1:])  # Green tea is tea, but ice cream is not cream.
     if words[-1].is_name and terms(word for word in words if word.is_name) == whole:
         broader.append(whole[:1])  # A make is a broader name for its model.
     names = dict.fromkeys(" ".join(name) for name in broader if name and name != whole)
@@ -170,13 +172,18 @@ def parse_clause(segment: Segment, sentence: Tokens, discourse: Discourse) -> Cl
     rest += fronted
     if is_event:
         rest, validity = take_validity(rest, discourse.said_at, validity, event=True)
-    # These phrases say only since when, or after what, something has been so.
-    background = ("since", "after") if is_event else ("since",)
-    phrases = [one for one in grammar.split_phrases(rest) if one.preposition not in background]
+    phrases = [one for one in grammar.split_phrases(rest) if not _is_background(one, verb)]
     ruled_out = next((one.words for one in phrases if one.preposition == "instead"), [])
     phrases = [one for one in phrases if one.preposition != "instead"]
     label = tuple(t for t in terms(segment.label, CUES.empty_labels) if t not in discourse.me.terms)
     return Clause(segment, discourse, subject, verb, phrases, ruled_out, validity, cues, label)
+
+
+def _is_background(phrase: Phrase, verb: Verb) -> bool:
+    """Return whether a phrase says only since when, or after what, something has been so."""
+    # "I stopped eating after dinner" and "I quit coffee after 3pm" give a time of day.
+    once = verb.tense in ("past", "perfect") and not phrase.words[0].has_digit
+    return phrase.preposition == "since" or (phrase.preposition == "after" and once)
 
 
 def _subject(

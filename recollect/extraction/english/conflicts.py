@@ -66,9 +66,9 @@ def _ends(earlier: Statement, later: Statement) -> bool:
     """Return whether the later statement gives up, or denies, what the earlier one relies on."""
     if not earlier.positive:
         return False
-    # "The service was discontinued" does not say which one.
+    # "The service was discontinued" does not say which one. A cancelled lesson ends no series.
     if " " in later.gone and later.gone == earlier.about:
-        return True
+        return not any(slot.kind in ("clock", "day") for slot in earlier.slots)
     if not {*later.former} & {*earlier.things, *earlier.broader}:
         return False
     if later.predicate == "prefers":
@@ -137,7 +137,7 @@ def _displaces(old: Slot, new: Slot, earlier: Statement, later: Statement) -> bo
     """Return whether two slots give one attribute values that it cannot have together."""
     cued = later.reports_change
     shortened = cued and {*new.topic} == {*old.topic} - {*old.optional}
-    if not (old.topic == new.topic or shortened):
+    if not (old.topic == new.topic or shortened) or Cardinality.MANY in (old.holds, new.holds):
         return False
     # How long a thing is kept is not how long it takes, and an old birthday is no new age.
     if len({earlier.verb, later.verb} & VERBS.measuring) > 1:

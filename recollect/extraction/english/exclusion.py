@@ -2,6 +2,7 @@
 
 from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.amounts import may_be_converted, other_periods
+from recollect.extraction.english.lexicon import NAMES
 from recollect.extraction.english.names import are_listed_as_one, category, may_be_short_for
 from recollect.extraction.english.statement import Slot
 from recollect.extraction.english.values import same_value
@@ -44,7 +45,13 @@ def _names_exclude(old: Slot, new: Slot, *, cued: bool) -> bool:
     """
     categories = category(old.value), category(new.value)
     if all(categories):
-        return categories[0] == categories[1] and not are_listed_as_one(old.value, new.value)
+        side_by_side = new.kind == "place" and categories[1] in NAMES.platforms
+        rivals = categories[0] == categories[1] and not side_by_side
+        return rivals and not are_listed_as_one(old.value, new.value)
+    # After "the database is Postgres", an unknown word may only describe it. A town's name may be
+    # a person's too, so it settles nothing.
+    if categories[0] and categories[0] not in NAMES.places:
+        return False
     if old.kind != new.kind or old.kind not in ("name", "place"):
         return False
     if Cardinality.IF_ALIKE in (old.holds, new.holds) or (old.kind == "place" and any(categories)):
@@ -57,9 +64,10 @@ def _amounts_exclude(old: Slot, new: Slot, *, cued: bool) -> bool:
     """Two amounts must count the same thing, though a change may leave some of that unsaid."""
     if not cued:
         return old.unit == new.unit and not may_be_converted(old.value, new.value)
-    one, other = {*old.unit}, {*new.unit}
+    # A bare number may gain a unit, but "2 dead nodes" are only some of "6 nodes".
+    gains_unit = not old.unit and len(new.unit) == 1
     rerated = old.value == new.value and other_periods(old.unit, new.unit)
-    return one <= other or other <= one or rerated
+    return {*new.unit} <= {*old.unit} or gains_unit or rerated
 
 
 def _date_form(slot: Slot) -> set[str]:

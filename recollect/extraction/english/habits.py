@@ -20,6 +20,8 @@ def read_habit(clause: Clause) -> list[Statement]:
         bare = replace(clause.statement(clause.verb.wording, []), things=(stem(lemma),))
         return [] if lemma in VERBS.need_an_object else [bare]
     first, *others = clause.phrases
+    if first.words[0].low in GRAMMAR.others_possessives:
+        return []
     items = [item for item in list_items(first) if terms(item.words, GRAMMAR.placeholders)]
     slots = _slots(clause, first) if len(items) == 1 else []
     parts = [(_habit(clause, first, item, slots), item) for item in items]
@@ -88,18 +90,20 @@ def _copula_cardinality(clause: Clause, value: Phrase) -> Cardinality:
     subject, last = clause.subject.words, value.words[-1]
     head, indefinite = head_noun(subject), value.words[0].text in ("a", "an")
     if mentions(subject, NOUNS.unique_markers) and not last.tag.startswith(("JJ", "RB", "VB")):
-        return Cardinality.ONE
+        return Cardinality.IF_CUED if indefinite else Cardinality.ONE
     if head in NOUNS.grades and len(value.words) == 1 and not last.low.endswith(("ble", "ed")):
         return Cardinality.ONE
-    # "My dentist is Polish" and "my dentist is Bo's" describe.
-    named = last.is_name and last.low not in NOUNS.nationalities and "'s" not in lows(value.words)
+    # "My dentist is Polish", "my dentist is OOO" and "my dentist is Bo's" describe.
+    describes = last.low in NOUNS.nationalities or (head in NOUNS.people and last.text.isupper())
+    named = last.is_name and "'s" not in lows(value.words)
     bare_noun = len(value.words) == 1 and last.tag.startswith("NN") and head in NOUNS.attributes
     if indefinite and has_name(value.words) and head in NOUNS.known_by_make:
         return Cardinality.IF_CUED
-    if indefinite or not (named or bare_noun) or head in NOUNS.acquaintances | NOUNS.relatives:
+    several = head in NOUNS.acquaintances | NOUNS.relatives
+    if indefinite or describes or several or not (named or bare_noun):
         return Cardinality.IF_ALIKE
-    if head in NOUNS.people:
-        return Cardinality.PROBABLY_ONE  # Someone may have two managers, and a manager two names.
+    if head in NOUNS.usually_one:
+        return Cardinality.PROBABLY_ONE
     return Cardinality.ONE if head in NOUNS.single_valued else Cardinality.IF_CUED
 
 

@@ -17,7 +17,7 @@ _SETTING = regex.compile(
     r"(?:export\s)?[*`\"]*(?:\w[\w.\-]*+(?: [\w.\-]++){0,3})[*`\"]*"
     r"(?:\s{0,40}=\s*+|:[*]*\s++|：)(?:[^\s=]++(?: \S++){0,3})\s*$"
 )
-_DICTATION = regex.compile(read_data("patterns")["dictation"], regex.IGNORECASE)
+_DICTATION = regex.compile("|".join(read_data("patterns")["dictation"]), regex.IGNORECASE)
 _CONTINUES = regex.compile(r"\r?\n[ \t]*\p{Ll}")
 # A word that cannot end a sentence, before a line that starts with a name or a number.
 _DANGLES = regex.compile(

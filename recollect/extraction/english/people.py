@@ -6,7 +6,7 @@ from dataclasses import replace
 from recollect.extraction.claims import Cardinality
 from recollect.extraction.english.clauses import Clause, list_items
 from recollect.extraction.english.grammar import Phrase, head_noun
-from recollect.extraction.english.lexicon import MEASURES, NOUNS, STATES, VERBS
+from recollect.extraction.english.lexicon import MEASURES, NAMES, NOUNS, STATES, VERBS
 from recollect.extraction.english.names import category
 from recollect.extraction.english.statement import Slot, Statement, Terms, topic
 from recollect.extraction.english.values import find_value
@@ -23,7 +23,9 @@ def _about_a_person(read: ClauseRule) -> ClauseRule:
     """Limit a rule to clauses about a person. At home and in love, "we" is the speaker."""
 
     def read_if_personal(clause: Clause) -> list[Statement]:
-        if clause.subject.kind == "team" and clause.verb.lemma in VERBS.domestic:
+        # "We moved to Frankfurt for lower latency" is no household's news.
+        domestic = clause.verb.lemma in VERBS.domestic and not clause.phrase("for")
+        if clause.subject.kind == "team" and domestic:
             return read(replace(clause, subject=clause.discourse.me))
         return [] if clause.subject.kind in ("team", "thing") else read(clause)
 
@@ -78,7 +80,9 @@ def read_home(clause: Clause) -> list[Statement]:
     if place is None or not (moved or ((lemma in VERBS.living or renting) and clause.lasts)):
         return []
     # One moves to a tool or a team as well as to a town.
-    is_place = category(terms(place.words)) in ("town", "state", "country")
+    is_place = category(terms(place.words)) in NAMES.places
+    if origin and category(terms(origin.words)) not in NAMES.places | {""}:
+        return []
     if not (is_place or (has_name(place.words) and lemma != "move")):
         return []
     slot, cues = _slot(clause, "home", terms(place.words), "town"), _ARRIVAL if moved else ()
@@ -95,12 +99,16 @@ def read_job(clause: Clause) -> list[Statement]:
     if not (clause.happened if lemma in VERBS.hiring else clause.lasts):
         return []
     cues = _ARRIVAL if lemma in VERBS.hiring else ()
+    if clause.verb.progressive:  # "I am working at Starbucks now" may be over by noon.
+        clause = replace(clause, cues=clause.cues - {"change"})
     title = _title(clause)
+    firm = _employer(clause, title)
     parts = []
-    if title:
+    # A coach for a son's team has some other job.
+    if title and not clause.phrase("for"):
         slot = _slot(clause, "job", terms(title.words))
         parts.append((clause.statement("works as", title.words, slot, cues=cues, verb="be"), title))
-    if firm := _employer(clause, title):
+    if firm:
         # One works "for" a person as well as for a firm.
         unsure = firm.preposition == "for" and not mentions(firm.words, NOUNS.companies)
         slot = _slot(clause, "employer", terms(firm.words, NOUNS.padding))
@@ -137,9 +145,13 @@ def _employer(clause: Clause, title: Phrase | None) -> Phrase | None:
 @_about_a_person
 def read_parting(clause: Clause) -> list[Statement]:
     """Read the end of a relationship."""
-    if clause.verb.lemma not in VERBS.parting or not clause.happened or clause.phrase("", "into"):
+    parted = clause.verb.lemma in VERBS.parting and clause.happened
+    if not parted or clause.phrase("", "into", "to"):
         return []
-    slots = [_slot(clause, "partner", ()), _slot(clause, "marital", ("engaged",), "marital")]
+    other = clause.phrase("with")
+    words = other.words if other else clause.segment.words[:2]
+    named = terms(word for word in words if word.is_name and (other or words[1].low == "and"))
+    slots = [_slot(clause, "partner", named), _slot(clause, "marital", ("engaged",), "marital")]
     return [replace(clause.statement("has partner", [], *slots, cues=["ended"]), positive=False)]
 
 
@@ -151,7 +163,7 @@ def read_marital_status(clause: Clause) -> list[Statement]:
         return []
     kind, value = STATES.get(direct.words[0].low, ("", ""))
     began = clause.happened and clause.verb.lemma == "get"
-    if kind != "marital" or not (began or clause.lasts):
+    if kind != "marital" or not (began or (clause.lasts and not clause.phrase("in", "with"))):
         return []
     slot, cues = _slot(clause, "marital", (value,), "marital"), _ARRIVAL if began else ()
     found = clause.statement("is", direct.words, slot, cues=cues, verb="be")
@@ -170,6 +182,8 @@ def read_age(clause: Clause) -> list[Statement]:
     if lows(direct.words[1:]) not in ([], ["years", "old"]) or clause.phrases[1:]:
         return []
     slot = _slot(clause, "age", value.value, "number")
+    if len(direct.words) == 1:  # "I am 180" may be a height.
+        slot = replace(slot, holds=Cardinality.IF_CUED)
     return [clause.statement("is aged", direct.words, slot, cues=["change"] if turned else [])]
 
 
@@ -177,7 +191,7 @@ def read_age(clause: Clause) -> list[Statement]:
 def read_relation(clause: Clause) -> list[Statement]:
     """Read an attribute that a verb names, such as the manager in "I report to Ida"."""
     transferred = clause.verb.lemma == "transfer" and clause.happened
-    if not (clause.lasts or transferred) or not clause.phrases:
+    if not (clause.lasts or transferred) or not clause.phrases or clause.phrase("for"):
         return []
     phrase = clause.phrases[0]
     name = _RELATIONS.get(f"{clause.verb.lemma} {phrase.preposition}".strip())

@@ -17,15 +17,16 @@ from recollect.extraction.english.keys import lookup_keys
 from recollect.extraction.english.layout import Sentence, split_sentences
 from recollect.extraction.english.lexicon import CUES, NOUNS
 from recollect.extraction.english.segments import QUOTES, asserted_segments
-from recollect.extraction.english.statement import TEAM, Statement, Terms, topic
+from recollect.extraction.english.statement import TEAM, Statement, Terms, capped, topic
 from recollect.extraction.english.subjects import Discourse
 from recollect.extraction.english.tagger import Tagger
 from recollect.extraction.english.values import find_value
-from recollect.extraction.english.words import Tokens, mentions, split_words, terms
+from recollect.extraction.english.words import Tokens, mentions, split_words, stem, terms
 
 # A sentence that is longer than this is a list, a log or junk.
 _MAX_WORDS = 90
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_UNSPECIFIC = {stem(noun) for noun in NOUNS.unspecific}
 _UNNAMED = regex.compile(r"\p{L}[\p{Ll} '-]*")
 
 
@@ -46,7 +47,8 @@ class Reader:
             discourse.heading = _heading_terms(sentence.heading)
             readable = 0 < len(words) <= _MAX_WORDS and quotes % 2 == 0
             found = self._sentence(sentence, words, discourse, alone=alone) if readable else []
-            statements += [_with_keys(_placed(one, sentence, alone=alone)) for one in found]
+            found = [_in_context(_placed(one, sentence), words, alone=alone) for one in found]
+            statements += map(_with_keys, found)
             quotes += sum(word.low in QUOTES for word in words)
             # "Sorry, my mistake." corrects through the sentence that follows it.
             discourse.correcting = not found and mentions(words, CUES.corrections)
@@ -74,7 +76,7 @@ class Reader:
         if single is not None:
             slots = tuple(replace(slot, holds=Cardinality.ONE) for slot in slots) if single else ()
         elif not triples.is_known_attribute(predicate, slots, text):
-            slots = tuple(replace(s, holds=min(s.holds, Cardinality.IF_CUED)) for s in slots)
+            slots = capped(slots, Cardinality.IF_CUED)
         statement = Statement(
             0, 0, subject, predicate, value, base.positive == positive, valid_from, valid_to,
             about=base.about, verb=base.verb, things=base.things, broader=base.broader,
@@ -85,6 +87,7 @@ class Reader:
     def _sentence(
         self, sentence: Sentence, words: Tokens, discourse: Discourse, *, alone: bool
     ) -> list[Statement]:
+        alone = alone and not sentence.is_code  # A line of code is part of some program.
         found = rules.SETTING_LINE.apply(words, discourse, alone) if sentence.is_setting else []
         if found or sentence.is_code:
             return found
@@ -126,16 +129,26 @@ def _in_section(statement: Statement, section: Terms) -> Statement:
     return replace(statement, section=section, slots=slots)
 
 
-def _placed(statement: Statement, sentence: Sentence, *, alone: bool) -> Statement:
-    """Keep a statement's span inside its clause, and note whether it leans on other sentences."""
+def _placed(statement: Statement, sentence: Sentence) -> Statement:
+    """Keep a statement's span inside its clause, and its clause inside its sentence."""
     start, end = statement.clause_start, statement.clause_end
     if not sentence.start <= start < end:
         start, end = sentence.start, sentence.end
     if not start <= statement.start < statement.end <= end:
         statement = replace(statement, start=start, end=end)
+    return replace(statement, clause_start=start, clause_end=end)
+
+
+def _in_context(statement: Statement, sentence: Tokens, *, alone: bool) -> Statement:
+    """Note whether it takes the text around a statement to tell which thing its subject is."""
+    named = {*statement.about.split(), *statement.conditions} - {*statement.speaker.split()}
+    if statement.about != statement.speaker and named <= _UNSPECIFIC:
+        start, end = statement.clause_start, statement.clause_end
+        beside = terms((word for word in sentence if not start <= word.start < end), CUES.filler)
+        slots = capped(statement.slots, Cardinality.PROBABLY_ONE)
+        return replace(statement, slots=slots, local=bool(beside) or not alone)
     unnamed = bool(_UNNAMED.fullmatch(statement.subject)) and not statement.own
-    local = unnamed and statement.about != TEAM and not alone
-    return replace(statement, clause_start=start, clause_end=end, local=local)
+    return replace(statement, local=unnamed and statement.about != TEAM and not alone)
 
 
 def _with_keys(statement: Statement) -> Statement:

@@ -25,21 +25,34 @@ class Segment:
 
 def asserted_segments(words: Tokens) -> list[Segment]:
     """Return the clauses of a sentence, less questions, suppositions and reported speech."""
-    if not words or mentions(words, CUES.joking):
+    if not words or mentions(words, CUES.joking) or _ends_in_report(words):
         return []
     segments = _join(_split(words))
     if "?" in lows(words[-3:]):
         asking = [index for index, segment in enumerate(segments) if _asks(segment)]
         segments = segments[: asking[0]] if asking else []
     begins, ends = _supposition(words)
-    quotes = [word.start for word in words if word.low in QUOTES]
     return [
         segment
         for segment in _without_reports(segments)
         if (segment.words[-1].end <= begins or segment.words[0].start > ends)
         and segment.link not in GRAMMAR.subordinators
-        and sum(quote < segment.words[0].start for quote in quotes) % 2 == 0
+        and not _is_quoted(segment, words)
     ]
+
+
+def _is_quoted(segment: Segment, words: Tokens) -> bool:
+    """Return whether a segment opens within quotation marks, or lies wholly within backticks."""
+    before = [word.low for word in words if word.end <= segment.words[0].start]
+    ticks = sum(word.low == "`" and word.end <= segment.words[-1].start for word in words)
+    in_code = ticks % 2 == 1 and ticks == before.count("`")
+    return in_code or sum(low in QUOTES for low in before) % 2 == 1
+
+
+def _ends_in_report(words: Tokens) -> bool:
+    """Return whether a sentence closes as a quotation does: ", said Tom" or ", she thought"."""
+    ending = [word for word in words if word.low != "."][-3:]
+    return lows(ending[:1]) == [","] and any(verb_lemma(word) in VERBS.reporting for word in ending)
 
 
 def _supposition(words: Tokens) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from recollect.extraction.english.lexicon import CUES, NOUNS
 from recollect.extraction.english.statement import Slot, Statement, topic
 from recollect.extraction.english.subjects import Discourse
 from recollect.extraction.english.values import find_value
-from recollect.extraction.english.words import Tokens, lows, mentions, spell, terms, text_terms
+from recollect.extraction.english.words import Tokens, mentions, spell, terms, text_terms
 
 _NAME_BREAK = regex.compile(r"[_.]|(?<=\p{Ll})(?=\p{Lu})")
 
@@ -31,7 +31,8 @@ def read_setting(words: Tokens, discourse: Discourse, alone: bool) -> list[State
     # "Status: open" does not say what is open.
     identified = len(named) > 1 or words[cut].low == "=" or (alone and bool(discourse.heading))
     known = name.lower().rpartition(" ")[2] in NOUNS.attributes | NOUNS.occupations
-    if not (named and identified and (found or known)) or lows(key)[0] in NOUNS.log_labels:
+    no_setting = len(name) == 1 or key[0].low in NOUNS.log_labels
+    if no_setting or not (named and identified and (found or known)):
         return []
     about = topic(named, where, discourse.heading, discourse.me.terms if key[0].low == "my" else ())
     holds = Cardinality.ONE if alone else Cardinality.IF_CUED

@@ -1,7 +1,7 @@
 """The English reader's working form of a claim."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -89,6 +89,11 @@ class Statement:
 
 
 _ADAPTER = TypeAdapter(Statement)
+
+
+def capped(slots: Iterable[Slot], most: Cardinality) -> tuple[Slot, ...]:
+    """Return the slots, with none surer than `most` that it holds one value."""
+    return tuple(replace(slot, holds=min(slot.holds, most)) for slot in slots)
 
 
 def topic(*groups: Iterable[str]) -> Terms:

@@ -75,6 +75,10 @@ def _possession(words: Tokens, named: Terms, discourse: Discourse) -> Referent:
     if words[2:] and words[-1].is_name and several & set(lows(words)):
         name = [word for word in words[2:] if word.is_name]
         return Referent(spell(name), terms(name), "name", tuple(name))
-    holds = Cardinality.IF_CUED if words[-1].low in several else Cardinality.ONE
+    holds = Cardinality.ONE
+    if words[-1].low in NOUNS.acquaintances:
+        holds = Cardinality.MANY
+    elif words[-1].low in several or ("'s" in lows(words) and words[1].low in several):
+        holds = Cardinality.IF_CUED
     text = f"{discourse.speaker}'s {spell(words[1:])}"
     return Referent(text, (*discourse.me.terms, *named), "mine", tuple(words), holds)

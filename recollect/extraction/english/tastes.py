@@ -69,7 +69,8 @@ def _split_object(clause: Clause, words: list[Token]) -> tuple[list[Token], Term
             liked, rest = words[:index], words[index + 1 :]
             if word.low in ("over", "than") or (word.low, clause.verb.lemma) == ("to", "prefer"):
                 return liked, (), rest
-            return liked, terms(rest, TASTES.no_content), []
+            # The "work" of "at work" is a place, and no author's work.
+            return liked, terms(rest) if word.low == "at" else terms(rest, TASTES.no_content), []
     return words, (), []
 
 
