@@ -17,7 +17,7 @@ from tests.support import (
     whole_database,
 )
 
-MONDAY, FRIDAY = "The cutover is on Monday.", "The cutover is on Friday."
+MONDAY, FRIDAY = "The Orion cutover is on Monday.", "The Orion cutover is on Friday."
 
 
 def standing(brain):

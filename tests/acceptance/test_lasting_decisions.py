@@ -10,7 +10,7 @@ from recollect_api.local.postgres import LocalPostgres
 from tests.support import erase, notes, put, sql, statuses, texts, trigger
 
 BERLIN, LISBON = "I live in Berlin.", "I moved to Lisbon."
-MONDAY, FRIDAY = "The cutover is on Monday.", "The cutover is on Friday."
+MONDAY, FRIDAY = "The Orion cutover is on Monday.", "The Orion cutover is on Friday."
 MINUTE, TWO_MINUTES = "The lease is 60 seconds.", "The lease is now 2 minutes."
 
 

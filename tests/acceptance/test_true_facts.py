@@ -12,6 +12,11 @@ CHANGE = "File: {}\nBranch: {}\nPR: {}"
 STILL_TRUE = {
     "unknown name": ("I live in Berlin.", "I moved to Ghostty.", "I moved to Lisbon."),
     "town in a country": ("I live in Yangon.", "I live in Myanmar.", "I live in Mandalay."),
+    "address in a town": (
+        "I live at 12 Elm Street.",
+        "I live in Leeds.",
+        "I moved to 5 Oak Road.",
+    ),
     "other spelling": (
         "My database is Postgres.",
         "My database is PostgreSQL.",

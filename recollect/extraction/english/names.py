@@ -12,10 +12,13 @@ _LISTED = {
     for spelling in spellings.split("/")
 }
 _PARTS = {(part, whole) for whole, parts in NAMES.groups("parts").items() for part in parts}
+_STREETS = {term for word in NAMES.streets for term in text_terms(word)}
 
 
 def _look_up(name: Terms) -> tuple[str, str]:
     """Return a name's category and usual spelling, or two empty strings if it is not listed."""
+    if len(name) > 2 and name[0][0].isdigit() and name[-1] in _STREETS:
+        return "address", " ".join(name)
     unversioned = tuple(term for term in name if not term[0].isdigit())
     return _LISTED.get(name) or _LISTED.get(unversioned, ("", ""))
 

@@ -76,7 +76,8 @@ def read_home(clause: Clause) -> list[Statement]:
     lemma, direct = clause.verb.lemma, clause.phrase("")
     moved = lemma in VERBS.moving and clause.happened and not direct
     renting = lemma == "rent" and direct is not None and direct.words[-1].low in NOUNS.dwellings
-    place, origin = clause.phrase("to" if moved else "in"), clause.phrase("from")
+    place = clause.phrase("to") if moved else clause.phrase("in") or clause.phrase("at")
+    origin = clause.phrase("from")
     if place is None or not (moved or ((lemma in VERBS.living or renting) and clause.lasts)):
         return []
     # One moves to a tool or a team as well as to a town.

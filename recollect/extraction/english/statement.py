@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
-
-from pydantic import TypeAdapter
 
 from recollect.extraction.claims import Cardinality, Cue
 
@@ -77,18 +74,6 @@ class Statement:
     def reports_change(self) -> bool:
         """Return whether the wording announces a change or a correction."""
         return self.has(Cue.CHANGE, Cue.CORRECTION)
-
-    def to_json(self) -> dict[str, Any]:
-        """Return the statement as plain data."""
-        return dict(_ADAPTER.dump_python(self, mode="json"))
-
-    @staticmethod
-    def from_json(data: dict[str, Any]) -> "Statement":
-        """Return a stored statement, without any field that only an earlier release knew."""
-        return _ADAPTER.validate_python(data)
-
-
-_ADAPTER = TypeAdapter(Statement)
 
 
 def capped(slots: Iterable[Slot], most: Cardinality) -> tuple[Slot, ...]:

@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recollect.extraction.english.extractor import as_claim
 from recollect.extraction.english.lexicon import GRAMMAR, VERBS
 from recollect.extraction.english.reader import Reader
 from recollect.extraction.english.statement import Statement
+from recollect.models.stored_claim import StoredClaim
 
 NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)
 
@@ -150,7 +152,8 @@ _SOUP = st.lists(st.sampled_from(_VOCABULARY) | st.sampled_from(_COMMON.split())
 def test_any_text_gives_statements_that_can_be_stored(reader: Reader, text: str) -> None:
     for found in read(reader, text):
         assert 0 <= found.clause_start <= found.start < found.end <= found.clause_end <= len(text)
-        assert Statement.from_json(json.loads(json.dumps(found.to_json()))) == found
+        stored = StoredClaim.of(as_claim(found))
+        assert StoredClaim.model_validate(json.loads(stored.model_dump_json())) == stored
 
 
 @pytest.mark.parametrize("unit", ["a", "a.", " ", "1,", "a:", "-", "好", "a b\n", ". ", "I "])

@@ -1,7 +1,6 @@
 """Runs the example of every rule and idiom, and checks the data files against the code."""
 
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 from recollect.extraction.english import idioms, lexicon
 from recollect.extraction.english.lexicon import WordLists, read_data
 from recollect.extraction.english.rules import RULES
-from recollect.extraction.english.statement import Statement
 from recollect.extraction.english.words import lows, split_words
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
@@ -47,13 +45,6 @@ def test_an_idiom_rewrites_its_example_and_changes_what_is_read(reader, monkeypa
     monkeypatch.setattr(idioms, "IDIOMS", [other for other in idioms.IDIOMS if other != idiom])
     assert with_it
     assert with_it != meaning(read(reader, idiom.example))
-
-
-def test_a_statement_that_was_stored_without_a_rule_loads(reader):
-    [found] = read(reader, "I live in Berlin.")
-    stored = found.to_json()
-    assert stored.pop("rule") == "person.home"
-    assert Statement.from_json(stored) == replace(found, rule="")
 
 
 def test_the_code_uses_every_word_list_and_names_no_other():
