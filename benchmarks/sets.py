@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
@@ -27,6 +27,7 @@ FROZEN_URL = (
     "https://datasets-server.huggingface.co/rows"
     "?dataset=hotpotqa/hotpot_qa&config=distractor&split=validation&offset=0&length=50"
 )
+_Read = TypeVar("_Read")
 
 
 class DataError(Exception):
@@ -39,7 +40,11 @@ def load(name: str, data: Path | None) -> list[Corpus]:
     if data is None and name != "frozen":
         raise DataError(f"the set {name} needs --data")
     path = data or download(FROZEN_URL, cache_folder() / file)
-    path = path / file if path.is_dir() else path
+    return read_file(name, path / file if path.is_dir() else path, read)
+
+
+def read_file(name: str, path: Path, read: Callable[[Any], _Read]) -> _Read:
+    """Give a set's JSON to `read`, from a plain file or a gzipped one."""
     try:
         content = path.read_bytes()
         if name == "frozen":

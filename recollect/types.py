@@ -7,8 +7,8 @@ from recollect.models.context import ContextPage, ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
-from recollect.models.replacements import Replacement
-from recollect.models.sources import Source, SourceSummary, WriteResult
+from recollect.models.replacements import EarlierNote, Replacement
+from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "DecisionInfo",
     "Diagnosis",
     "Dispute",
+    "EarlierNote",
     "ExtractorInfo",
     "History",
     "Item",
@@ -27,6 +28,7 @@ __all__ = [
     "RecallResponse",
     "Receipt",
     "Replacement",
+    "SavedNote",
     "Settled",
     "Source",
     "SourceSummary",

@@ -18,6 +18,11 @@ NOT_RUN = {
     ("deployment.md", "docker compose"): "it needs Docker; test_team.py runs the file's commands",
     ("deployment.md", "proxy_pass"): "it configures nginx, and the page says that it is untested",
     ("deployment.md", "db.example"): "it needs other hosts; test_team.py migrates and serves so",
+    (
+        "extractors.md",
+        "entry-points",
+    ): "it is packaging; test_extractors.py installs such a package",
+    ("likely-changes.md", "changes.fit"): "it needs data sets, and rewrites the weights",
     ("models.md", "[models]"): "it installs PyTorch; tests/extras covers it",
     ("models.md", "PROVIDER_URL"): "it calls a paid API; test_provider.py has one on loopback",
     ("recall.md", "benchmarks.fit"): "it needs data sets, and rewrites the weights",

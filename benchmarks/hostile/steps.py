@@ -14,6 +14,7 @@ from benchmarks.hostile.inputs import Attack, generic, pumped
 from recollect.errors import RecollectError
 from recollect.extraction.english.reader import Reader
 from recollect.models.sources import SourceInput
+from recollect.search.changes.phrasing import read_phrasing
 from recollect.search.excerpts import Clues, excerpt
 from recollect.services.capture.wording import wording
 from recollect.services.write.screening import screen
@@ -147,6 +148,7 @@ def steps() -> Iterator[Step]:
     yield Step("literals", literals, plain + _NAMES)
     yield Step("period", lambda text: dates.period(text, _NOW), plain)
     yield Step("wording", wording, plain)
+    yield Step("phrasing", read_phrasing, plain + _NAMES + _CLAIMS)
     for query in ('"' + "a " * 20 + 'b"', "-" * 40 + "a", "a 语语"):
         yield Step(f"marking {query[:4]!a}", Marker(query).text, plain)
         yield Step(f"excerpt {query[:4]!a}", partial(_excerpt, query), plain)

@@ -31,8 +31,8 @@ from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
-from recollect.models.replacements import Replacement
-from recollect.models.sources import Source, SourceSummary, WriteResponse, WriteResult
+from recollect.models.replacements import EarlierNote, MayReplace, Replacement
+from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResponse, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 M = TypeVar("M", bound=BaseModel)
@@ -80,10 +80,21 @@ class AsyncClient:
 
     async def remember(
         self, text: str, *, wait: bool = True, **fields: Unpack[SourceFields]
-    ) -> WriteResult:
-        """Save one note."""
+    ) -> SavedNote:
+        """Save one note. Unless `wait` is false, the answer lists the notes that it may replace."""
         note: NewSource = {"kind": "note", **fields, "text": text}
-        return (await self.add([note], wait=wait))[0]
+        saved = SavedNote(**dict((await self.add([note], wait=wait))[0]))
+        if wait and saved.id:
+            try:
+                saved.may_replace = await self.may_replace(saved.id)
+            except RecollectError as error:
+                saved.warnings.append(f"it is saved, but was not compared with others: {error}")
+        return saved
+
+    async def may_replace(self, source_id: Id) -> list[EarlierNote]:
+        """Return up to three earlier notes that a source probably outdates."""
+        found = await self._get(f"sources/{segment(source_id)}/may_replace")
+        return _parsed(MayReplace, found).items
 
     async def add(
         self, sources: Iterable[NewSource | str], *, wait: bool = True

@@ -28,8 +28,8 @@ from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
-from recollect.models.replacements import Replacement
-from recollect.models.sources import Source, SourceSummary, WriteResult
+from recollect.models.replacements import EarlierNote, Replacement
+from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 
@@ -71,9 +71,13 @@ class Client:
 
     def remember(
         self, text: str, *, wait: bool = True, **fields: Unpack[SourceFields]
-    ) -> WriteResult:
-        """Save one note."""
+    ) -> SavedNote:
+        """Save one note. Unless `wait` is false, the answer lists the notes that it may replace."""
         return run_blocking(self._async.remember(text, wait=wait, **fields))
+
+    def may_replace(self, source_id: Id) -> list[EarlierNote]:
+        """Return up to three earlier notes that a source probably outdates."""
+        return run_blocking(self._async.may_replace(source_id))
 
     def add(self, sources: Iterable[NewSource | str], *, wait: bool = True) -> list[WriteResult]:
         """Store any number of sources, and unless `wait` is false, wait until they can be recalled.

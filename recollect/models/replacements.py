@@ -51,5 +51,19 @@ class ReplacementQuery(PageQuery):
     source_id: UUID | None = Field(default=None, description="On either side.")
 
 
+class EarlierNote(BaseModel):
+    """A note that a later one may replace."""
+
+    source_id: UUID
+    version: int
+    title: str | None
+    text: str = Field(description="The passage that seems to be outdated.")
+    probability: float
+
+
+class MayReplace(BaseModel):
+    items: list[EarlierNote] = Field(description="Up to three, the likeliest first.")
+
+
 class Expiry(Request):
     expires_at: Time | None = Field(description="Null takes the expiry away.")

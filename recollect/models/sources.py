@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 from recollect.models.base import Label, Lookup, PageQuery, Request, Time
+from recollect.models.replacements import EarlierNote
 
 Kind = Literal["document", "note", "turn"]
 TurnRole = Literal["user", "assistant", "tool"]
@@ -65,6 +66,12 @@ class WriteResult(BaseModel):
     version: int | None
     outcome: Outcome
     warnings: list[str]
+
+
+class SavedNote(WriteResult):
+    may_replace: list[EarlierNote] = Field(
+        default=[], description="Earlier notes that it may outdate. Nothing is done about them."
+    )
 
 
 class WriteResponse(BaseModel):

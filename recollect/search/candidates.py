@@ -11,6 +11,7 @@ from recollect.search.query import Query
 from recollect.search.ranking import Pool
 from recollect.search.reports import Reports, all_off
 from recollect.search.routes import ExactHits
+from recollect.search.vector_cache import BrainVectors
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Candidates:
     exact: ExactHits = field(default_factory=ExactHits)
     vector: Vector | None = None
     """The query's embedding, if the semantic route ran."""
+    cached_vectors: BrainVectors | None = None
+    """The Brain's vectors, which that route has brought up to date."""
     reports: Reports = field(default_factory=all_off)
 
     @property

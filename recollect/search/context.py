@@ -29,10 +29,11 @@ def assemble(
         parts.append(blocks.PREAMBLE)
     room = max_bytes - sum(len(line) + len(GAP) for line in parts)
 
-    brief = bool(items) and _size(_label(1, items[0], brief=False)) > room // 2
+    numbers = blocks.numbered(items)
+    brief = bool(items) and _size(_label(1, items[0], numbers, brief=False)) > room // 2
     stale = [blocks.stale_in(item, cut=cut) for item in items]
     overheads = [
-        blocks.label_size(_label(number, item, brief), item, _size)
+        blocks.label_size(_label(number, item, numbers, brief), item, _size)
         + blocks.marks_size(spans, _size)
         for number, (item, spans) in enumerate(zip(items, stale, strict=True), 1)
     ]
@@ -47,7 +48,7 @@ def assemble(
             break
         shown = blocks.shown(item, spans)
         kept.append(item.model_copy(update={"text": shown}) if cut and spans else item)
-        parts.append(f"{_label(len(kept), item, brief)}\n{quoted(shown)}")
+        parts.append(f"{_label(len(kept), item, numbers, brief)}\n{quoted(shown)}")
     return kept, GAP.join(parts)
 
 
@@ -68,8 +69,10 @@ def _shares(overheads: Sequence[int], sizes: Sequence[int], room: int) -> list[i
     return shares
 
 
-def _label(number: int, item: Item, brief: bool) -> str:
-    return blocks.short_label(number, item) if brief else blocks.label(number, item, item.source_id)
+def _label(number: int, item: Item, numbers: blocks.Numbers, brief: bool) -> str:
+    if brief:
+        return blocks.short_label(number, item, numbers)
+    return blocks.label(number, item, item.source_id, numbers)
 
 
 def _size(text: str) -> int:

@@ -4,7 +4,7 @@ Those passages need not match the query. The dev sets have too few long chains t
 so a step scores by how few other steps there are to choose from.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from recollect.search import hops
@@ -24,18 +24,24 @@ _STEP, _FORK = 0.85, 0.25
 
 
 def extend(
-    indexes: Indexes, linked: Linked, ranked: Sequence[Ranked], limit: int
+    indexes: Indexes,
+    linked: Linked,
+    ranked: Sequence[Ranked],
+    limit: int,
+    outdated: Collection[int] = (),
 ) -> tuple[Linked, list[Ranked]]:
     """Return the candidates and their ranking, with the further passages of the best chain.
 
-    Nothing is looked up for a step that could not reach the first `limit` sources.
+    Nothing is looked up for a step that could not reach the first `limit` sources. No chain
+    goes through a passage that is probably `outdated`.
     """
-    found, chain, bar = linked.candidates, _best_pair(ranked), _score_to_beat(ranked, limit)
+    found, bar = linked.candidates, _score_to_beat(ranked, limit)
+    chain = _best_pair([one for one in ranked if one.match.id not in outdated])
     by_id = {one.match.id: one for one in ranked}
     while 0 < len(chain) < _LONGEST_CHAIN and chain[-1].score * _STEP > bar:
         end, sources = chain[-1], {one.match.source for one in chain}
         found, bridges = _bridges_from(indexes, found, linked.pool, end.match.id)
-        shares = next_steps(bridges, {one.match.id for one in chain})
+        shares = next_steps(bridges, {one.match.id for one in chain}, outdated)
         promising = {link: share for link, share in shares.items() if end.score * share > bar}
         found = fetch_more(indexes, found, {link.partner for link in promising})
         steps = [
@@ -53,7 +59,9 @@ def extend(
     return replace(linked, candidates=found), in_order
 
 
-def next_steps(bridges: Sequence[Bridge], chain: set[int]) -> dict[Link, float]:
+def next_steps(
+    bridges: Sequence[Bridge], chain: set[int], outdated: Collection[int] = ()
+) -> dict[Link, float]:
     """Return a link to each new partner, with the share of the score that the partner gets.
 
     Of several names that lead to a partner, the one with the fewest partners is taken. A name that
@@ -61,7 +69,7 @@ def next_steps(bridges: Sequence[Bridge], chain: set[int]) -> dict[Link, float]:
     """
     forks = []
     for bridge in bridges:
-        partners = {*bridge.partners} - {bridge.seed}
+        partners = {*bridge.partners}.difference([bridge.seed], outdated)
         if not bridge.asked and len(partners) <= _MOST_PARTNERS and not partners & chain:
             forks.append((bridge, partners))
     forks.sort(key=lambda fork: (-len(fork[1]), fork[0].relation == "mentions", fork[0].name))

@@ -15,6 +15,7 @@ from recollect.search.matches import Match, measure
 from recollect.search.query import Query
 from recollect.search.reports import running
 from recollect.search.routes import TopHits, pool_size
+from recollect.search.vector_cache import BrainVectors
 from recollect.store import vectors
 from recollect.store.search import PassageRow, Search
 
@@ -56,7 +57,7 @@ def _run_routes(
     indexes: Indexes, search: Search, found: Candidates, limit: int, threshold: float
 ) -> tuple[Candidates, dict[int, Match]]:
     """Return `found` with what the routes learnt and reported, and apart from it their hits."""
-    query, exact, vector = found.query, found.exact, found.vector
+    query, exact, vector, cached = found.query, found.exact, found.vector, found.cached_vectors
     progress, reports = indexes.progress, dict(found.reports)
     hits: dict[Route, set[int]] = {}
     unchecked: dict[Route, TopHits] = {}
@@ -71,8 +72,8 @@ def _run_routes(
     # This route comes last, since the query is being embedded meanwhile.
     if "semantic" in indexes.routes:
         with running("semantic", progress, reports):
-            vector, unchecked["semantic"] = _nearest(indexes, search, limit, threshold)
-    found = replace(found, exact=exact, vector=vector)
+            vector, cached, unchecked["semantic"] = _nearest(indexes, search, limit, threshold)
+    found = replace(found, exact=exact, vector=vector, cached_vectors=cached)
 
     # One statement checks and loads the best hits of every route.
     tried = set().union(*hits.values(), *(top.worth_trying(limit) for top in unchecked.values()))
@@ -90,15 +91,15 @@ def _run_routes(
 
 def _nearest(
     indexes: Indexes, search: Search, limit: int, threshold: float
-) -> tuple[Vector, TopHits]:
-    """Wait for the query's vector, and return it with the passages that are nearest to it."""
+) -> tuple[Vector, BrainVectors, TopHits]:
+    """Wait for the query's vector, and return it with the Brain's, and the nearest passages."""
     if indexes.query_embedding is None:
         raise Unavailable(indexes.embedder_problem or "the query was not embedded")
     brain, space = indexes.brain, indexes.space
     read = partial(vectors.since, search.connection, brain.id, brain.space_id)
     cached = indexes.vectors.fresh((brain.uid, brain.space_id), space.width, read)
     vector, least = indexes.query_embedding.result().vector, space.cosine(threshold)
-    return vector, routes.semantic(search, cached, brain.space_id, vector, least, limit)
+    return vector, cached, routes.semantic(search, cached, brain.space_id, vector, least, limit)
 
 
 def _load(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from recollect.search import conversation, hops, ranking, successors
 from recollect.search.candidates import Candidates, Linked
+from recollect.search.changes.resolving import Newer
 from recollect.search.fetching import fetch_entries, fetch_more
 from recollect.search.hops import Bridge, Link
 from recollect.search.indexes import Indexes
@@ -19,6 +20,8 @@ from recollect.search.routes import pool_size
 
 # The turns around this many of the best turns are fetched.
 _ANCHORS = 10
+# Only a change this probable turns a chain aside, since that can cost a true passage its place.
+_CLEAR = 0.5
 
 
 class _Threads(NamedTuple):
@@ -61,6 +64,32 @@ def link(indexes: Indexes, found: Candidates, limit: int) -> Linked:
         origins={one.partner: one for one in (*graph.entries, *graph.successions)},
         nearby=threads.links,
     )
+
+
+def relink(indexes: Indexes, linked: Linked, newer: Newer, limit: int) -> Linked | None:
+    """Let chains start from the newest facts, in place of the seeds that are clearly outdated.
+
+    It returns None if that changes nothing.
+    """
+    pool, found = linked.pool, linked.candidates
+    linking = {one.seed for one in pool.bridges}
+    clear = [one for seed in pool.seeds for one in newer.get(seed, ()) if one.chance >= _CLEAR]
+    if not any(one.old in linking or one.new not in pool.seeds for one in clear):
+        return None
+    kept = [seed for seed in pool.seeds if all(one.old != seed for one in clear)]
+    added = [*dict.fromkeys(one.new for one in clear if one.new not in kept)]
+    bridges, reports = [one for one in pool.bridges if one.seed in kept], dict(found.reports)
+    with running("graph", indexes.progress, reports) as report:
+        if rows := [found.eligible[id_].row for id_ in added]:
+            more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
+            report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
+            found = _add_partners(indexes, found, dict.fromkeys(added, 0), more, pool_size(limit))
+            bridges += more
+    matches = {**found.eligible, **{one.id: one for one in pool.found}}
+    heirs = [Link(one.old, one.new, 1, "superseded_by", "") for one in clear]
+    ranked = ranking.by_content(successors.inheriting(matches, {}, heirs))
+    pool = replace(pool, found=ranked, seeds=[*kept, *added], bridges=bridges)
+    return replace(linked, candidates=replace(found, reports=reports), pool=pool)
 
 
 def _pool(found: Candidates, following: Mapping[int, int], successions: Sequence[Link]) -> Pool:

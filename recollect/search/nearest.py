@@ -75,10 +75,10 @@ class QuantisedVectors(NamedTuple):
     def recentred(self, held: int) -> Self:
         """Return a copy whose signs are taken about the mean of the first `held` vectors."""
         chunks = [slice(at, min(at + _CHUNK, held)) for at in range(0, held, _CHUNK)]
-        centre = sum(self._unpacked(chunk).sum(axis=0) for chunk in chunks) / held
+        centre = sum(self.unpacked(chunk).sum(axis=0) for chunk in chunks) / held
         signs = np.zeros_like(self.signs)
         for chunk in chunks:
-            signs[:, chunk] = _bits(self._unpacked(chunk) > centre).T
+            signs[:, chunk] = _bits(self.unpacked(chunk) > centre).T
         return self._replace(signs=signs, centre=np.asarray(centre, np.float32))
 
     def shortlist(self, vector: NDArray[np.float32], held: int, size: int) -> NDArray[np.intp]:
@@ -95,10 +95,10 @@ class QuantisedVectors(NamedTuple):
         """
         centred = 1 << len(places).bit_length() - 1
         if earlier is None or earlier.held < centred:
-            total = sum(self._unpacked(some).sum(axis=0) for some in _chunks(places[:centred]))
+            total = sum(self.unpacked(some).sum(axis=0) for some in _chunks(places[:centred]))
             earlier = Signs(self.signs[:, :0].copy(), np.asarray(total / centred, np.float32))
         bits, centre = earlier
-        new = [_bits(self._unpacked(some) > centre).T for some in _chunks(places[earlier.held :])]
+        new = [_bits(self.unpacked(some) > centre).T for some in _chunks(places[earlier.held :])]
         return Signs(np.ascontiguousarray(np.hstack([bits, *new])), centre) if new else earlier
 
     def cosines(
@@ -109,7 +109,8 @@ class QuantisedVectors(NamedTuple):
         rough = np.vecdot(self.codes.take(places, axis=0).astype(np.float32), vector) * steps
         return rough - 1.5 * steps, rough + 1.5 * steps
 
-    def _unpacked(self, chunk: slice | NDArray[np.intp]) -> NDArray[np.float32]:
+    def unpacked(self, chunk: slice | NDArray[np.intp]) -> NDArray[np.float32]:
+        """Return the vectors at some places as numbers again."""
         return np.multiply(self.codes[chunk], self.steps[chunk][:, None], dtype=np.float32)
 
 

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from recollect.models.recall import Diagnosis, Hop, Item, RecallRequest, RecallResponse
 from recollect.search.candidates import Candidates
+from recollect.search.changes.resolving import Newer
 from recollect.search.context import assemble
 from recollect.search.excerpts import Clues
 from recollect.search.hops import Link
@@ -16,7 +17,7 @@ from recollect.store.search import ItemFields
 
 
 def cite(
-    found: Candidates, best: Sequence[Ranked], passages: Mapping[int, ItemFields]
+    found: Candidates, best: Sequence[Ranked], newer: Newer, passages: Mapping[int, ItemFields]
 ) -> list[Item]:
     """Return the chosen passages as items, each with its score, its routes and its path.
 
@@ -28,8 +29,16 @@ def cite(
             routes, path = found.direct_routes(match.id), []
             if link:
                 routes, path = [*routes, "graph"], [_hop(found, link)]
+            later = [passages[one.new] for one in newer.get(match.id, ()) if one.new in passages]
             items.append(
-                Item(**passages[match.id], score=round(score, 6), routes=routes, path=path)
+                Item(
+                    **passages[match.id],
+                    score=round(score, 6),
+                    # Only the search for later statements, which is by meaning, leaves no trace.
+                    routes=routes or ["semantic"],
+                    path=path,
+                    newer=[*dict.fromkeys(fields["source_id"] for fields in later)],
+                )
             )
     return items
 

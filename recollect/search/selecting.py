@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recollect.search.candidates import Linked
+from recollect.search.changes.resolving import Newer, newer_first
 from recollect.search.ranking import Ranked, diverse
 from recollect.search.reports import Reports
 
@@ -15,10 +16,16 @@ class Selection(NamedTuple):
     reports: Reports
 
 
-def select(linked: Linked, ranked: Sequence[Ranked], limit: int, min_score: float) -> Selection:
-    """Choose up to `limit` passages, each with the link that led to it if one did."""
+def select(
+    linked: Linked, ranked: Sequence[Ranked], newer: Newer, limit: int, min_score: float
+) -> Selection:
+    """Choose up to `limit` passages, each with the link that led to it if one did.
+
+    A passage comes after those that outdate it, so no cut keeps it and drops them.
+    """
     reached = list(_reached(linked, ranked))
-    best = [one for one in diverse(reached) if one.score >= min_score][:limit]
+    in_order = newer_first(diverse(reached), newer, linked.candidates.eligible)
+    best = [one for one in in_order if one.score >= min_score][:limit]
     reports, hits = linked.candidates.reports, sum(one.link is not None for one in reached)
     return Selection(best, {**reports, "graph": reports["graph"].model_copy(update={"hits": hits})})
 

@@ -5,7 +5,7 @@ that holds too much can do no harm.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +80,14 @@ class BrainVectors:
         bar = max(least, np.partition(lowest, -count)[-count]) if len(places) > count else least
         best = places[highest >= bar]
         return Nominees(passages[best].tolist(), len(best) == np.count_nonzero(highest >= least))
+
+    def of(self, passages: Sequence[int]) -> NDArray[np.float32] | None:
+        """Return these passages' vectors, zeros where there is none, or None if none is cached."""
+        with self._lock:
+            if not self._rows:
+                return None
+            places = np.array([self._rows.get(passage, -1) for passage in passages], np.intp)
+            return self._quantised.unpacked(places) * (places >= 0)[:, None]
 
     def _empty(self) -> None:
         self._newest: tuple[int, int] | None = None

@@ -85,6 +85,8 @@ class PassageRow(NamedTuple):
     """If the writer named none, it is the member who wrote the source."""
     dated: bool
     """Whether the writer gave its time."""
+    active: bool
+    """Whether its source is neither archived nor deleted."""
     traits: int | None
     """This and the rest are None unless it is a turn."""
     thread: str | None
@@ -238,7 +240,7 @@ class Search:
 
         Each of the `leads` adds the later passages of its source that match these terms best.
         """
-        columns = """
+        columns = f"""
             p.id, p.version_id, uuid_send(v.source_id),
             p.digest || convert_to(concat(s.key, v.occurred_at, v.thread), 'UTF8'),
             c.status,
@@ -249,7 +251,7 @@ class Search:
             ), 0),
             v.title, p.text, p.sketch, p.spans,
             p.scope_id, v.kind, v.role, coalesce(v.author, v.written_by), v.occurred_at IS NOT NULL,
-            p.traits,
+            {self.eligible.lifecycle} = 'active', p.traits,
             CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
             CASE WHEN v.kind = 'turn' THEN v.author END
         """

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from recollect.embedding.space import Embedding
-from recollect.store.database import Connection, rows
+from recollect.store.database import Connection, array, rows
 
 _PAGE = 10_000
 _HEADER_BYTES = 4
@@ -111,3 +111,20 @@ def since(connection: Connection, brain: int, space: int, serial: int) -> Rows:
     serials, passages, scopes, packed = zip(*found, strict=True)
     halves = np.frombuffer(b"".join(one[_HEADER_BYTES:] for one in packed), ">f2")
     return Rows(serials, passages, scopes, halves.reshape(len(found), -1))
+
+
+def of_passages(
+    connection: Connection, brain: int, space: int, width: int, ids: Sequence[int]
+) -> NDArray[np.float32]:
+    """Return a row for each of these passages, which is all zeros for one that has no vector."""
+    query = """
+        SELECT place - 1, (
+            SELECT halfvec_send(embedding) FROM vectors
+            WHERE brain_id = %s AND passage_id = wanted.id AND space_id = %s
+        ) FROM unnest(%s::bigint[]) WITH ORDINALITY wanted (id, place)
+    """
+    table = np.zeros((len(ids), width), np.float32)
+    for place, packed in connection.execute(query, (brain, space, array(ids)), binary=True):
+        if packed is not None:
+            table[place] = np.frombuffer(packed[_HEADER_BYTES:], ">f2")
+    return table

@@ -90,6 +90,7 @@ ROUTES = {
     f"POST {B}/decisions/{{decision_id}}/undo": Rule("writer", limited=404),
     f"POST {B}/replacements": Rule("writer", PAIR | {"keep": "both"}, 404),
     f"GET {B}/replacements": Rule("reader"),
+    f"GET {B}/sources/{{source_id}}/may_replace": Rule("reader", limited=404),
     f"POST {B}/replacements/{{replacement_id}}/undo": Rule("writer", limited=404),
     f"POST {B}/sources/{{source_id}}/expire": Rule("writer", {"expires_at": "2999-01-01"}, 404),
     f"POST {B}/capture/suggest": Rule("reader", {"text": "The canary sings."}, 403),

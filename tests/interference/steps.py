@@ -152,6 +152,7 @@ def undo(tenant, chance):
 def declare_changes(tenant, chance):
     first, second = (tenant.source(words.note(chance)) for _ in range(2))
     third = tenant.source(words.note(chance) | {"replaces": [first], "expires_at": "2999-01-01"})
+    tenant.call("GET B/sources/{source_id}/may_replace", source_id=third)
     for keep in ("both", "later"):
         pair = {"earlier": second, "later": third, "keep": keep}
         if made := tenant.call("POST B/replacements", pair):

@@ -91,6 +91,7 @@ def trespass(tenant, ids, scope):
         ("POST B/sources", {"sources": [draft | {"replaces": [ids["source_id"]]}]}),
         ("POST B/replacements", {"earlier": ids["source_id"], "later": ids["claim_id"]}),
         ("POST B/replacements/{replacement_id}/undo", None),
+        ("GET B/sources/{source_id}/may_replace", None),
         ("POST B/sources/{source_id}/expire", {"expires_at": "2024-12-31"}),
         ("POST B/capture/confirm", draft | source | {"action": "keep_both"}),
         ("POST B/shares", source | {"to_brain": tenant.spare.name}),

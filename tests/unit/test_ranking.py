@@ -50,6 +50,7 @@ def passage(id_, text, **fields):
         role=None,
         author="owner",
         dated=False,
+        active=True,
         traits=None,
         thread=None,
         speaker=None,
@@ -290,8 +291,8 @@ def test_only_passages_that_a_route_leads_to_are_selected(graph, kept):
     found = Candidates(pool.query, {one.id: one for one in pool.found}, reports=reports)
     linked = Linked(found, pool, nearby={2: Link(1, 2, 1, "next_to", "")})
     ranked = ranking.rank(pool)
-    best, after = select(linked, ranked, limit=10, min_score=0)
+    best, after = select(linked, ranked, {}, limit=10, min_score=0)
     assert [one.match.id for one in best] == kept
     assert (after["graph"].hits, reports["graph"].hits) == (len(kept) - 1, 0)
-    assert select(linked, ranked, limit=1, min_score=0).best == best[:1]
-    assert select(linked, ranked, limit=10, min_score=best[0].score).best == best[:1]
+    assert select(linked, ranked, {}, limit=1, min_score=0).best == best[:1]
+    assert select(linked, ranked, {}, limit=10, min_score=best[0].score).best == best[:1]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from recollect.errors import InvalidInput, NotFound, TooLarge
+from recollect.text.cleaning import one_line
 from recollect_api.cli import output
 from recollect_api.cli.claim_commands import tell_effects
 from recollect_api.cli.options import (
@@ -93,7 +94,7 @@ def remember(
 ) -> None:
     """Save one note.
 
-    It returns once the note can be recalled, and says what the note replaces or disputes.
+    It returns once the note can be recalled, and says what it replaces, disputes or may replace.
     """
     from recollect_api.cli.waiting import wait_until_recallable
 
@@ -120,13 +121,17 @@ def remember(
     for warning in result["warnings"]:
         output.warn(warning)
     wait_until_recallable(remote, [result["id"]])
+    earlier = remote.get(f"sources/{result['id']}/may_replace")["items"]
     if as_json:
-        output.show_json(result)
+        output.show_json(result | {"may_replace": earlier})
         return
     output.line(f"{result['outcome']} {result['id']}")
     if replaces:
         tell_replaced(remote, result["id"])
     tell_effects(remote, result["id"])
+    for one in earlier:
+        output.tell(f"This may replace: {one_line(one['text'])}")
+        output.tell(f"  If it does: recollect replace {one['source_id']} {result['id']}")
 
 
 @commands.command()

@@ -96,7 +96,10 @@ def _show_item(number: int, item: Json, numbers: dict[str, int]) -> None:
     steps = dict.fromkeys(filter(None, [item["title"], *item["heading"].split(" › ")]))
     author = f" by {item['author']}" if item["author"] else ""
     heading = " › ".join(steps) or item["kind"].capitalize()
-    status = "" if item["status"] == "current" else f" ({item['status'].replace('_', ' ')})"
+    marks = [] if item["status"] == "current" else [item["status"].replace("_", " ")]
+    if later := [f"[{numbers[id_]}]" for id_ in item.get("newer", ()) if id_ in numbers]:
+        marks.append(f"probably outdated by {' and '.join(later)}")
+    status = f" ({', '.join(marks)})" if marks else ""
     line(one_line(f"[{number}] {heading}{author}") + status, bold=True)
     quote(item["text"])
     for hop in item["path"]:

@@ -6,9 +6,16 @@ from uuid import UUID
 from fastapi import APIRouter, Query
 
 from recollect.models.base import Page
-from recollect.models.replacements import Expiry, Replacement, ReplacementQuery, ReplacementRequest
+from recollect.models.replacements import (
+    Expiry,
+    MayReplace,
+    Replacement,
+    ReplacementQuery,
+    ReplacementRequest,
+)
 from recollect.models.sources import Source
 from recollect.services import replacements
+from recollect.services.capture import earlier_notes
 from recollect_api.http.dependencies import Core, Reader, Writer
 
 router = APIRouter(prefix="/v1/brains/{name}")
@@ -32,6 +39,12 @@ def list_replacements(
 def undo_replacement(runtime: Core, access: Writer, replacement_id: UUID) -> Replacement:
     """Undo a replacement, an expiry, or the keeping of a pair."""
     return replacements.undo_replacement(runtime, access, replacement_id)
+
+
+@router.get("/sources/{source_id}/may_replace")
+def may_replace(runtime: Core, access: Reader, source_id: UUID) -> MayReplace:
+    """List the earlier notes that a source probably outdates. Nothing is changed."""
+    return earlier_notes.may_replace(runtime, access, source_id)
 
 
 @router.post("/sources/{source_id}/expire")

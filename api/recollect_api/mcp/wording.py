@@ -12,10 +12,10 @@ from recollect.types import (
     History,
     OpenedPage,
     Receipt,
+    SavedNote,
     Source,
     Suggestion,
     Tombstone,
-    WriteResult,
 )
 
 _MOST_LEFTOVERS = 8
@@ -37,10 +37,17 @@ def opened(page: OpenedPage) -> str:
     return f"{page.context}\n\n{before}\n{after}"
 
 
-def saved(result: WriteResult, histories: Sequence[History]) -> str:
+def saved(result: SavedNote, histories: Sequence[History]) -> str:
     text = f"{result.outcome.capitalize()}: source {result.id}"
     if changed := [one for one in histories if one.decisions]:
         text += f"\n\nIt bears on what was known before.\n\n{timelines(changed)}"
+    if result.may_replace:
+        text += (
+            "\n\nIt may replace these earlier notes. For each that is now wholly untrue, call "
+            f"`replace` with its id as `earlier` and {result.id} as `later`."
+        )
+    for one in result.may_replace:
+        text += f"\n\nsource {one.source_id}\n{quoted(one.text)}"
     return _with_notes(text, result.warnings)
 
 

@@ -1,7 +1,4 @@
-"""How one draft relates to one note.
-
-Nothing here depends on the other notes of the scope, so the answer does not drift as it grows.
-"""
+"""How one draft relates to one note."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +31,13 @@ class Likeness:
     matched: list[str]
 
 
-def compare(draft: Text, note: Text, cosine: float, comparison: Comparison) -> Likeness | None:
+def compare(
+    draft: Text, note: Text, cosine: float, outdates: float, comparison: Comparison
+) -> Likeness | None:
+    """Return how a draft relates to a note, or None if it does not.
+
+    `outdates` is the probability that the model of likely changes gives, if it finds a change.
+    """
     ours, theirs = draft.wording, note.wording
     shared = [term for term in ours.terms if term in theirs.terms]
     overlap = 2 * len(shared) / (len(ours.terms) + len(theirs.terms))
@@ -42,8 +45,9 @@ def compare(draft: Text, note: Text, cosine: float, comparison: Comparison) -> L
     score = (overlap + cosine) / 2 if cosine else overlap
     matched = [ours.terms[term] for term in shared]
     reason = _by_claims(draft, note, comparison) or _by_words(ours, theirs, shared, overlap, cosine)
-    if reason:
-        return Likeness("update_candidate", reason, score, matched)
+    if reason or outdates:
+        reason = reason or "is probably outdated by the draft"
+        return Likeness("update_candidate", reason, max(score, outdates), matched)
 
     telling = [term for term in shared if not term.isdigit()]
     named = any(term in ours.names or term in theirs.names for term in telling)

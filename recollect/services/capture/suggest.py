@@ -1,6 +1,8 @@
 """Suggesting what to do with a draft. This only reads: not even an audit event is written."""
 
+import time
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
@@ -12,6 +14,7 @@ from recollect.models.claims import STALE
 from recollect.models.filters import Filter
 from recollect.models.recall import Item, Route
 from recollect.search import ranking
+from recollect.search.changes.drafts import NewNote, clearly_outdated_by
 from recollect.search.fetching import fetch
 from recollect.search.matches import Match
 from recollect.services.access import Access
@@ -39,6 +42,8 @@ class _Shortlist:
     truncated: bool
     gap: str | None
     """Why some note may have been missed."""
+    outdated: Mapping[UUID, float]
+    """The notes that the draft probably outdates, each with that probability."""
 
 
 def check_draft(runtime: Runtime, access: Access, draft: Draft) -> None:
@@ -77,7 +82,8 @@ def suggest(runtime: Runtime, access: Access, draft: Draft) -> Suggestion:
     candidates = []
     for item, cosine in shortlist.notes:
         note = Text(wording(item.text), statements[item.source_id])
-        if likeness := compare(Text(said, read), note, cosine, comparison):
+        outdates = shortlist.outdated.get(item.source_id, 0)
+        if likeness := compare(Text(said, read), note, cosine, outdates, comparison):
             candidates.append(
                 Candidate(
                     **item.model_dump(include={"source_id", "version", "title"}),
@@ -162,7 +168,12 @@ def _shortlist(
     reports = [found.reports[route] for route in routes]
     gaps += [r.reason or r.state for r in reports if r.state in ("partial", "unavailable")]
     notes = [(items[one.id], one.cosine) for one in chosen if one.id in items]
-    return _Shortlist(notes, truncated, next(iter(gaps), None))
+    outdated: dict[UUID, float] = {}
+    if chosen and said.english:
+        note = NewNote(chosen[0].row.scope, draft.author or access.member, time.time())
+        for id_, probability in clearly_outdated_by(indexes, found, note).items():
+            outdated.setdefault(UUID(bytes=found.eligible[id_].source), probability)
+    return _Shortlist(notes, truncated, next(iter(gaps), None), outdated)
 
 
 def _statements(

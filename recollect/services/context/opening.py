@@ -49,7 +49,7 @@ def open_page(runtime: Runtime, access: Access, place: PageAddress, max_tokens: 
     before, after = between(earliest, item.start), between(item.end, item.end + reach)
 
     text = blocks.shown(item, blocks.stale_in(item, cut=False))
-    block = f"{blocks.label(1, item, page_id(item))}\n{blocks.quoted(text)}"
+    block = f"{blocks.label(1, item, page_id(item), {})}\n{blocks.quoted(text)}"
     previous = PageAddress(*version, earliest + _page_before(before, budget))
     following = PageAddress(*version, item.end + len(after) - len(after.lstrip()))
     return OpenedPage(

@@ -21,7 +21,14 @@ from recollect.search.rendering import clues_for
 from recollect.search.reports import Reports, all_off, routes_down
 from recollect.services.access import Access
 from recollect.services.context.widening import widened
-from recollect.services.context.window import ContextWindow, PageCandidate, by_coverage, coverage
+from recollect.services.context.window import (
+    ContextWindow,
+    PageCandidate,
+    by_coverage,
+    coverage,
+    newer_pages_first,
+    page_id,
+)
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall.preparing import prepare
 from recollect.services.recall.service import check_query, diagnose, retrieve
@@ -95,7 +102,7 @@ class _Pager:
         window = ContextWindow(request, routes_down(reports))
         left_out = [
             one.reason
-            for one in (*standing, *others)
+            for one in newer_pages_first([*standing, *others])
             if not (window.shows(one.item) or window.add(one, self._widen, self._clues))
         ]
         for reason in ("pinned", "open", "hit"):
@@ -134,6 +141,9 @@ class _Pager:
         places = [place for place in wanted if place not in best_hits]
         anchors = context_pages.anchors(self._search, places, self._query.term_ids)
         items = self._search.items([*anchors.values()])
+        newer = {page_id(hit): hit.newer for hit in self._hits}
+        for one in items.values():
+            one.newer = newer.get(page_id(one), [])
         for place, reason in wanted.items():
             if item := best_hits.get(place) or items.get(anchors.get(place, 0)):
                 if item.version == place.version and item.start < (place.start or 0) < item.end:

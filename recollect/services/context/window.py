@@ -8,6 +8,7 @@ from recollect.models.context import ContextPage, ContextRequest, PageAddress, R
 from recollect.models.recall import Item, Route
 from recollect.search import blocks
 from recollect.search.blocks import GAP, quoted
+from recollect.search.changes.resolving import lifted
 from recollect.search.excerpts import Clues
 from recollect.text.tokens import QUARTERS, count_tokens, quarters
 from recollect.text.weights import indexed_text
@@ -40,6 +41,20 @@ def by_coverage(candidates: Sequence[PageCandidate], idf: Mapping[str, int]) -> 
     )
 
 
+def newer_pages_first(candidates: Sequence[PageCandidate]) -> list[PageCandidate]:
+    """Move each page to before those that it outdates. A forced page keeps its place."""
+    forced = [one for one in candidates if one.reason == "forced"]
+    others = [one for one in candidates if one.reason != "forced"]
+
+    def later_than(old: PageCandidate) -> list[PageCandidate]:
+        return [
+            one for one in others if one.item.source_id in old.item.newer and not one.item.newer
+        ]
+
+    ordered = lifted([*forced, *others], later_than, lambda new, _: new)
+    return [*forced, *(one for one in ordered if one.reason != "forced")]
+
+
 def page_id(item: Item) -> str:
     return str(PageAddress(item.source_id, item.version, item.start))
 
@@ -57,6 +72,7 @@ class ContextWindow:
         self._used = -quarters(GAP)
         self._preamble = request.max_tokens >= _ROOM_FOR_PREAMBLE
         self.pages: list[ContextPage] = []
+        self._numbers: dict[UUID, int] = {}
         if down and quarters(notice := blocks.outage_notice(down)) <= self._budget:
             self._append(notice)
 
@@ -77,11 +93,13 @@ class ContextWindow:
         widen: Callable[[PageCandidate], Item],
         clues: Callable[[Item, Item], Clues],
     ) -> bool:
-        """False if there is no room.
+        """Add a page, or return False if there is no room for it or for what outdates it.
 
         `clues` takes the page's text and its passage, and is asked only if that cannot go in whole.
         """
         passage = candidate.item
+        if candidate.reason != "forced" and not self._numbers.keys() >= {*passage.newer}:
+            return False
         if self._room(passage, candidate.reason)[0] < self._least(passage):
             return False
         item = self._unshown(widen(candidate), passage)
@@ -111,11 +129,11 @@ class ContextWindow:
             return most or self._page_budget, False
         left = self._budget - self._used - quarters(GAP) - marks
         left -= quarters(blocks.PREAMBLE + GAP) if self._preamble else 0
-        number = len(self.pages) + 1
-        longest = blocks.label(number, item, _dearest_id(item) if self._ids else None)
+        number, numbers = len(self.pages) + 1, self._numbers
+        longest = blocks.label(number, item, _dearest_id(item) if self._ids else None, numbers)
         label = blocks.label_size(longest, item, quarters)
         if brief := 2 * label > self._budget:
-            label = blocks.label_size(blocks.short_label(number, item), item, quarters)
+            label = blocks.label_size(blocks.short_label(number, item, numbers), item, quarters)
         return min(left - label, most or self._page_budget), brief
 
     def _unshown(self, item: Item, passage: Item) -> Item | None:
@@ -138,7 +156,11 @@ class ContextWindow:
             self._preamble = False
         number, id_ = len(self.pages) + 1, page_id(item)
         cited = id_ if self._ids else None
-        label = blocks.short_label(number, item) if brief else blocks.label(number, item, cited)
+        self._numbers.setdefault(item.source_id, number)
+        if brief:
+            label = blocks.short_label(number, item, self._numbers)
+        else:
+            label = blocks.label(number, item, cited, self._numbers)
         text = blocks.shown(item, blocks.stale_in(item, cut=True))
         self._append(block := f"{label}\n{quoted(text)}")
         if cited and not brief:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from recollect.embedding.minilm import MiniLM
 from recollect.errors import RecollectError, Unavailable
 from recollect.extraction.english.words import stem
+from recollect.search.changes.phrasing import forget_tokens
 from recollect.text.words import forget_stems
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Language:
         self._vector.cache_clear()
         stem.cache_clear()
         forget_stems()
+        forget_tokens()
 
     def similarity(self, one: str, other: str) -> float:
         return float(self._vector(one) @ self._vector(other))

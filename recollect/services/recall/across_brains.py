@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import compress
 
 from recollect.models.recall import (
     ROUTES,
@@ -12,6 +13,7 @@ from recollect.models.recall import (
     SpanningRequest,
     SpanningResponse,
 )
+from recollect.search.changes.resolving import newer_items_first
 from recollect.search.rendering import render
 from recollect.services.access import Caller, enter
 from recollect.services.process.runtime import Runtime
@@ -27,7 +29,8 @@ def recall_across(runtime: Runtime, caller: Caller, request: SpanningRequest) ->
     found = {name: search_brain(runtime, access, request) for name, access in entered.items()}
 
     items = [i.model_copy(update={"brain": name}) for name, f in found.items() for i in f.items]
-    best = _without_copies(sorted(items, key=lambda item: -item.score))[: request.limit]
+    in_order = _without_copies(sorted(items, key=lambda item: -item.score))
+    best = newer_items_first(in_order)[: request.limit]
     diagnosis = Diagnosis(
         routes={route: _merged(route, found) for route in ROUTES},
         warnings=[f"{name}: {w}" for name, one in found.items() for w in one.diagnosis.warnings],
@@ -38,13 +41,16 @@ def recall_across(runtime: Runtime, caller: Caller, request: SpanningRequest) ->
 
 
 def _without_copies(items: Sequence[Item]) -> list[Item]:
-    """Keep a shared passage only for the first Brain that it is found in."""
+    """Keep a shared passage only for the first Brain that has it, or where `newer` names it."""
     first_in: dict[tuple[str | None, ...], str | None] = {}
-    return [
-        item
-        for item in items
-        if first_in.setdefault((item.title, item.author, item.text, item.status), item.brain)
+    first = [
+        first_in.setdefault((item.title, item.author, item.text, item.status), item.brain)
         == item.brain
+        for item in items
+    ]
+    named = {id_ for item in compress(items, first) for id_ in item.newer}
+    return [
+        item for item, kept in zip(items, first, strict=True) if kept or item.source_id in named
     ]
 
 

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from recollect.embedding import extra
 from recollect.errors import InvalidInput
 from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse, RouteReport
+from recollect.search.changes.finding import compare
+from recollect.search.changes.resolving import newer_items_first
 from recollect.search.extending import extend
 from recollect.search.fetching import fetch
 from recollect.search.indexes import Indexes
-from recollect.search.linking import link
+from recollect.search.linking import link, relink
 from recollect.search.query import Query
 from recollect.search.ranking import rank
 from recollect.search.rendering import cite, render
 from recollect.search.reports import Reports
 from recollect.search.selecting import select
+from recollect.search.walking import walk
 from recollect.services.access import Access
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall import deep
@@ -60,6 +63,7 @@ def search_brain(runtime: Runtime, access: Access, request: RecallRequest) -> Br
     rerank = None
     if request.effort == "deep":
         items, rerank = deep.reranked(runtime, request.query, items)
+        items = newer_items_first(items)
         items = [item for item in items if item.score >= request.min_score][: request.limit]
         warnings += [f"the reranker was {rerank.state}: {rerank.reason}"] if rerank.reason else []
     return BrainResult(items, query, diagnose(indexes.progress, reports, warnings, started, rerank))
@@ -72,10 +76,16 @@ def retrieve(
     candidates = fetch(indexes, query, limit)
     linked = link(indexes, candidates, limit)
     ranked = rank(linked.pool)
-    linked, ranked = extend(indexes, linked, ranked, limit)
-    best, reports = select(linked, ranked, limit, min_score)
+    linked, compared = compare(indexes, linked, ranked, limit)
+    if relinked := relink(indexes, linked, compared.newer, limit):
+        linked, ranked = relinked, rank(relinked.pool)
+    linked, ranked = extend(indexes, linked, ranked, limit, compared.newer.keys())
+    linked, ranked, compared = walk(indexes, linked, ranked, compared, limit)
+    # The last steps may have brought passages into the best that were not checked.
+    linked, compared = compare(indexes, linked, ranked, limit, compared)
+    best, reports = select(linked, ranked, compared.newer, limit, min_score)
     passages = indexes.search.item_fields([one.match.id for one in best])
-    return cite(linked.candidates, best, passages), reports
+    return cite(linked.candidates, best, compared.newer, passages), reports
 
 
 def diagnose(

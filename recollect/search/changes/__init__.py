@@ -1,0 +1,1 @@
+"""Likely changes: which passages of an answer are probably outdated by later ones."""
