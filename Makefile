@@ -29,8 +29,9 @@ help:
 demo: $(READY)
 	@$(BIN)/python -m demo
 
+# These tests often wait for a server, so three processes keep two cores busy.
 test: $(READY)
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=3 --dist=loadfile $(ARGS)
 
 test-quick: $(READY)
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(QUICK) -k 'not neo4j' $(ARGS)

@@ -238,6 +238,16 @@ def test_documents_take_part_only_with_a_date_of_their_own(brain):
     assert marks(brain, scopes=["dated"]) == {old: [new], new: []}
 
 
+@pytest.mark.parametrize(("shipment", "marked"), [("tulip", True), ("aspen", False)])
+def test_dated_records_of_one_series_are_separate_things(brain, shipment, marked):
+    form = "Depot log. Someone noted the locker code {}. That was for the {} shipment."
+    records = [form.format(4471, "tulip"), form.format(9025, shipment)]
+    dated = [{"text": text, "occurred_at": f"2025-0{n}-01"} for n, text in enumerate(records, 1)]
+    old, new = (one["id"] for one in put(brain, *dated))
+    found = marks(brain, "What is the locker code for the tulip shipment?")
+    assert found[old] == [new] * marked
+
+
 def test_newer_holds_within_one_scope_and_what_the_caller_may_see(brain):
     (old,), (elsewhere,) = notes(brain, OLD, scope="a", tags=["ci"]), notes(brain, NEW, scope="b")
     assert marks(brain) == {old: [], elsewhere: []}

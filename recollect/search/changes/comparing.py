@@ -108,7 +108,8 @@ def pair_rows(
         pair: dict(zip(features, values, strict=True))
         | wording_features(old, new, contenders.asked)
         for (pair, (old, new)), values in zip(read.items(), table, strict=True)
-        if _can_be_news(contenders, *pair, new) and not _has_another_subject(old, new)
+        if _can_be_news(contenders, *pair, new)
+        if not (_has_another_subject(old, new) or _is_another_record(contenders, *pair))
     }
     return {pair: row for pair, row in rows.items() if not _is_off_the_subject(row)}
 
@@ -128,6 +129,18 @@ def _has_another_subject(old: Side, new: Side) -> bool:
     return standing.names_a_sibling(old, new) or (
         is_terse and standing.is_about_another_name(old, new)
     )
+
+
+def _is_another_record(contenders: Contenders, old: int, new: int) -> bool:
+    """Say whether the later of two documents lacks the query's rarest term that the earlier holds.
+
+    Documents of one series are alike in all else, and the model was not fitted on any.
+    """
+    if {contenders.matches[place].row.kind for place in (old, new)} != {"document"}:
+        return False
+    earlier, later = (side.bearing.matched for side in contenders.sides(old, new))
+    rarest = next((term for term in contenders.asked.shares if term in earlier), None)
+    return rarest not in later
 
 
 def _is_off_the_subject(row: Row) -> bool:
