@@ -29,7 +29,7 @@ help:
 demo: $(READY)
 	@$(BIN)/python -m demo
 
-# These tests often wait for a server, so three processes keep two cores busy.
+# There is one process more than two cores need, since these tests often wait for a server.
 test: $(READY)
 	$(BIN)/python -m pytest --numprocesses=3 --dist=loadfile $(ARGS)
 

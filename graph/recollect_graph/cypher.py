@@ -74,6 +74,13 @@ DELETE_THE_REST = """
     DETACH DELETE n
 """
 
+STORED_PASSAGES = f"""
+    UNWIND $ids AS id {_seek("p", "Passage", "id")}
+    RETURN p.id AS id, p.scope AS scope, p.live AS live,
+        [(p)-[:ABOUT]->(e) | e.id] AS about, [(p)-[:MENTIONS]->(e) | e.id] AS mentions,
+        [(p)--(c:Claim) | c.id] AS claims
+"""
+
 REMOVE_PASSAGES = f"""
     UNWIND $ids AS id {_seek("p", "Passage", "id")}
     OPTIONAL MATCH (p)--(e)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import neo4j
@@ -16,6 +17,7 @@ from recollect.models.graph import (
     EntityPassages,
     Mark,
     Neighbourhood,
+    PassageNode,
     Size,
     Successor,
     View,
@@ -68,7 +70,7 @@ class Neo4jGraph:
         with self._locked(key) as (transaction, mark):
             if mark != change.since:
                 return False
-            for query, name, values in _steps(change):
+            for query, name, values in _steps(_without_unchanged(transaction, key, change)):
                 if values:
                     transaction.run(query, {"brain": key, name: values})
             transaction.run(cypher.SET_MARK, change.until._asdict(), brain=key)
@@ -171,6 +173,24 @@ class Neo4jGraph:
     def _run(self, query: str, params: dict[str, Any]) -> list[neo4j.Record]:
         with self._session() as session:
             return list(session.run(query, params))
+
+
+def _without_unchanged(transaction: neo4j.Transaction, key: str, change: Change) -> Change:
+    """Leave out the passages that are already stored just so, as all are in a rebuild.
+
+    Neo4j gives a reader no snapshot, so it can miss a node that is deleted and created again.
+    """
+    if not change.passages:
+        return change
+    ids = [*{node.id for node in change.passages}.difference(change.removed)]
+    records = transaction.run(cypher.STORED_PASSAGES, brain=key, ids=ids)
+    stored = {_content(PassageNode(**record.data())) for record in records}
+    return replace(change, passages=[one for one in change.passages if _content(one) not in stored])
+
+
+def _content(node: PassageNode) -> tuple[object, ...]:
+    edges = (frozenset(some) for some in (node.about, node.mentions, node.claims))
+    return node.id, node.scope, node.live, *edges
 
 
 def _steps(change: Change) -> list[tuple[str, str, list[Any]]]:
