@@ -40,7 +40,7 @@ def extend(
     by_id = {one.match.id: one for one in ranked}
     while 0 < len(chain) < _LONGEST_CHAIN and chain[-1].score * _STEP > bar:
         end, sources = chain[-1], {one.match.source for one in chain}
-        found, bridges = _bridges_from(indexes, found, linked.pool, end.match.id)
+        found, bridges = bridges_from(indexes, found, linked.pool, [end.match.id])
         shares = next_steps(bridges, {one.match.id for one in chain}, outdated)
         promising = {link: share for link, share in shares.items() if end.score * share > bar}
         found = fetch_more(indexes, found, {link.partner for link in promising})
@@ -95,15 +95,14 @@ def _score_to_beat(ranked: Sequence[Ranked], limit: int) -> float:
     return sorted(by_source.values())[-limit] if len(by_source) >= limit else 0
 
 
-def _bridges_from(
-    indexes: Indexes, found: Candidates, pool: Pool, id_: int
+def bridges_from(
+    indexes: Indexes, found: Candidates, pool: Pool, ids: Sequence[int]
 ) -> tuple[Candidates, list[Bridge]]:
-    """Return a passage's bridges. The graph is asked only if the passage was not a seed."""
-    if id_ in pool.seeds:
-        return found, [one for one in pool.bridges if one.seed == id_]
-    bridges: list[Bridge] = []
-    reports, row = dict(found.reports), found.eligible[id_].row
-    with running("graph", indexes.progress, reports) as report:
-        bridges, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, [row])
-        report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
+    """Return some passages' bridges. The graph is asked only about those that were not seeds."""
+    bridges, reports = [one for one in pool.bridges if one.seed in ids], dict(found.reports)
+    if rows := [found.eligible[id_].row for id_ in ids if id_ not in pool.seeds]:
+        with running("graph", indexes.progress, reports) as report:
+            more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
+            report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
+            bridges += more
     return replace(found, reports=reports), bridges

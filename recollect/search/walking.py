@@ -9,16 +9,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from recollect.search import hops
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.changes.finding import Compared, compare
+from recollect.search.extending import bridges_from
 from recollect.search.fetching import fetch_more
 from recollect.search.hops import Bridge, Link
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match
 from recollect.search.query import Query
 from recollect.search.ranking import Ranked
-from recollect.search.reports import route_state, running
 from recollect.text.words import terms
 
 _LONGEST_NOTE = 200
@@ -110,20 +109,10 @@ def _bridges(
     indexes: Indexes, linked: Linked, ends: Sequence[Match]
 ) -> tuple[Candidates, list[Bridge]]:
     """Return the bridges by the name that each note ends with."""
-    found, pool = linked.candidates, linked.pool
-    bridges, reports = [*pool.bridges], dict(found.reports)
-    if rows := [one.row for one in ends if one.id not in pool.seeds]:
-        with running("graph", indexes.progress, reports) as report:
-            more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
-            report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
-            bridges += more
     by_id = {one.id: one for one in ends}
-    onward = [
-        one
-        for one in bridges
-        if one.seed in by_id and not one.asked and _ends_with(by_id[one.seed], one.name)
-    ]
-    return replace(found, reports=reports), onward
+    found, bridges = bridges_from(indexes, linked.candidates, linked.pool, [*by_id])
+    onward = [one for one in bridges if not one.asked and _ends_with(by_id[one.seed], one.name)]
+    return found, onward
 
 
 def _held(query: Query, match: Match) -> set[str]:
