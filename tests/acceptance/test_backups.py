@@ -3,6 +3,7 @@
 import shutil
 from contextlib import suppress
 
+from recollect_api.proof.client import Brain
 from tests.support import as_member, key_of, notes, put, refusal, sql, statuses, texts
 
 CANARY = "Xylocanary7731"
@@ -59,7 +60,11 @@ def test_an_old_backup_cannot_bring_a_value_back(new_server, tmp_path):
     assert (refused.returncode, "erasure journal is missing" in refused.stderr) == (1, True)
     shutil.copytree(server.home.path / "journal", elsewhere.home.path / "journal")
     run(elsewhere, "restore", backup, "--yes")
-    assert "Ring [erased]" in run(elsewhere, "recall", "kettle", "--brain", brain.name)
+    # A source that the journal cuts again is indexed by the worker, after the restore has ended.
+    elsewhere.start()
+    restored = Brain(elsewhere.http, brain.name)
+    restored.settle()
+    assert texts(restored, "kettle") == ["Ring [erased] about the kettle."]
 
 
 def test_a_damaged_backup_or_a_lost_journal_changes_nothing(new_server, tmp_path):
