@@ -10,6 +10,10 @@ from recollect_api.proof.client import Brain
 class Question:
     text: str
     gold: frozenset[str]
+    before: tuple[str, ...] = ()
+    """The turns of the conversation that led up to it."""
+    scope: str | None = None
+    """The only one that it is asked in."""
 
 
 @dataclass(frozen=True)

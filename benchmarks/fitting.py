@@ -19,7 +19,8 @@ _STEPS, _LONGEST_STEP, _SETTLED = 200, 2.0, 1e-6
 class Example:
     """One question. A passage's odds are the sum of its groups' odds, times its own."""
 
-    gold: NDArray[np.bool_]
+    gold: NDArray[np.intp]
+    """For each passage, the number of the evidence that it is part of, from 1, or else 0."""
     importance: float
     own: Features
     offset: Floats
@@ -36,15 +37,20 @@ def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
 
 
 class _Loss:
-    """How unlikely each gold passage is to be drawn ahead of all its question's wrong ones."""
+    """How unlikely each piece of evidence is to be drawn ahead of all wrong passages."""
 
     def __init__(self, examples: Sequence[Example], names: Sequence[str]) -> None:
         sizes = [len(one.gold) for one in examples]
         starts, self._size = np.cumsum([0, *sizes[:-1]]), sum(sizes)
         self._question = np.repeat(np.arange(len(examples)), sizes)
-        self._gold = np.concatenate([one.gold for one in examples])
+        numbers = np.concatenate([one.gold for one in examples])
+        self._gold = numbers > 0
+        pieces, self._piece = np.unique(
+            np.stack([self._question, numbers])[:, self._gold], axis=1, return_inverse=True
+        )
+        self._asked_in = pieces[0]
         importance = np.array([one.importance for one in examples])
-        self._pull = (importance / importance.sum())[self._question] * self._gold
+        self._pull = (importance / importance.sum())[self._asked_in]
         self._offset = np.concatenate([one.offset for one in examples])
         self._own = np.concatenate([_table(one.own, names, len(one.gold)) for one in examples])
         self._groups = np.concatenate(
@@ -67,19 +73,19 @@ class _Loss:
         summed = sum(np.bincount(row, of_group, self._size + 1) for row in self._members)
         of_groups = np.asarray(summed)[:-1]
         odds = of_groups * _odds(self._own @ narrow + self._offset)
-        field = odds + self._by_question(odds * ~self._gold)
-        chance = odds / field
+        right = np.bincount(self._piece, odds[self._gold])
+        field = right + np.bincount(self._question, odds * ~self._gold)[self._asked_in]
+        chance = right / field
         loss = _RIDGE * weights @ weights - self._pull @ np.log(chance + _HOPELESS)
 
         pull = self._pull * chance / (chance + _HOPELESS)
-        slope = ~self._gold * odds * self._by_question(pull / field) - pull * (1 - chance)
+        push = np.bincount(self._asked_in, pull / field, self._question[-1] + 1)
+        slope = odds * push[self._question]
+        slope[self._gold] = -odds[self._gold] * (pull * (1 - chance) / right)[self._piece]
         group_slope = of_group * np.append(slope / of_groups, 0)[self._members].sum(axis=0)
         gradient = slope.astype(np.float32) @ self._own
         gradient += group_slope.astype(np.float32) @ self._groups
         return float(loss), gradient + 2 * _RIDGE * weights
-
-    def _by_question(self, values: Floats) -> Floats:
-        return np.bincount(self._question, values)[self._question].astype(np.float64)
 
 
 def _table(features: Features, names: Sequence[str], rows: int) -> NDArray[np.float32]:

@@ -71,8 +71,9 @@ def lane(written: Sequence[Written], routes: list[str], effort: str = "fast") ->
     for brain, corpus, names in written:
         for question in corpus.questions:
             started = time.perf_counter()
+            turns = {"conversation": question.before} if question.before else {}
             found = brain.recall(
-                question.text, routes=routes, effort=effort, limit=10, max_bytes=16384
+                question.text, routes=routes, effort=effort, limit=10, max_bytes=16384, **turns
             )
             ms = (time.perf_counter() - started) * 1000
             _check_routes(found["diagnosis"], routes)

@@ -1,22 +1,24 @@
-"""What recall gathers for each question of a set, kept so that it can be ranked many times."""
+"""Asking a server's Brains from this process, to see what each stage of a recall works with."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+import hashlib
+import json
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import UUID
 
-from benchmarks.corpus import Corpus
-from benchmarks.server import Server
-from recollect.models.recall import ROUTES, Route
-from recollect.search.fetching import fetch
-from recollect.search.linking import link
-from recollect.search.ranking import Pool
+from benchmarks.corpus import Corpus, Question
+from benchmarks.server import Server, scratch_server
+from recollect.errors import Conflict
+from recollect.models.recall import ROUTES, Asking, Route
+from recollect.search.weights import FITTED, Weights
 from recollect.services.process.journal import Journal
 from recollect.services.process.runtime import Runtime
-from recollect.services.recall.preparing import prepare
+from recollect.services.recall.preparing import Prepared, prepare_asked
 from recollect.settings import Settings
 from recollect.store import brains
-from recollect.store.database import Database
+from recollect.store.database import Connection, Database
 from recollect.store.eligibility import Eligibility, Visible
 from recollect.store.search import Search
 from recollect.store.wall import EVERY_BRAIN
@@ -30,13 +32,56 @@ LIMIT = 10
 
 
 @dataclass(frozen=True)
-class Gathered:
-    gold: frozenset[str]
+class Loaded:
+    """A corpus in a Brain of its own."""
+
+    corpus: Corpus
+    brain: Brain
     names: dict[bytes, str]
     """By source id."""
-    direct: Pool
-    """Without the graph."""
-    whole: Pool
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Prepares questions as a recall would."""
+
+    runtime: Runtime
+    connection: Connection
+
+    def __call__(
+        self, loaded: Loaded, question: Question, routes: Collection[Route] = ROUTES
+    ) -> Prepared:
+        stored = brains.by_name(self.connection, loaded.brain.name)
+        assert stored is not None
+        scope = question.scope
+        ids = [*brains.scope_ids(self.connection, stored.id, [scope]).values()] if scope else None
+        search = Search(self.connection, Eligibility(Visible(stored.id, ids)))
+        asking = Asking(conversation=[*question.before])
+        return prepare_asked(self.runtime, stored, search, question.text, routes, asking)
+
+
+@contextmanager
+def kept_or_scratch(home: Path | None) -> Iterator[Server]:
+    """Run a server in a home that is kept, so that a later run need not index again, or in none."""
+    if home is None:
+        with scratch_server("networkx") as server:
+            yield server
+        return
+    server = Server(home, {"RECOLLECT_GRAPH": "networkx"})
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+def load(server: Server, corpus: Corpus) -> Loaded:
+    """Write a corpus into the Brain that is named after its content, which may hold it already."""
+    name = hashlib.sha256(json.dumps(corpus.sources).encode()).hexdigest()[:16]
+    with suppress(Conflict):
+        server.brain(name)
+    brain = Brain(server.http, name)
+    return Loaded(corpus, brain, {UUID(k).bytes: v for k, v in corpus.write(brain).items()})
 
 
 @contextmanager
@@ -49,21 +94,17 @@ def runtime_beside(server: Server) -> Iterator[Runtime]:
         )
 
 
-def gather(runtime: Runtime, brain: Brain, corpus: Corpus) -> list[Gathered]:
-    """Writes the corpus first."""
-    names = {UUID(id_).bytes: name for id_, name in corpus.write(brain).items()}
-    Projector(runtime).catch_up(3600)
-    with runtime.database.connection(EVERY_BRAIN) as connection:
-        stored = brains.by_name(connection, brain.name)
-        assert stored is not None
-        search = Search(connection, Eligibility(Visible(stored.id)))
+@contextmanager
+def asking(server: Server) -> Iterator[Asker]:
+    """Give the means to ask the Brains that a server holds by now."""
+    with runtime_beside(server) as runtime:
+        Projector(runtime).catch_up(3600)
+        with runtime.database.connection(EVERY_BRAIN) as connection:
+            yield Asker(runtime, connection)
 
-        def pool(text: str, routes: Sequence[Route]) -> Pool:
-            indexes, query = prepare(runtime, stored, search, text, routes)
-            return link(indexes, fetch(indexes, query, LIMIT), LIMIT).pool
 
-        direct = [route for route in ROUTES if route != "graph"]
-        return [
-            Gathered(one.gold, names, pool(one.text, direct), pool(one.text, ROUTES))
-            for one in corpus.questions
-        ]
+def put_in_force(weights: Weights) -> None:
+    """Have this process rank by other weights."""
+    for held, new in zip(FITTED, [dict(part) for part in weights], strict=True):
+        assert isinstance(held, dict)
+        held.update(new)

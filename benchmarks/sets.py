@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import httpx
 
-from benchmarks import locomo_data, multihop_data
+from benchmarks import keyed_data, locomo_data, multihop_data
 from benchmarks.corpus import Corpus
 from recollect_api.local.home import cache_folder
 
@@ -21,6 +21,12 @@ SETS: dict[str, tuple[str, Callable[[Any], list[Corpus]]]] = {
     "musique-steps": ("musique-dev.json.gz", multihop_data.by_step),
     "2wiki-dev": ("2wiki-dev.json.gz", multihop_data.by_title),
     "locomo-dev": ("locomo-dev.json.gz", locomo_data.conversations),
+    "musique-hard-dev": ("musique-hard-dev.json.gz", keyed_data.answerable),
+    "aws-dev": ("aws-dev.json.gz", keyed_data.answerable),
+    "mtrag-dev": ("mtrag-dev.json.gz", keyed_data.answerable),
+    "mtrag-conversation": ("mtrag-dev.json.gz", keyed_data.in_conversation),
+    "mtrag-new-subject": ("mtrag-dev.json.gz", keyed_data.after_another_subject),
+    "longmemeval-dev": ("longmemeval-dev.json.gz", keyed_data.answerable),
 }
 FROZEN_SHA256 = "32dd92947d6c50194bc2e76588bc78ad6ad08805a4b05728336ac70cd7e19b96"
 FROZEN_URL = (

@@ -211,6 +211,7 @@ CREATE TABLE jobs (
     error text,
     created_at timestamptz NOT NULL DEFAULT now(),
     space_id integer,                            -- of the vectors to make
+    keeps_vectors boolean NOT NULL DEFAULT false,  -- an index job leaves unchanged passages' alone
     PRIMARY KEY (brain_id, id),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
 );
@@ -243,6 +244,7 @@ CREATE TABLE passages (
     sketch bytea NOT NULL DEFAULT '',            -- what ranking reads, packed by text/sketches.py
     spans bytea NOT NULL DEFAULT '',
     traits smallint,                             -- of a turn, the bits of text/turns.py
+    links bytea NOT NULL DEFAULT '',             -- its links, and what they reach it by; packed too
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
@@ -279,7 +281,7 @@ CREATE TABLE mentions (
     entity bigint NOT NULL,
     scope_id integer NOT NULL,
     about boolean NOT NULL,                      -- the entity is the source's title
-    name text NOT NULL,
+    name text NOT NULL,                          -- empty for an address, which is no entity
     alias boolean NOT NULL DEFAULT false,        -- another name for its subject, and not the title
     PRIMARY KEY (brain_id, passage_id, entity),
     FOREIGN KEY (brain_id, passage_id) REFERENCES passages ON DELETE CASCADE
@@ -290,7 +292,7 @@ CREATE INDEX mentions_of_titles ON mentions (brain_id, entity) INCLUDE (passage_
 -- An entity exists for as long as a passage mentions it, so none can be orphaned.
 CREATE VIEW entities WITH (security_invoker = true) AS
     SELECT brain_id, scope_id, entity AS id, min(name) AS name, count(*) AS passages
-    FROM mentions GROUP BY brain_id, scope_id, entity;
+    FROM mentions WHERE name <> '' GROUP BY brain_id, scope_id, entity;
 
 -- Which nodes changed, in commit order. Each graph store follows this log from its own mark.
 CREATE TABLE graph_log (

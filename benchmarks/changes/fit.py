@@ -30,6 +30,7 @@ from recollect.search.changes import comparing, finding
 from recollect.search.changes.model import AT_RECALL, FILE, FOR_DRAFTS, ChangeModel
 from recollect.search.changes.shortlisting import shortlist
 from recollect.services.process.runtime import Runtime
+from recollect.services.recall.preparing import Prepared
 from recollect.services.recall.service import retrieve
 from recollect_workers.projection import Projector
 
@@ -106,7 +107,8 @@ def held_out(runtime: Runtime, stored: Stored, models: Sequence[ChangeModel]) ->
     with examples.asking(runtime, stored.brain, rules=True) as ask:
         for question in stored.history.questions:
             with patch.object(finding, "AT_RECALL", models[stored.fold(question)]):
-                items, _ = retrieve(*ask(question.text, question.scope, ROUTES), pools.LIMIT)
+                prepared = Prepared(*ask(question.text, question.scope, ROUTES))
+                items = retrieve(prepared, pools.LIMIT).items
             answer = [item.model_dump(mode="json") for item in items]
             yield Outcome(question, scoring.returned(answer, stored.names), stored.statuses)
 

@@ -20,7 +20,7 @@ from recollect.services.capture.wording import wording
 from recollect.services.write.screening import screen
 from recollect.services.write.versioning import note_digest
 from recollect.settings import Settings
-from recollect.text import dates, names
+from recollect.text import names, periods
 from recollect.text.document_status import own_status
 from recollect.text.literals import literals
 from recollect.text.splitting import layout_of, split
@@ -146,7 +146,7 @@ def steps() -> Iterator[Step]:
     yield Step("subject", lambda text: subject(text, text), plain + _NAMES)
     yield Step("own status", _own_status, plain + _STATUSES)
     yield Step("literals", literals, plain + _NAMES)
-    yield Step("period", lambda text: dates.period(text, _NOW), plain)
+    yield Step("period", lambda text: periods.period(text, _NOW), plain)
     yield Step("wording", wording, plain)
     yield Step("phrasing", read_phrasing, plain + _NAMES + _CLAIMS)
     for query in ('"' + "a " * 20 + 'b"', "-" * 40 + "a", "a 语语"):

@@ -46,6 +46,9 @@ class _Reading(TypedDict, total=False):
     scopes: Sequence[str] | None
     filter: Mapping[str, Any] | None
     known_at: Moment | None
+    conversation: Sequence[str]
+    timezone: str | None
+    min_confidence: float
 
 
 class RecallOptions(_Reading, total=False):

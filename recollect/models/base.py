@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -31,11 +32,27 @@ class Page(BaseModel, Generic[T]):
 
 def parse_time(value: object) -> datetime:
     """Read ISO 8601. A time without a zone is UTC; bare numbers are too ambiguous to accept."""
+    return parse_local_time(value).astimezone(UTC)
+
+
+def parse_local_time(value: object) -> datetime:
+    """Read a time as `parse_time` does, but keep its offset."""
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)  # type: ignore[arg-type]
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        # At either end of the calendar, this fails.
+        moment.astimezone(UTC)
     except (TypeError, ValueError, OverflowError):
         raise ValueError("must be an ISO 8601 time, such as 2026-03-01T09:30:00Z") from None
+    return moment
+
+
+def _zone_name(value: str) -> str:
+    try:
+        ZoneInfo(value)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be the IANA name of a time zone, such as Europe/Lisbon") from None
+    return value
 
 
 def is_label(value: str) -> bool:
@@ -58,6 +75,8 @@ def _brain_name(value: str) -> str:
 
 
 Time = Annotated[datetime, BeforeValidator(parse_time)]
+LocalTime = Annotated[datetime, BeforeValidator(parse_local_time)]
+ZoneName = Annotated[str, Field(max_length=64), AfterValidator(_zone_name)]
 Label = Annotated[str, AfterValidator(_label)]
 BrainName = Annotated[str, AfterValidator(_brain_name)]
 Lookup = Annotated[str, AfterValidator(storable)]

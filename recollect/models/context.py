@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictBool
 
 from recollect.models.base import Label, Lookup, Request, Time
 from recollect.models.filters import Filter
-from recollect.models.recall import Diagnosis, Item
+from recollect.models.recall import Asking, Diagnosis, Item
 
 Policy = Literal["rule", "hybrid"]
 Reason = Literal["forced", "pinned", "open", "hit", "recent"]
@@ -43,7 +43,7 @@ PageId = Annotated[
 ]
 
 
-class ContextRequest(Request):
+class ContextRequest(Asking):
     query: Lookup | None = None
     max_tokens: int = Field(ge=1, le=2_000_000)
     scopes: list[Label] | None = Field(default=None, description="An empty list shows nothing.")

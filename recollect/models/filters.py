@@ -1,17 +1,20 @@
 """The recall filter. Every condition that is given must hold."""
 
+from contextlib import suppress
+from datetime import date, datetime, time, tzinfo
 from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
+    PlainValidator,
     StrictBool,
     StrictFloat,
     StrictInt,
     model_validator,
 )
 
-from recollect.models.base import Lookup, Request, Time
+from recollect.models.base import Lookup, Request, parse_time
 from recollect.models.sources import Kind, TurnRole
 
 _Ordered = StrictInt | StrictFloat | Lookup
@@ -46,11 +49,37 @@ class Tags(_Conditions):
     any: list[Lookup] | None = None
 
 
+def _day_or_time(value: object) -> date | datetime:
+    """Keep a bare date as a date, since it stands for a whole day."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return date.fromisoformat(value)
+    return value if type(value) is date else parse_time(value)
+
+
+_Bound = Annotated[
+    date | datetime, PlainValidator(_day_or_time, json_schema_input_type=datetime | date)
+]
+
+
 class TimeRange(_Conditions):
-    gt: Time | None = None
-    gte: Time | None = None
-    lt: Time | None = None
-    lte: Time | None = None
+    gt: _Bound | None = None
+    gte: _Bound | None = None
+    lt: _Bound | None = None
+    lte: _Bound | None = None
+
+    def bounds(self, zone: tzinfo) -> dict[str, datetime]:
+        """Return the moment of each given bound. A bare date is that whole day in `zone`."""
+        return {
+            name: bound if isinstance(bound, datetime) else datetime.combine(bound, edge, zone)
+            for name, edge in (
+                ("gt", time.max),
+                ("gte", time.min),
+                ("lt", time.min),
+                ("lte", time.max),
+            )
+            if (bound := getattr(self, name)) is not None
+        }
 
 
 class Condition(_Conditions):

@@ -1,12 +1,13 @@
 """A recall request and its answer."""
 
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, Self, get_args
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
-from recollect.models.base import BrainName, Label, Lookup, Request, Time
+from recollect.models.base import BrainName, Label, LocalTime, Lookup, Request, Time, ZoneName
 from recollect.models.claims import ClaimStatus, Origin
 from recollect.models.filters import Filter
 from recollect.models.sources import Kind, Lifecycle, Status, TurnRole
@@ -18,6 +19,8 @@ Relation = Literal[
     "mentions",
     "mentioned_by",
     "shares_name",
+    "links_to",
+    "linked_from",
     "named_in_query",
     "next_to",
     "superseded_by",
@@ -25,7 +28,33 @@ Relation = Literal[
 ]
 
 
-class RecallRequest(Request):
+CONFIDENT = 0.5
+"""The confidence from which an item more likely bears on the query than not."""
+
+
+class Asking(Request):
+    """The circumstances of a query, which a recall and a window take alike."""
+
+    conversation: list[Lookup] = Field(
+        default=[], description="The turns before the query, oldest first. The last six are read."
+    )
+    timezone: ZoneName | None = Field(
+        default=None, description="For dates. By default the offset of `valid_at`, or else UTC."
+    )
+    min_confidence: float = Field(default=0, ge=0, le=1)
+
+    @field_validator("conversation", mode="before")
+    @classmethod
+    def _null_is_no_turns(cls, value: object) -> object:
+        return [] if value is None else value
+
+    @property
+    def zone(self) -> tzinfo:
+        """The zone in which the asker's days begin and end."""
+        return ZoneInfo(self.timezone) if self.timezone else UTC
+
+
+class RecallRequest(Asking):
     query: Lookup
     limit: int = Field(default=10, ge=1)
     max_bytes: int = Field(default=16384, ge=1)
@@ -33,10 +62,15 @@ class RecallRequest(Request):
     scopes: list[Label] | None = Field(default=None, description="An empty list searches nothing.")
     filter: Filter | None = None
     mode: Literal["current", "history"] = "current"
-    valid_at: Time | None = Field(default=None, description="What was true at this time.")
+    valid_at: LocalTime | None = Field(default=None, description="What was true at this time.")
     known_at: Time | None = Field(default=None, description="What was recorded by this time.")
     min_score: float = 0
     effort: Literal["fast", "deep"] = "fast"
+
+    @property
+    def zone(self) -> tzinfo:
+        own = self.valid_at.tzinfo if self.valid_at and not self.timezone else None
+        return own or super().zone
 
 
 class SpanningRequest(RecallRequest):
@@ -80,6 +114,9 @@ class Item(BaseModel):
     line: int | None = Field(default=None, description="Where `text` starts in that file.")
     page: int | None = None
     score: float
+    confidence: float = Field(
+        default=0, description="From 0 to 1, how likely it is to bear on the query, in any Brain."
+    )
     routes: list[Route]
     status: Status
     newer: list[UUID] = Field(

@@ -2,16 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from recollect.embedding.space import RELEVANT, Vector
 from recollect.models.recall import Route
-from recollect.search.hops import Link
+from recollect.search.bridges import Link
 from recollect.search.matches import Match
 from recollect.search.query import Query
 from recollect.search.ranking import Pool
 from recollect.search.reports import Reports, all_off
 from recollect.search.routes import ExactHits
 from recollect.search.vector_cache import BrainVectors
+
+
+class Earlier(NamedTuple):
+    """A query together with the turns before it."""
+
+    query: Query
+    vector: Vector | None
+    best_cosine: float
+    """Of any passage with that vector."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,8 @@ class Candidates:
     cached_vectors: BrainVectors | None = None
     """The Brain's vectors, which that route has brought up to date."""
     reports: Reports = field(default_factory=all_off)
+    earlier: Earlier | None = None
+    """Given only if the query follows on from the turns before it."""
 
     @property
     def ids(self) -> set[int]:
@@ -38,9 +50,9 @@ class Candidates:
         """Return the routes, apart from the graph, by which an eligible passage matches."""
         match = self.eligible[id_]
         by_route: dict[Route, bool] = {
-            "exact": match.version in self.exact.named or id_ in self.exact.passages,
-            "lexical": match.share > 0,
-            "semantic": match.cosine >= RELEVANT,
+            "exact": self.exact.holds(match.row),
+            "lexical": match.share > 0 or match.earlier_words > 0,
+            "semantic": max(match.cosine, match.earlier_cosine) >= RELEVANT,
         }
         return [route for route, hit in by_route.items() if hit]
 

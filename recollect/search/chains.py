@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.search.hops import Bridge
+from recollect.search import hyperlinks
+from recollect.search.bridges import TO_A_SOURCE, Bridge
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
 from recollect.search.weights import Features
@@ -16,6 +17,7 @@ from recollect.text import sketches
 
 _SHARED = 1.5
 _LACKING = 0.25
+_SURE = 0.75
 
 
 class Edge(NamedTuple):
@@ -82,8 +84,9 @@ def pairs(
     findable = query.shares * [count > 0 for count in query.holders]
     needed = np.minimum((words[at, None] == 0) @ findable / _LACKING, 1)
 
-    edges = _edges(found, seeds, bridges)
-    linked = _linked(found, seeds, bridges, edges)
+    leading = edges(found, seeds, bridges)
+    linked = link_features(found, seeds, bridges, leading)
+    is_linked = np.sign(linked["link"])
     features = linked | {
         "seed": np.broadcast_to(own[at, None], other.shape),
         "partner": own * other,
@@ -91,20 +94,21 @@ def pairs(
         "words": covered,
         "overlap": common @ query.shares * other * needed,
         "link_needed": linked["link"] * needed,
-        "link_from_turn": linked["link"] * [[found[seed].row.traits is not None] for seed in seeds],
+        "link_among_many": is_linked * np.log1p(is_linked.sum(axis=1, keepdims=True)),
+        "is_linked": is_linked,
         "names": union @ query.name_shares,
         "titles": titles,
         "both_named": named * named[at, None] * named_apart,
-        "title_words": _title_words(found, seeds, query) * other,
+        "title_words": title_words(found, seeds, query) * other,
         "link_adds_words": linked["link"] * (covered - words[at, None] @ query.shares),
         "link_from_weaker": linked["link"] * (own[at, None] - own[at].max()),
         "mentions_from_named": linked["mentions"] * named[at, None],
     }
     sources = np.array([one.source for one in found])
-    return Pairs(features, (sources != sources[at, None]) | ~other, edges)
+    return Pairs(features, (sources != sources[at, None]) | ~other, leading)
 
 
-def _edges(found: Sequence[Match], seeds: Sequence[int], bridges: Sequence[Bridge]) -> list[Edge]:
+def edges(found: Sequence[Match], seeds: Sequence[int], bridges: Sequence[Bridge]) -> list[Edge]:
     """List where each bridge leads. One to a source's title leads to all of its passages."""
     seed_place = {found[row].id: place for place, row in enumerate(seeds)}
     by_version = defaultdict(list)
@@ -112,21 +116,19 @@ def _edges(found: Sequence[Match], seeds: Sequence[int], bridges: Sequence[Bridg
         by_version[one.version].append(row)
     itself = {one.id: [row] for row, one in enumerate(found)}
     with_siblings = {one.id: by_version[one.version] for one in found}
-    edges = []
+    listed = []
     for number, bridge in enumerate(bridges):
         seed = seed_place[bridge.seed]
-        source = found[seeds[seed]].source
-        reached = with_siblings if bridge.relation == "mentions" else itself
-        edges += [
-            Edge(seed, row, number)
-            for partner in bridge.partners
-            for row in reached.get(partner, ())
-            if found[row].source != source
-        ]
-    return edges
+        origin = found[seeds[seed]]
+        reached = with_siblings if bridge.relation in TO_A_SOURCE else itself
+        rows = [row for partner in bridge.partners for row in reached.get(partner, ())]
+        if bridge.relation == "links_to":
+            rows = hyperlinks.meant(bridge, origin, found, rows)
+        listed += [Edge(seed, row, number) for row in rows if found[row].source != origin.source]
+    return listed
 
 
-def _linked(
+def link_features(
     found: Sequence[Match], seeds: Sequence[int], bridges: Sequence[Bridge], edges: list[Edge]
 ) -> Features:
     """Compute those features of each pair that come from its bridges."""
@@ -141,10 +143,14 @@ def _linked(
 
 def _traits(bridge: Bridge, query_words_beside: float) -> _Traits:
     length = len(bridge.name.split())
+    if bridge.relation == "links_to":
+        # No dev set has chains of links, so a link counts as the surest mention of a title does.
+        as_a_mention = _traits(bridge._replace(relation="mentions"), query_words_beside)
+        return as_a_mention._replace(mentions_long=_SURE * bridge.rarity, mentions_namesakes=0)
     if bridge.relation == "shares_name":
         link = _SHARED * bridge.rarity
         return _Traits(link, query_words_beside, shares_long=bridge.rarity * (length > 1))
-    if bridge.relation == "mentioned_by":
+    if bridge.relation in ("mentioned_by", "linked_from"):
         if bridge.asked:
             return _Traits(mentioned_by_asked=1)
         return _Traits(link=1, mentioned_by=bridge.rarity)
@@ -161,7 +167,7 @@ def _traits(bridge: Bridge, query_words_beside: float) -> _Traits:
     )
 
 
-def _title_words(found: Sequence[Match], seeds: Sequence[int], query: Query) -> Floats:
+def title_words(found: Sequence[Match], seeds: Sequence[int], query: Query) -> Floats:
     """Measure how much of each title a seed holds, in any order, apart from the query's terms."""
     titles = [sketches.title_terms(one.row.sketch).difference(query.term_ids) for one in found]
     wanted = set().union(*titles)

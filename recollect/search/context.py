@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from recollect.models.recall import Item, Route
+from recollect.models.recall import Item
 from recollect.search import blocks
 from recollect.search.blocks import GAP, quoted
 from recollect.search.excerpts import Clues
@@ -15,7 +15,7 @@ _LEAST_EXCERPT = 200
 def assemble(
     items: Sequence[Item],
     clues: Callable[[Item], Clues],
-    down: Sequence[Route],
+    notice: str,
     max_bytes: int,
     *,
     cut: bool = True,
@@ -24,7 +24,7 @@ def assemble(
 
     Stale words are replaced by a label if `cut`, and otherwise labelled in place.
     """
-    parts = [blocks.outage_notice(down)[:max_bytes]] if down else []
+    parts = [notice[:max_bytes]] if notice else []
     if items and max_bytes >= _ROOM_FOR_PREAMBLE:
         parts.append(blocks.PREAMBLE)
     room = max_bytes - sum(len(line) + len(GAP) for line in parts)

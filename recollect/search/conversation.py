@@ -1,5 +1,6 @@
 """What a passage gains from when it was said, by whom, and after what."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from recollect.text import names, sketches, turns
 TURNS_EACH_SIDE = 2
 # A turn of fewer terms is more likely a greeting or a nod than a statement.
 _FULL_TURN = 36
+_ASKS_WHEN = re.compile(r"^(?:when|how long)\b|\b(?:what|which) (?:date|day|month|year)\b", re.I)
 
 
 def features(
@@ -40,6 +42,7 @@ def features(
         "asks": asks,
         "tells_of_self": of_self,
         "tells_a_time": a_time,
+        "tells_when_asked": a_time * bool(_ASKS_WHEN.search(query.text)),
         "other_speaker": _other_speaker(found, query),
         "thread": _below_best_of_thread(found, match),
         **_from_neighbours(found, match, asks, following, query),

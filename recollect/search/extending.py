@@ -1,26 +1,33 @@
-"""The extend stage: follow the best pair on to a third and a fourth passage.
+"""The extend stage: carry the best pair on to a third and a fourth passage.
 
-Those passages need not match the query. The dev sets have too few long chains to fit weights on,
-so a step scores by how few other steps there are to choose from.
+Those need not match the query. They are looked for behind the chain's names and links, and by a
+second search with the words of the query that the chain still lacks.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from recollect.search import hops
+import numpy as np
+
+from recollect.search import hops, ranking, steps
+from recollect.search.bridges import Bridge
 from recollect.search.candidates import Candidates, Linked
-from recollect.search.fetching import fetch_more
-from recollect.search.hops import Bridge, Link
+from recollect.search.fetching import fetch_more, similarities, vectors_of
 from recollect.search.indexes import Indexes
+from recollect.search.matches import Match
+from recollect.search.query import Query
 from recollect.search.ranking import Pool, Ranked
 from recollect.search.reports import route_state, running
+from recollect.search.steps import Step
+from recollect.search.weights import FITTED, Weights, weigh
 
 _LONGEST_CHAIN = 4
-# The best passage's partner must be among this many of the best.
-_SECOND_AMONG = 3
-_MOST_PARTNERS = 4
-# The share of its score that a passage hands on, and how fast that falls with the number of steps.
-_STEP, _FORK = 0.85, 0.25
+# Below this chance that the question needs a chain, a third passage could not reach the best few.
+_WORTH_A_STEP = 0.2
+# How many new passages a step fetches by the graph, and by the second search.
+_MOST_PARTNERS, _MOST_FOUND = 8, 4
+# In log odds, how far the best candidate of a step trails the passage before it.
+_BEHIND = 0.25
 
 
 def extend(
@@ -32,77 +39,102 @@ def extend(
 ) -> tuple[Linked, list[Ranked]]:
     """Return the candidates and their ranking, with the further passages of the best chain.
 
-    Nothing is looked up for a step that could not reach the first `limit` sources. No chain
-    goes through a passage that is probably `outdated`.
+    No chain goes through a passage that is probably `outdated`.
     """
-    found, bar = linked.candidates, _score_to_beat(ranked, limit)
-    chain = _best_pair([one for one in ranked if one.match.id not in outdated])
-    by_id = {one.match.id: one for one in ranked}
-    while 0 < len(chain) < _LONGEST_CHAIN and chain[-1].score * _STEP > bar:
-        end, sources = chain[-1], {one.match.source for one in chain}
-        found, bridges = bridges_from(indexes, found, linked.pool, [end.match.id])
-        shares = next_steps(bridges, {one.match.id for one in chain}, outdated)
-        promising = {link: share for link, share in shares.items() if end.score * share > bar}
-        found = fetch_more(indexes, found, {link.partner for link in promising})
-        steps = [
-            Ranked(match, round(end.score * share, 9), link)
-            for link, share in promising.items()
-            if (match := found.eligible.get(link.partner)) and match.source not in sources
-        ]
-        for step in steps:
-            if step.score > by_id.setdefault(step.match.id, step).score:
-                by_id[step.match.id] = step
-        if len(shares) != 1 or not steps:
+    chain, ranked = best_pair(ranked, outdated), list(ranked)
+    while 1 < len(chain) < min(_LONGEST_CHAIN, limit) and ranked[0].multihop >= _WORTH_A_STEP:
+        linked, step = next_step(indexes, linked, ranked, chain)
+        ranked, taken = take(step, ranked, outdated)
+        # A passage that no link leads to is as likely a rival as a further part of the chain.
+        if taken is None or taken.link is None or taken.link.seed != chain[-1]:
             break
-        chain += steps
-    in_order = sorted(by_id.values(), key=lambda one: (-one.score, one.match.order))
-    return replace(linked, candidates=found), in_order
+        chain.append(taken.match.id)
+    return linked, ranked
 
 
-def next_steps(
-    bridges: Sequence[Bridge], chain: set[int], outdated: Collection[int] = ()
-) -> dict[Link, float]:
-    """Return a link to each new partner, with the share of the score that the partner gets.
-
-    Of several names that lead to a partner, the one with the fewest partners is taken. A name that
-    leads back into the chain is not followed.
-    """
-    forks = []
-    for bridge in bridges:
-        partners = {*bridge.partners}.difference([bridge.seed], outdated)
-        if not bridge.asked and len(partners) <= _MOST_PARTNERS and not partners & chain:
-            forks.append((bridge, partners))
-    forks.sort(key=lambda fork: (-len(fork[1]), fork[0].relation == "mentions", fork[0].name))
-    narrowest = {id_: (bridge, len(partners)) for bridge, partners in forks for id_ in partners}
-    names = len({one.name for one, _ in narrowest.values()})
-    return {
-        Link(one.seed, id_, one.rarity, one.relation, one.name): _STEP / (names * count) ** _FORK
-        for id_, (one, count) in narrowest.items()
-    }
+def best_pair(ranked: Sequence[Ranked], outdated: Collection[int] = ()) -> list[int]:
+    """Return the two passages of different sources that are likeliest to be part of a chain."""
+    by_source: dict[bytes, Ranked] = {}
+    for one in sorted(ranked, key=lambda one: -one.chained):
+        if one.match.id not in outdated and len(by_source) < 2:
+            by_source.setdefault(one.match.source, one)
+    pair = [*by_source.values()]
+    if pair[1:] and pair[0].link and pair[0].link.seed == pair[1].match.id:
+        pair.sort(key=lambda one: -one.own)
+    return [one.match.id for one in pair]
 
 
-def _best_pair(ranked: Sequence[Ranked]) -> list[Ranked]:
-    """Return the best passage and a runner-up that it links to, or nothing if there is none."""
-    for one in ranked[1:_SECOND_AMONG]:
-        if one.link and one.link.seed == ranked[0].match.id:
-            return [ranked[0], one]
-    return []
+def next_step(
+    indexes: Indexes, linked: Linked, ranked: Sequence[Ranked], chain: Sequence[int]
+) -> tuple[Linked, Step]:
+    """Fetch the passages that could follow a chain, and return them with those ranked so far."""
+    found, bridges = bridges_from(indexes, linked.candidates, linked.pool, chain)
+    lacking = _lacking(found.query, [found.eligible[id_] for id_ in chain])
+    by_words = found.query.holding(lacking) if "lexical" in indexes.routes else None
+    known = found.ids
+    new = hops.worth_following(bridges, dict.fromkeys(chain, 0), known, by_words, _MOST_PARTNERS)
+    found = fetch_more(indexes, found, new | (by_words.best(_MOST_FOUND) if by_words else set()))
+
+    earlier = {one.match.id: one for one in ranked}
+    matches = ranking.by_content(
+        {**found.eligible, **{i: r.match for i, r in earlier.items()}}.values()
+    )
+    own = ranking.own_scores(replace(linked.pool, found=matches), FITTED)
+    ids = [one.id for one in matches]
+    rows, table = [ids.index(id_) for id_ in chain], vectors_of(indexes, found, ids)
+    step = Step(
+        query=found.query,
+        found=matches,
+        chain=rows,
+        bridges=bridges,
+        own=np.array(
+            [earlier[i].own if i in earlier else new for i, new in zip(ids, own, strict=True)]
+        ),
+        chained=np.array([earlier[id_].chained if id_ in earlier else -np.inf for id_ in ids]),
+        similarities=similarities(indexes, table[rows], table),
+    )
+    asked = replace(linked.pool, explored={**linked.pool.explored, **dict.fromkeys(chain, bridges)})
+    return replace(linked, candidates=found, pool=asked), step
 
 
-def _score_to_beat(ranked: Sequence[Ranked], limit: int) -> float:
-    """Return the score of the last of the `limit` best sources, or 0 if there are fewer."""
-    by_source = {one.match.source: one.score for one in reversed(ranked)}
-    return sorted(by_source.values())[-limit] if len(by_source) >= limit else 0
+def take(
+    step: Step, ranked: Sequence[Ranked], outdated: Collection[int] = (), weights: Weights = FITTED
+) -> tuple[list[Ranked], Ranked | None]:
+    """Rank the candidates behind the chain, and return all in order with the best of them."""
+    allowed = step.allowed & [one.id not in outdated for one in step.found]
+    if not allowed.any():
+        return list(ranked), None
+    features, edges = steps.features(step)
+    odds = np.where(allowed, weigh(features, weights.step), -np.inf)
+    behind = step.chained[list(step.chain)].min() - _BEHIND
+    chained = np.where(allowed, odds - odds.max() + behind, step.chained)
+    by_id = {one.match.id: one.link for one in ranked}
+    links = {row: link for row, one in enumerate(step.found) if (link := by_id.get(one.id))}
+    # Of several links to a passage, the one from furthest along the chain is cited.
+    order = np.arange(len(step.chain))[:, None] + np.zeros(len(step.found))
+    onward = ranking.best_links(step.found, step.bridges, edges, order)
+    links |= {row: link for row, link in onward.items() if allowed[row]}
+    in_order = ranking.in_order(step.found, step.own, chained, ranked[0].multihop, links)
+    best = step.found[int(odds.argmax())].id
+    return in_order, next(one for one in in_order if one.match.id == best)
 
 
 def bridges_from(
     indexes: Indexes, found: Candidates, pool: Pool, ids: Sequence[int]
 ) -> tuple[Candidates, list[Bridge]]:
-    """Return some passages' bridges. The graph is asked only about those that were not seeds."""
-    bridges, reports = [one for one in pool.bridges if one.seed in ids], dict(found.reports)
-    if rows := [found.eligible[id_].row for id_ in ids if id_ not in pool.seeds]:
+    """Return some passages' bridges. The graph is asked only about those that it has not been."""
+    known = {**dict.fromkeys(pool.seeds, pool.bridges), **pool.explored}
+    bridges = [one for id_ in ids for one in known.get(id_, ()) if one.seed == id_]
+    reports = dict(found.reports)
+    if rows := [found.eligible[id_].row for id_ in ids if id_ not in known]:
         with running("graph", indexes.progress, reports) as report:
             more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
             bridges += more
     return replace(found, reports=reports), bridges
+
+
+def _lacking(query: Query, chain: Sequence[Match]) -> list[str]:
+    """Return the terms of the query that no passage of the chain holds."""
+    held = np.any([one.words for one in chain], axis=0)
+    return [term for term, is_held in zip(query.idf, held, strict=True) if not is_held]

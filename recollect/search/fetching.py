@@ -1,23 +1,28 @@
 """The fetch stage: run the exact, lexical and semantic routes, and measure what they find."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from recollect.embedding.space import RELEVANT, Vector
 from recollect.errors import Unavailable
 from recollect.models.claims import STALE
 from recollect.models.recall import Route
 from recollect.search import routes
-from recollect.search.candidates import Candidates
+from recollect.search.candidates import Candidates, Earlier
 from recollect.search.indexes import Indexes
-from recollect.search.matches import Match, measure
+from recollect.search.matches import Match, measure, shares_held
 from recollect.search.query import Query
 from recollect.search.reports import running
 from recollect.search.routes import TopHits, pool_size
 from recollect.search.vector_cache import BrainVectors
 from recollect.store import vectors
-from recollect.store.search import PassageRow, Search
+from recollect.store.search import PassageRow, Search, Siblings
+
+_NO_SIBLINGS = Siblings()
 
 
 def fetch(indexes: Indexes, query: Query, limit: int, threshold: float = RELEVANT) -> Candidates:
@@ -35,13 +40,11 @@ def fetch(indexes: Indexes, query: Query, limit: int, threshold: float = RELEVAN
 
 
 def fetch_more(
-    indexes: Indexes, found: Candidates, ids: set[int], leads: Collection[int] = ()
+    indexes: Indexes, found: Candidates, ids: set[int], siblings: Siblings = _NO_SIBLINGS
 ) -> Candidates:
-    """Add those of these passages that are eligible, whether or not they match the query.
-
-    Each of the `leads` also adds the later passages of its source that match the query best.
-    """
-    rows = _load(indexes, indexes.search, found, ids - found.ids, leads)
+    """Add the eligible ones among these passages and their siblings, whether or not they match."""
+    rows = _load(indexes, indexes.search, found, ids - found.ids, siblings)
+    rows = {id_: row for id_, row in rows.items() if id_ not in found.eligible}
     return replace(found, eligible={**_measure(indexes, found, rows.values()), **found.eligible})
 
 
@@ -51,6 +54,35 @@ def fetch_entries(indexes: Indexes, found: Candidates, entries: Mapping[int, flo
     matches = _measure(indexes, found, rows.values())
     tied = {id_: match._replace(entry=entries[id_]) for id_, match in matches.items()}
     return _admit(indexes, found, tied)
+
+
+def fetch_following(indexes: Indexes, found: Candidates, ids: set[int]) -> Candidates:
+    """Add the passages that the query found together with the turns before it."""
+    rows = _load(indexes, indexes.wide_search, found, ids - found.ids)
+    return _admit(indexes, found, _measure(indexes, found, rows.values()))
+
+
+def with_earlier(indexes: Indexes, found: Candidates, earlier: Earlier) -> Candidates:
+    """Return the candidates as measured against the turns before the query too."""
+    found = replace(found, earlier=earlier)
+    eligible, stale = (_with_earlier(indexes, found, m) for m in (found.eligible, found.stale))
+    return replace(found, eligible=eligible, stale=stale)
+
+
+def vectors_of(indexes: Indexes, found: Candidates, ids: Sequence[int]) -> NDArray[np.float32]:
+    """Return a row for each passage, which is all zeros if it has not been embedded yet."""
+    if found.cached_vectors and (table := found.cached_vectors.of(ids)) is not None:
+        return table
+    brain, connection = indexes.brain, indexes.search.connection
+    return vectors.of_passages(connection, brain.id, brain.space_id, indexes.space.width, ids)
+
+
+def similarities(
+    indexes: Indexes, some: NDArray[np.float32], others: NDArray[np.float32]
+) -> NDArray[np.float64]:
+    """Return the cosines of some vectors with some others, on the default model's scale."""
+    cosines, space = (some @ others.T).astype(np.float64), indexes.space
+    return np.where(cosines == 0, 0, space.slope * cosines + space.intercept).round(4)
 
 
 def _run_routes(
@@ -107,14 +139,12 @@ def _load(
     search: Search,
     found: Candidates,
     ids: Collection[int],
-    leads: Collection[int] = (),
+    siblings: Siblings = _NO_SIBLINGS,
 ) -> dict[int, PassageRow]:
     """Read those of these passages that `search` lets through."""
-    leads = leads if "lexical" in indexes.routes else ()
-    if not ids and not leads:
+    if not (ids or siblings.leads or siblings.centres):
         return {}
-    idf = found.query.term_ids if leads else {}
-    rows = search.candidates(ids, indexes.brain.space_id, found.vector, leads, idf)
+    rows = search.candidates(ids, indexes.brain.space_id, found.vector, siblings)
     return {row.id: row for row in rows}
 
 
@@ -125,7 +155,26 @@ def _measure(indexes: Indexes, found: Candidates, rows: Iterable[PassageRow]) ->
         scaled = indexes.space.similarity
         rows = (row._replace(cosine=row.cosine and scaled(row.cosine)) for row in rows)
     listed, by_words = list(rows), "lexical" in indexes.routes
-    return measure(listed, found.query, found.exact, by_words=by_words) if listed else {}
+    matches = measure(listed, found.query, found.exact, by_words=by_words) if listed else {}
+    return _with_earlier(indexes, found, matches)
+
+
+def _with_earlier(
+    indexes: Indexes, found: Candidates, matches: Mapping[int, Match]
+) -> dict[int, Match]:
+    if not (found.earlier and matches):
+        return dict(matches)
+    query, vector, _ = found.earlier
+    words = cosines = [0.0] * len(matches)
+    if "lexical" in indexes.routes:
+        words = shares_held([one.row for one in matches.values()], query.without(found.query))
+    if vector is not None:
+        table = vectors_of(indexes, found, [*matches])
+        cosines = similarities(indexes, vector[None], table)[0].clip(0).tolist()
+    return {
+        id_: match._replace(earlier_words=held, earlier_cosine=cosine)
+        for (id_, match), held, cosine in zip(matches.items(), words, cosines, strict=True)
+    }
 
 
 def _admit(indexes: Indexes, found: Candidates, matches: Mapping[int, Match]) -> Candidates:

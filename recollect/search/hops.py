@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from recollect.models.graph import EntityPassages, Graph, Mark, View
 from recollect.models.recall import Relation
+from recollect.search import hyperlinks
+from recollect.search.bridges import TO_A_SOURCE, Bridge, Link, rarity
 from recollect.search.query import Bm25, Query
-from recollect.store.search import PassageRow
+from recollect.store.search import Linking, PassageRow
 from recollect.text import names, sketches
 from recollect.text.sketches import NameSpan
 
@@ -19,34 +20,6 @@ _FEW, _FADING = 3, 2.0
 _BY_TITLE, _BY_WORDS = 2.0, 6.0
 
 
-class Link(NamedTuple):
-    """The step that led to a passage."""
-
-    seed: int | None
-    """None when the query itself names the entity."""
-    partner: int
-    strength: float
-    relation: Relation
-    entity: str
-
-
-class Bridge(NamedTuple):
-    """One name that ties a seed to some partners."""
-
-    seed: int
-    partners: Sequence[int]
-    relation: Relation
-    name: str
-    rarity: float
-    """1 for a name that only one passage holds. 0 for a hub, and for words that are no name."""
-    mentions: int
-    """How many passages hold the name, up to a hub's number."""
-    asked: bool
-    """Whether the query holds the name, so that both ends would be found by it anyway."""
-    part: int
-    """Where in the seed the name stands."""
-
-
 def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     """Link to the passages around the query's names. They are the seeds if no other route runs."""
     found = graph.around(view, [], sorted(set(query.names.values())), _HUB)
@@ -54,26 +27,37 @@ def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     links = []
     for span in names.longest([span for span, entity in query.names.items() if entity in entities]):
         around, name = entities[query.names[span]], query.text[span.start : span.end]
-        weak = _rarity(1 + _size(around))
+        weak = rarity(1 + _size(around))
         links += [Link(None, id_, 1, "named_in_query", name) for id_ in around.about]
         links += [Link(None, id_, weak, "named_in_query", name) for id_ in around.mentions]
     return links
 
 
 def from_seeds(
-    graph: Graph, view: View, query: Query, seeds: Sequence[PassageRow]
+    graph: Graph,
+    view: View,
+    query: Query,
+    seeds: Sequence[PassageRow],
+    rest: Sequence[Linking] = (),
 ) -> tuple[list[Bridge], Mark]:
     """Return the seeds' bridges, and how far the graph had followed its log.
 
     A seed's spans are matched against titles now, not when it arrived. That way a mention links
     whichever of the two sources came first, in any case and with no need to look like a name.
+    `rest` is more of the first seed's page, whose links count as its own.
     """
     named = sketches.entities(b"".join(seed.spans for seed in seeds))
+    named += [address for one in (*seeds, *rest) for address in hyperlinks.addresses(one)]
     found = graph.around(view, [], list(set(named)), _HUB)
     # A name that one passage alone holds, and that is no title, leads nowhere.
     entities = {one.entity: one for one in found.entities if one.about or len(one.mentions) > 1}
     asked = set(query.names.values())
-    return [one for seed in seeds for one in _bridges(seed, entities, asked)], found.mark
+    by_link = [
+        one
+        for place, seed in enumerate(seeds)
+        for one in hyperlinks.bridges(seed, entities, () if place else rest)
+    ]
+    return by_link + [one for seed in seeds for one in _bridges(seed, entities, asked)], found.mark
 
 
 def worth_following(
@@ -90,7 +74,7 @@ def worth_following(
     """
     promise: dict[int, float] = {}
     for one in bridges:
-        fading, titled = behind[one.seed] / _FADING, one.relation == "mentions"
+        fading, titled = behind[one.seed] / _FADING, one.relation in TO_A_SOURCE
         if titled or len(one.partners) <= max(_FEW, _HUB * math.exp(-fading)):
             odds = _BY_TITLE * titled - fading - math.log(len(one.partners))
             for partner in one.partners:
@@ -112,23 +96,23 @@ def _bridges(
     own = {span.entity for span in spans if span.part == sketches.TITLE}
     in_text = [span for span in spans if span.part != sketches.TITLE]
 
-    def bridge(span: NameSpan, partners: list[int], relation: Relation, rarity: float) -> Bridge:
+    def bridge(span: NameSpan, partners: list[int], relation: Relation, rare: float) -> Bridge:
         name = seed.text[span.start : span.end] or seed.title or ""
         around, is_asked = entities[span.entity], span.entity in asked
         mentions = _HUB if around.is_hub else len(around.mentions)
-        return Bridge(seed.id, partners, relation, name, rarity, mentions, is_asked, span.part)
+        return Bridge(seed.id, partners, relation, name, rare, mentions, is_asked, span.part)
 
     for span in names.longest([span for span in in_text if entities[span.entity].about]):
         around = entities[span.entity]
         if span.entity not in own:
-            rarity = _rarity(len(around.mentions)) if seed.id in around.mentions else 0
-            yield bridge(span, around.about, "mentions", rarity)
+            rare = rarity(len(around.mentions)) if seed.id in around.mentions else 0
+            yield bridge(span, around.about, "mentions", rare)
     for span in spans:
         around = entities[span.entity]
         if span.part == sketches.TITLE and around.mentions:
-            yield bridge(span, around.mentions, "mentioned_by", _rarity(len(around.mentions)))
+            yield bridge(span, around.mentions, "mentioned_by", rarity(len(around.mentions)))
         elif span.entity not in asked and _is_shared(around, seed.id):
-            yield bridge(span, around.mentions, "shares_name", _rarity(_size(around)))
+            yield bridge(span, around.mentions, "shares_name", rarity(_size(around)))
 
 
 def _is_shared(around: EntityPassages, seed: int) -> bool:
@@ -137,8 +121,3 @@ def _is_shared(around: EntityPassages, seed: int) -> bool:
 
 def _size(around: EntityPassages) -> int:
     return len(around.about) + len(around.mentions)
-
-
-def _rarity(holders: int) -> float:
-    """Return 1 for a name that one passage holds, and less the more passages hold it."""
-    return 1 / math.log2(1 + holders)

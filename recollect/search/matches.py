@@ -15,6 +15,8 @@ from recollect.text import sketches, weights
 
 # That a passage holds a term says far more than how often it does.
 _SATURATION = 0.3
+# A source may have this much white space around its only passage.
+_MARGIN = 40
 _UNNAMED = TitleMatch(0, False, 1)
 
 
@@ -56,6 +58,15 @@ class Match(NamedTuple):
     after_period: bool
     entry: float = 0
     """How firmly the graph ties it to an entity in the query."""
+    earlier_words: float = 0
+    """The share that it holds of the turns before the query, if the query follows on from them."""
+    earlier_cosine: float = 0
+    """Its cosine with the query and those turns together."""
+
+    @property
+    def is_section(self) -> bool:
+        """Whether its source has other passages too."""
+        return not self.row.lead or self.row.source_bytes > len(self.row.text.encode()) + _MARGIN
 
 
 def measure(
@@ -67,7 +78,7 @@ def measure(
     )
     sentence = ((titled * query.shares).sum(axis=1) + parts.max(axis=1)).tolist()
     share = (words * query.shares).sum(axis=1).tolist()
-    start, end = (moment.timestamp() for moment in query.period) if query.period else (0, 0)
+    start, end = (moment.timestamp() for moment in query.period[:2]) if query.period else (0, 0)
     told_by = end + TOLD_WITHIN.total_seconds() if query.period else 0
     measured = {}
     for at, one in enumerate(found):
@@ -89,11 +100,18 @@ def measure(
             named=title.as_name,
             named_share=title.share,
             namesakes=math.log(title.namesakes),
-            literal=exact.literal.get(one.id, 0),
+            literal=exact.literal.get(one.id, 0) + exact.labelled.get(one.source, 0),
             in_period=start <= one.said_at < end,
             after_period=end <= one.said_at < told_by,
         )
     return measured
+
+
+def shares_held(found: Sequence[PassageRow], query: Query) -> list[float]:
+    """Return the share of a query's terms that each passage holds."""
+    words, *_ = _words([one.sketch for one in found], query)
+    held: list[float] = (words * query.shares).sum(axis=1).tolist()
+    return held
 
 
 def _words(packed: Sequence[bytes], query: Query) -> tuple[Floats, Floats, Floats, list[float]]:

@@ -1,16 +1,16 @@
 """A query, read once for all routes."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.store.postings import Packed, Postings
-from recollect.text import dates, names, weights
+from recollect.store.postings import Packed, Postings, passages_in
+from recollect.text import addresses, names, periods, weights
 from recollect.text.hashing import Hasher
 from recollect.text.literals import Literal, literals
 from recollect.text.words import terms, word_terms, words
@@ -22,6 +22,14 @@ TOLD_WITHIN = timedelta(days=8)
 """What happened in a period is often told a little later: "last Friday I ..."."""
 # Past this many terms, the commonest add time and no precision.
 _MOST_TERMS = 64
+# With these alone beside its date, a query asks for whatever there is of that period.
+_NO_SUBJECT = frozenset(
+    terms(
+        "anything everything thing activity event news update note memory conversation happen done "
+        "go went gone get got talk chat discuss say said tell told mention ask write wrote written "
+        "save work show list give summarise summarize summary recap remind remember please"
+    )
+)
 
 
 class Bm25(NamedTuple):
@@ -38,6 +46,11 @@ class Bm25(NamedTuple):
         at = np.searchsorted(self.passages, ids).clip(max=len(self.passages) - 1)
         return np.where(self.passages[at] == ids, self.scores[at] / self.scores.max(), 0)
 
+    def best(self, count: int) -> set[int]:
+        """Return the best passages, or fewer if some tie at the cut, so that no id decides."""
+        bar = np.partition(self.scores, -count - 1)[-count - 1] if len(self.scores) > count else 0
+        return set(self.passages[self.scores > bar].tolist())
+
 
 @dataclass(frozen=True)
 class Query:
@@ -50,7 +63,7 @@ class Query:
     """The same by hashed term."""
     holders: list[int]
     """How many live passages hold each term."""
-    passages: dict[str, Ints]
+    postings: dict[str, Postings]
     """By term, all that hold it."""
     bm25: Bm25
     shares: Floats
@@ -62,11 +75,24 @@ class Query:
     literals: list[Literal]
     names: dict[names.Name, int]
     """Every span that could name an entity, with that entity's id."""
-    period: dates.Period | None
+    labels: list[tuple[Ints, float]]
+    """For each part that labels some sources, their first passages and its share of the query."""
+    period: periods.Period | None
+    period_share: float
+    """The share that only says when. It is 1 in "what did we do yesterday"."""
 
     def share(self, some: Collection[str]) -> float:
         """Return how much of the query's weight these terms carry."""
-        return sum(self.idf.get(term, 0) for term in some) / max(sum(self.idf.values()), 1)
+        return _share(self.idf, some)
+
+    def without(self, other: "Query") -> "Query":
+        """Return this query with no weight on the terms that another has."""
+        weights = [weight * (term not in other.idf) for term, weight in self.idf.items()]
+        return replace(self, shares=_as_shares(weights))
+
+    def holding(self, some: Collection[str]) -> Bm25:
+        """Return the scores that passages would have if these were the query's only terms."""
+        return _bm25([(self.postings[term], self.idf[term]) for term in some])
 
 
 class Terms(NamedTuple):
@@ -75,12 +101,20 @@ class Terms(NamedTuple):
     in_order: list[str]
     ids: dict[str, int]
     """The hash under which each term's postings are stored."""
+    labels: dict[int, str]
+    """By hash, the parts of the query that could be a source's label."""
+
+    @property
+    def hashes(self) -> list[int]:
+        """All whose postings are needed."""
+        return [*self.ids.values(), *self.labels]
 
 
 def split_query(text: str, hasher: Hasher) -> Terms:
     """Return the terms whose postings `read_query` needs."""
     in_order = terms(text)
-    return Terms(in_order, {term: hasher.term(term) for term in in_order})
+    labels = {hasher.label(label): part for label, part in addresses.labels_in(text).items()}
+    return Terms(in_order, {term: hasher.term(term) for term in in_order}, labels)
 
 
 def read_query(
@@ -90,21 +124,23 @@ def read_query(
     hasher: Hasher,
     passages: int,
     now: datetime,
+    zone: tzinfo = UTC,
 ) -> Query:
     """Weigh a query, given its terms' postings and the number of live passages in view."""
-    in_order, ids = split
+    in_order, ids, labels = split
     postings = {id_: Postings.of(packed[id_]) for id_ in ids.values()}
     # A term that nothing live holds may still be in history, but is the first to be cut.
     ranked = sorted(ids, key=lambda term: (postings[ids[term]].live or passages + 1, term))
     idf = {term: weights.idf(passages, postings[ids[term]].live) for term in ranked[:_MOST_TERMS]}
     place = {term: at for at, term in enumerate(idf)}
     marked = {t for word in words(text) if not word.text.islower() for t in word_terms(word)}
+    period = periods.period(text, now, zone)
     return Query(
         text=text,
         idf=idf,
         term_ids={ids[term]: weight for term, weight in idf.items()},
         holders=[postings[ids[term]].live for term in idf],
-        passages={term: postings[ids[term]].passages for term in idf},
+        postings={term: postings[ids[term]] for term in idf},
         bm25=_bm25([(postings[ids[term]], weight) for term, weight in idf.items()]),
         shares=_as_shares([*idf.values()]),
         name_shares=_as_shares([weight * (term in marked) for term, weight in idf.items()]),
@@ -113,8 +149,24 @@ def read_query(
         ),
         literals=literals(text),
         names={span: hasher.entity(span.key) for span in names.every_span(text)},
-        period=dates.period(text, now),
+        labels=[
+            (passages_in(packed[id_]), _share(idf, {*terms(part)}) if idf else 1)
+            for id_, part in labels.items()
+            if len(packed[id_])
+        ],
+        period=period,
+        period_share=_period_share(idf, period.words) if period else 0,
     )
+
+
+def _share(idf: Mapping[str, int], some: Collection[str]) -> float:
+    return sum(idf.get(term, 0) for term in some) / max(sum(idf.values()), 1)
+
+
+def _period_share(idf: Mapping[str, int], date: str) -> float:
+    """Return the share of a query's terms that are its date's, or that name no subject."""
+    dated = _NO_SUBJECT.union(terms(date))
+    return sum(term in dated for term in idf) / len(idf) if idf else 1
 
 
 def _bm25(weighted: list[tuple[Postings, int]]) -> Bm25:

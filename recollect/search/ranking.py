@@ -3,29 +3,37 @@
 Passages are put in order of content before any sum is taken, so that no rounding depends on ids.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from recollect.search import chains, conversation
-from recollect.search.hops import Bridge, Link
+from recollect.search import chains, conversation, multihop, sections
+from recollect.search.bridges import Bridge, Link
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
-from recollect.search.weights import FITTED, Features, Weights, weigh
+from recollect.search.weights import FITTED, Features, Weights, chance, weigh
 
 SEEDS = 8
 
 _MATCH = ("share", "cosine", "phrases", "sentence", "named", "named_share", "namesakes")
-# No question set has enough literals or graph-only queries to fit these.
-_LITERAL, _ENTRY = 8.0, 8.0
-_REPEATED_SOURCE = 0.8
+# No question set has enough literals, graph-only queries or bare dates to fit these.
+_LITERAL, _ENTRY, _DATE = 8.0, 8.0, 20.0
+# The fitted weight of a date serves until the date takes up more than this share of its query.
+_ORDINARY_DATE = 0.35
+# A term says little of one passage if this many of the best all hold it.
+_RIVALS = 24
+# However a question is worded, a chain can still come second, and so can a passage by itself.
+_LEAST_MULTIHOP, _MOST_MULTIHOP = 0.05, 0.995
 _SEEDS_PER_SOURCE = 2
-# The scores of a very good passage and a very good chain, which are reported as 1.
-_GOOD_PASSAGE, _GOOD_CHAIN = 20.0, 36.0
+_CLEAREST = ("links_to", "mentions", "linked_from", "mentioned_by", "shares_name")
+GOOD_PASSAGE = 20.0
+"""The log odds of a very good passage, which are reported as a score of 1."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class Pool:
     seeds: Sequence[int] = ()
     """The ids of the best passages, from which the bridges lead."""
     bridges: Sequence[Bridge] = ()
+    explored: Mapping[int, Sequence[Bridge]] = field(default_factory=dict)
+    """By passage of a longer chain, some bridges among which are all of its own."""
 
 
 class Ranked(NamedTuple):
@@ -48,6 +58,12 @@ class Ranked(NamedTuple):
     match: Match
     score: float
     link: Link | None = None
+    own: float = 0
+    """Its log odds by itself."""
+    chained: float = -math.inf
+    """Its log odds as part of a chain, against those of the best chain."""
+    multihop: float = 0
+    """The chance that the question needs a chain, which is the same for all its passages."""
 
 
 def by_content(found: Iterable[Match]) -> list[Match]:
@@ -68,14 +84,34 @@ def match_scores(found: Sequence[Match], weights: Weights) -> Floats:
 
 
 def context_features(pool: Pool, match: Floats) -> Features:
-    """Tabulate what each passage gains from its date, its speaker and the turns around it."""
-    return conversation.features(pool.found, match, pool.following, pool.query)
+    """Tabulate what each passage gains from its rivals, its document, its date and its thread."""
+    found, query = pool.found, pool.query
+    words = np.array([one.words for one in found]).reshape(len(found), len(query.idf))
+    held = words[np.argsort(-match, kind="stable")[:_RIVALS]] > 0
+    return {
+        "telling_words": words @ (query.shares * (1 - held.sum(axis=0) / _RIVALS)),
+        **sections.features(found, match, query),
+        **conversation.features(found, match, pool.following, query),
+    }
+
+
+def earlier_features(found: Sequence[Match]) -> Features:
+    """Tabulate how each passage matches the turns before the query."""
+    words, cosines = np.array([(m.earlier_words, m.earlier_cosine) for m in found]).reshape(-1, 2).T
+    return {"words": words, "cosine": cosines}
+
+
+def unfitted_scores(pool: Pool) -> Floats:
+    """Score each passage by being of the period, if that is much of what the query asks for."""
+    gain = _DATE * max(pool.query.period_share - _ORDINARY_DATE, 0)
+    return np.array([gain * one.in_period for one in pool.found], np.float64)
 
 
 def own_scores(pool: Pool, weights: Weights) -> Floats:
     """Score each passage by its match and its context, in log odds."""
     match = match_scores(pool.found, weights)
-    return match + weigh(context_features(pool, match), weights.context)
+    context = weigh(context_features(pool, match), weights.context) + unfitted_scores(pool)
+    return match + context + weigh(earlier_features(pool.found), weights.earlier)
 
 
 def pairs(pool: Pool, own: Floats) -> tuple[list[int], chains.Pairs]:
@@ -88,22 +124,30 @@ def pairs(pool: Pool, own: Floats) -> tuple[list[int], chains.Pairs]:
 def alone(found: Iterable[Match]) -> list[Ranked]:
     """Rank passages by their own match with the query, best first."""
     found = by_content(found)
-    return _in_order(found, match_scores(found, FITTED), _GOOD_PASSAGE, {})
+    return in_order(found, match_scores(found, FITTED))
 
 
 def rank(pool: Pool, weights: Weights = FITTED) -> list[Ranked]:
-    """Rank a pool, best first. With seeds, a passage scores by the odds of all its pairs."""
+    """Rank a pool, best first. With seeds, a passage also scores by the odds of all its pairs."""
     own = own_scores(pool, weights)
     if not pool.seeds:
-        return _in_order(pool.found, own, _GOOD_PASSAGE, {})
+        return in_order(pool.found, own)
     rows, paired = pairs(pool, own)
-    scores = np.where(paired.allowed, weigh(paired.features, weights.chain), -np.inf)
+    scores = pair_scores(paired, weights)
+    needed = chance(multihop.signs(pool.found, own, paired, scores, pool.query), weights.multihop)
     total = np.logaddexp.reduce(scores, axis=0)
     scores[range(len(rows)), rows] = -np.inf
     total[rows] = np.logaddexp(total[rows], np.logaddexp.reduce(scores, axis=1))
     # Both members of a pair get its score, so their own must put the better one first.
     total += weights.chain["own"] * own
-    return _in_order(pool.found, total, _GOOD_CHAIN, _best_links(pool, paired.edges, scores))
+    links = best_links(pool.found, pool.bridges, paired.edges, scores)
+    needed = min(max(needed, _LEAST_MULTIHOP), _MOST_MULTIHOP)
+    return in_order(pool.found, own, total - total.max(), needed, links)
+
+
+def pair_scores(paired: chains.Pairs, weights: Weights) -> Floats:
+    """Score each seed with each passage, in log odds."""
+    return np.where(paired.allowed, weigh(paired.features, weights.chain), -np.inf)
 
 
 def seeds(ranked: Sequence[Ranked], count: int = SEEDS) -> dict[int, float]:
@@ -113,45 +157,44 @@ def seeds(ranked: Sequence[Ranked], count: int = SEEDS) -> dict[int, float]:
     for one in ranked:
         taken[one.match.source] += 1
         if taken[one.match.source] <= _SEEDS_PER_SOURCE:
-            chosen[one.match.id] = (ranked[0].score - one.score) * _GOOD_PASSAGE
+            chosen[one.match.id] = (ranked[0].score - one.score) * GOOD_PASSAGE
         if len(chosen) == count:
             break
     return chosen
 
 
-def diverse(ranked: Sequence[Ranked]) -> list[Ranked]:
-    """Discount each further passage of a source, so that one long source cannot fill the answer."""
-    seen: dict[bytes, int] = {}
-    discounted = []
-    for one in ranked:
-        earlier = seen[one.match.source] = seen.get(one.match.source, -1) + 1
-        if earlier:
-            one = one._replace(score=one.score * _REPEATED_SOURCE**earlier)
-        discounted.append(one)
-    return sorted(discounted, key=lambda one: -one.score)
-
-
-def _in_order(
-    found: Sequence[Match], odds: Floats, good: float, links: Mapping[int, Link]
+def in_order(
+    found: Sequence[Match],
+    own: Floats,
+    chained: Floats | None = None,
+    needed: float = 0,
+    links: Mapping[int, Link] | None = None,
 ) -> list[Ranked]:
-    """Sort by log odds, turned into scores that stay above 0 and keep their order."""
-    scores = np.round(np.logaddexp(odds, 0) / good, 9)
-    order, listed = np.argsort(-scores, kind="stable").tolist(), scores.tolist()
-    return [Ranked(found[at], listed[at], links.get(at)) for at in order]
+    """Sort passages by their odds, turned into scores that stay above 0 and keep their order.
+
+    The odds are those by itself and those in a chain, mixed by the chance that one is `needed`.
+    """
+    odds, in_chain = own, np.full(len(own), -np.inf) if chained is None else chained
+    if needed:
+        odds = np.logaddexp(own + math.log1p(-needed), own.max() + in_chain + math.log(needed))
+    scores = np.round(np.logaddexp(odds, 0) / GOOD_PASSAGE, 9)
+    cited = [*map((links or {}).get, range(len(found)))]
+    columns = found, scores.tolist(), cited, own.tolist(), in_chain.tolist(), repeat(needed)
+    listed = [*map(Ranked, *columns)]
+    return [listed[at] for at in np.argsort(-scores, kind="stable").tolist()]
 
 
-def _best_links(pool: Pool, edges: Sequence[chains.Edge], scores: Floats) -> dict[int, Link]:
-    """Return, by place in the pool, the clearest link of the best pair that has one."""
+def best_links(
+    found: Sequence[Match], bridges: Sequence[Bridge], edges: Sequence[chains.Edge], scores: Floats
+) -> dict[int, Link]:
+    """Return, by place in `found`, the clearest link of the best pair that has one."""
     table = scores.tolist()
-    clarity = [
-        (one.relation == "mentions", one.relation == "mentioned_by", one.rarity, len(one.name))
-        for one in pool.bridges
-    ]
+    clarity = [(-_CLEAREST.index(one.relation), one.rarity, len(one.name)) for one in bridges]
     best = {
-        edge.partner: pool.bridges[edge.bridge]
+        edge.partner: bridges[edge.bridge]
         for edge in sorted(edges, key=lambda e: (table[e.seed][e.partner], clarity[e.bridge]))
     }
     return {
-        row: Link(one.seed, pool.found[row].id, one.rarity, one.relation, one.name)
+        row: Link(one.seed, found[row].id, one.rarity, one.relation, one.name)
         for row, one in best.items()
     }

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from recollect.models.recall import Diagnosis, Hop, Item, RecallRequest, RecallResponse
+from recollect.search.blocks import first_line
+from recollect.search.bridges import Link
 from recollect.search.candidates import Candidates
 from recollect.search.changes.resolving import Newer
 from recollect.search.context import assemble
 from recollect.search.excerpts import Clues
-from recollect.search.hops import Link
 from recollect.search.query import Query
 from recollect.search.ranking import Ranked
 from recollect.search.reports import routes_down
@@ -17,14 +18,18 @@ from recollect.store.search import ItemFields
 
 
 def cite(
-    found: Candidates, best: Sequence[Ranked], newer: Newer, passages: Mapping[int, ItemFields]
+    found: Candidates,
+    best: Sequence[tuple[Ranked, float]],
+    newer: Newer,
+    passages: Mapping[int, ItemFields],
 ) -> list[Item]:
-    """Return the chosen passages as items, each with its score, its routes and its path.
+    """Return the chosen passages as items, each with its routes and its path.
 
-    One that is missing from `passages` has ceased to be eligible meanwhile, and is left out.
+    Each comes with its confidence. One that is missing from `passages` has ceased to be eligible
+    meanwhile, and is left out.
     """
     items = []
-    for match, score, link in best:
+    for (match, score, link, *_), confidence in best:
         if match.id in passages:
             routes, path = found.direct_routes(match.id), []
             if link:
@@ -34,6 +39,7 @@ def cite(
                 Item(
                     **passages[match.id],
                     score=round(score, 6),
+                    confidence=confidence,
                     # Only the search for later statements, which is by meaning, leaves no trace.
                     routes=routes or ["semantic"],
                     path=path,
@@ -48,6 +54,7 @@ def render(
     queries: Mapping[str | None, Query],
     diagnosis: Diagnosis,
     request: RecallRequest,
+    is_doubtful: bool = False,
 ) -> RecallResponse:
     """Return the answer: the items that fit in `max_bytes`, and the block that shows them.
 
@@ -56,7 +63,7 @@ def render(
     kept, context = assemble(
         items,
         lambda item: clues_for(queries[item.brain], item, items),
-        routes_down(diagnosis.routes),
+        first_line(routes_down(diagnosis.routes), is_doubtful, request.max_bytes),
         request.max_bytes,
         cut=request.mode != "history",
     )

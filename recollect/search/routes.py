@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial, reduce
 from typing import NamedTuple
 from uuid import UUID
@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 from recollect.search.query import TOLD_WITHIN, Query
 from recollect.search.vector_cache import BrainVectors
 from recollect.store.search import Hit, PassageRow, Search
-from recollect.text import names
+from recollect.text import names, weights
 from recollect.text.literals import Literal
 from recollect.text.words import terms
 
-_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _ROUNDS = 4
 _LEAST_POOL = 24
 # In a query without capitals, one word is taken for a name if it carries this share of the weight.
@@ -30,6 +29,10 @@ _FEW_SPARE, _MOST_OFFERED = 3, 3
 _SHORT_PERIOD = 1000
 # A literal that has no term is looked for in this many of the best matches, and then everywhere.
 _LIKELY = 1000
+# The source that a label names comes before those that only hold that label in their text.
+_LABELLED = 2.5
+# If a date takes up this share of a query, the sources of that period need not match the rest.
+_MOSTLY_A_DATE = 0.4
 
 
 class TitleMatch(NamedTuple):
@@ -52,12 +55,20 @@ class ExactHits:
     """By version, if the query contains its title or an alias."""
     literal: dict[int, float] = field(default_factory=dict)
     """By passage, the share of the query that it holds to the letter."""
+    labelled: dict[bytes, float] = field(default_factory=dict)
+    """By source, how much of the query is its id, its key, its file's name, a tag or an alias."""
+
+    def holds(self, row: PassageRow) -> bool:
+        """Return whether the route leads to a passage, or to its whole source."""
+        return (
+            row.id in self.passages or row.version_id in self.named or row.source in self.labelled
+        )
 
     def merged(self, later: "ExactHits") -> "ExactHits":
         """Return these hits together with those of a later search."""
         named = {id_: max(one, self.named.get(id_, one)) for id_, one in later.named.items()}
         passages, literal = self.passages | later.passages, self.literal | later.literal
-        return ExactHits(passages, self.named | named, literal)
+        return ExactHits(passages, self.named | named, literal, self.labelled | later.labelled)
 
 
 class TopHits(NamedTuple):
@@ -95,16 +106,18 @@ def pool_size(limit: int) -> int:
 
 
 def exact(search: Search, query: Query, limit: int) -> ExactHits:
-    """Find the sources whose title is in the query, and the passages that hold its literals."""
+    """Find the sources that the query names, labels or dates, and what holds its literals."""
     hits = ExactHits()
     titled = search.by_title(set(query.names.values()), pool_size(limit))
-    holders = Counter(row.entity for row in titled)
+    namesakes = Counter(row.entity for row in titled)
     titles, lower_case = {}, query.text[1:].islower()
-    for span in names.longest([span for span, entity in query.names.items() if entity in holders]):
+    for span in names.longest(
+        [span for span, entity in query.names.items() if entity in namesakes]
+    ):
         entity, spelling = query.names[span], query.text[span.start : span.end]
         share = query.share({*terms(spelling)})
         as_name = not spelling.islower() or (lower_case and (" " in spelling or share >= _TELLING))
-        titles[entity] = TitleMatch(share, as_name, holders[entity])
+        titles[entity] = TitleMatch(share, as_name, namesakes[entity])
     for row in titled:
         if title := titles.get(row.entity):
             title = title._replace(as_name=False) if row.alias else title
@@ -118,13 +131,23 @@ def exact(search: Search, query: Query, limit: int) -> ExactHits:
         for id_ in _holding(search, query, literal, limit):
             hits.passages.add(id_)
             hits.literal[id_] = min(hits.literal.get(id_, 0) + share, 2)
+
+    for holders, share in query.labels:
+        scores = (query.bm25.relative(holders) * weights.SCALE).astype(np.int64)
+        for hit in _best(search, holders, scores, pool_size(limit), []):
+            hits.passages.add(hit.id)
+            earlier = hits.labelled.get(hit.source_id.bytes, 0)
+            hits.labelled[hit.source_id.bytes] = max(earlier, _LABELLED * share)
+    if query.period and query.period_share >= _MOSTLY_A_DATE:
+        latest = search.latest_between(query.period.start, query.period.end, pool_size(limit))
+        hits.passages.update(hit.id for hit in latest)
     return hits
 
 
 def _holding(search: Search, query: Query, literal: Literal, limit: int) -> set[int]:
     """Return those of the passages that hold a literal that match the whole query best."""
     ids, scores = query.bm25
-    holders = [query.passages[term] for term in literal.terms if term in query.passages]
+    holders = [query.postings[term].passages for term in literal.terms if term in query.idf]
     if holders:
         among = np.searchsorted(ids, reduce(partial(np.intersect1d, assume_unique=True), holders))
     else:
@@ -150,7 +173,7 @@ def of_period(search: Search, query: Query, limit: int) -> set[int]:
     ids, scores = query.bm25
     if not query.period or not len(ids):
         return set()
-    said = query.period.start, min(query.period.end, _END_OF_TIME - TOLD_WITHIN) + TOLD_WITHIN
+    said = query.period.start, query.period.end + TOLD_WITHIN
     if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
         inside = np.isin(ids, listed)
         ids, scores = ids[inside], scores[inside]

@@ -1,12 +1,18 @@
 """The select stage: keep the best of the ranked passages that some route leads to."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recollect.search.candidates import Linked
 from recollect.search.changes.resolving import Newer, newer_first
-from recollect.search.ranking import Ranked, diverse
+from recollect.search.ranking import GOOD_PASSAGE, Ranked
 from recollect.search.reports import Reports
+
+# A further section of a document makes up this share of what it trails the best one by, and then
+# loses this much, in log odds, for each section before it.
+_PULL, _REPEATED = 0.5, 2.0
+_LEAST = 0.25
 
 
 class Selection(NamedTuple):
@@ -16,18 +22,35 @@ class Selection(NamedTuple):
     reports: Reports
 
 
-def select(
-    linked: Linked, ranked: Sequence[Ranked], newer: Newer, limit: int, min_score: float
-) -> Selection:
+def select(linked: Linked, ranked: Sequence[Ranked], newer: Newer, limit: int) -> Selection:
     """Choose up to `limit` passages, each with the link that led to it if one did.
 
     A passage comes after those that outdate it, so no cut keeps it and drops them.
     """
     reached = list(_reached(linked, ranked))
     in_order = newer_first(diverse(reached), newer, linked.candidates.eligible)
-    best = [one for one in in_order if one.score >= min_score][:limit]
+    best = in_order[:limit]
     reports, hits = linked.candidates.reports, sum(one.link is not None for one in reached)
     return Selection(best, {**reports, "graph": reports["graph"].model_copy(update={"hits": hits})})
+
+
+def diverse(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Place the further sections of each source, which must be in order of score.
+
+    The document that is clearly the best gives several, and one that has close rivals gives way.
+    """
+    seen: dict[bytes, list[float]] = {}
+    placed = []
+    for one in ranked:
+        scores = seen.setdefault(one.match.source, [])
+        if scores:
+            pulled = one.score + _PULL * (scores[0] - one.score)
+            # The loss shrinks with a poor score, which so stays above 0.
+            kept = math.exp(-_REPEATED * len(scores) / GOOD_PASSAGE / max(scores[0], _LEAST))
+            one = one._replace(score=round(pulled * kept, 9))
+        scores.append(one.score)
+        placed.append(one)
+    return sorted(placed, key=lambda one: -one.score)
 
 
 def _reached(linked: Linked, ranked: Sequence[Ranked]) -> Iterator[Ranked]:

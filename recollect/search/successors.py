@@ -9,7 +9,7 @@ import numpy as np
 from recollect.models.claims import STALE
 from recollect.models.graph import Graph, Successor, View
 from recollect.models.recall import Item, ItemClaim
-from recollect.search.hops import Link
+from recollect.search.bridges import Link
 from recollect.search.matches import Match
 from recollect.search.query import Query
 from recollect.store import decisions, replacements

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from recollect.search.bridges import Bridge, Link
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.changes.finding import Compared, compare
 from recollect.search.extending import bridges_from
 from recollect.search.fetching import fetch_more
-from recollect.search.hops import Bridge, Link
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match
 from recollect.search.query import Query

@@ -1,6 +1,7 @@
-"""The fitted weights. `python -m benchmarks.fit` writes the file that they are read from."""
+"""The fitted weights. `benchmarks.fit` and `benchmarks.confidence` write the file that has them."""
 
 import json
+import math
 from collections.abc import Mapping
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,6 +18,17 @@ class Weights(NamedTuple):
     match: Mapping[str, float]
     context: Mapping[str, float]
     chain: Mapping[str, float]
+    multihop: Mapping[str, float]
+    """Of the signs that a question needs a chain."""
+    step: Mapping[str, float]
+    follow_up: Mapping[str, float]
+    """Of the signs that a question follows on from the turns before it."""
+    earlier: Mapping[str, float]
+    """Of what those turns then lend to a passage."""
+    answerable: Mapping[str, float]
+    """Of the signs that a Brain holds anything on a question. The next two serve fewer routes."""
+    answerable_by_words: Mapping[str, float]
+    answerable_by_meaning: Mapping[str, float]
 
 
 FILE = files("recollect.search") / "weights.json"
@@ -27,3 +39,10 @@ def weigh(features: Features, weights: Mapping[str, float]) -> Floats:
     """Return the weighted sum of some features."""
     first, *rest = (weights[name] * values for name, values in features.items())
     return sum(rest, first)
+
+
+def chance(signs: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    """Return the probability that a weighted sum of signs stands for."""
+    return (
+        0.5 + math.tanh(math.fsum(weights[name] * value for name, value in signs.items()) / 2) / 2
+    )

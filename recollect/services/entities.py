@@ -113,11 +113,13 @@ def _entities_in(
     ids = sorted({hasher.entity(span.key) for some in spans for span in some})
     around = runtime.graph.around(view, [], ids, _NAMESAKES).entities
     titles = {one.entity for one in around if one.about}
+    with runtime.database.connection(access.brain.id) as connection:
+        indexed = neighbourhoods.names_in(connection, access.brain.id, passages)
     found = []
     for passage, some in zip(passages, spans, strict=True):
         spelt = dict.fromkeys(names.title_keys(passage.title or "")[:1], passage.title or "")
         known = [span for span in some if hasher.entity(span.key) in titles]
-        proper = names.without_openers(passage.text, names.proper_names(passage.text))
+        proper = [n for n in names.proper_names(passage.text) if hasher.entity(n.key) in indexed]
         for span in names.longest([*known, *proper]):
             spelt.setdefault(span.key, passage.text[span.start : span.end])
         found.append([Entity(hasher.entity(key), name) for key, name in spelt.items()])

@@ -7,12 +7,12 @@ through the same join. An index that lags can therefore miss, but cannot leak.
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from recollect.models.filters import Condition, Filter, TimeRange
+from recollect.models.filters import Condition, Filter
 
 _SPAN = "p.brain_id, p.version_id, p.start_at, p.end_at"
 CLAIMS_OF_PASSAGE = f"claims_in({_SPAN}, %(known_at)s)"
@@ -84,6 +84,7 @@ class Eligibility:
         history: bool = False,
         valid_at: datetime | None = None,
         known_at: datetime | None = None,
+        zone: tzinfo = UTC,
     ) -> None:
         self.visible, self.history = visible, history
         self.looks_back = history or valid_at is not None or known_at is not None
@@ -111,7 +112,7 @@ class Eligibility:
         if not history:
             conditions += [f"NOT ({replaced})", f"{self.lifecycle} = 'active'"]
         if where:
-            conditions += self._filter(where)
+            conditions += self._filter(where, zone)
         doubtful = "true" if valid_at or known_at else _TOUCHED
         self.declared_end = declared_end("%(valid_at)s", "%(known_at)s")
         self._status = f"""CASE
@@ -157,7 +158,7 @@ class Eligibility:
         self.params[name] = value
         return f"%({name})s"
 
-    def _filter(self, where: Filter) -> Iterator[str]:
+    def _filter(self, where: Filter, zone: tzinfo) -> Iterator[str]:
         for name in ("kind", "role", "author", "thread"):
             if (values := getattr(where, name)) is not None:
                 yield f"v.{name} = ANY({self._bind(values)}::text[])"
@@ -166,8 +167,8 @@ class Eligibility:
         if where.tags and where.tags.any is not None:
             yield f"v.tags && {self._bind(where.tags.any)}::text[]"
         for column, span in (("said_at", where.occurred_at), ("recorded_at", where.recorded_at)):
-            for operator, bound in _bounds(span):
-                yield f"v.{column} {operator} {self._bind(bound)}"
+            for name, bound in span.bounds(zone).items() if span else ():
+                yield f"v.{column} {_COMPARISONS[name]} {self._bind(bound)}"
         for name, condition in where.metadata.items():
             yield from self._metadata(name, condition)
 
@@ -191,9 +192,9 @@ class Eligibility:
                 yield f"jsonb_typeof({field}) = 'number' AND {field} {operator} {number}"
 
 
-def _bounds(span: TimeRange | Condition | None) -> Iterator[tuple[str, object]]:
+def _bounds(condition: Condition) -> Iterator[tuple[str, object]]:
     for name, operator in _COMPARISONS.items():
-        if (bound := getattr(span, name, None)) is not None:
+        if (bound := getattr(condition, name)) is not None:
             yield operator, bound
 
 

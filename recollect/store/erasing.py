@@ -210,7 +210,7 @@ def drop_derived(
     # Counted scope by scope, so that the count says nothing of what another scope holds.
     orphans = f"""
         SELECT count(DISTINCT entity) FROM (
-            SELECT scope_id, entity FROM mentions {of_passages}
+            SELECT scope_id, entity FROM mentions {of_passages} AND name <> ''
             EXCEPT SELECT scope_id, entity FROM mentions
             WHERE brain_id = %(brain)s AND passage_id <> ALL(%(ids)s)
         ) orphans

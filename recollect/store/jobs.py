@@ -37,6 +37,8 @@ class Job:
     attempts: int
     lease: UUID
     space_id: int | None
+    keeps_vectors: bool = False
+    """Whether an index job leaves the vectors of unchanged passages as they are."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def claim(
         WHERE brain_id = (SELECT brain_id FROM head)
             AND id = ANY(ARRAY(SELECT id FROM batch WHERE spent < %(budget)s))
         RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease,
-            space_id
+            space_id, keeps_vectors
     """
     params = {
         **vars(rotation),

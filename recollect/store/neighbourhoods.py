@@ -44,6 +44,19 @@ def evidence(
     return rows(connection, NamedIn, query, params)
 
 
+def names_in(connection: Connection, brain: int, passages: Sequence[Evidence]) -> set[int]:
+    """Return the entities that these passages, which the caller has been shown, mention."""
+    query = """
+        SELECT m.entity FROM unnest(%(sources)s::uuid[], %(starts)s::int[]) shown (source, start)
+        JOIN versions v ON v.brain_id = %(brain)s AND v.source_id = shown.source
+        JOIN passages p ON (p.brain_id, p.version_id) = (v.brain_id, v.id)
+        JOIN mentions m ON (m.brain_id, m.passage_id) = (p.brain_id, p.id)
+        WHERE p.live AND p.start_at <= shown.start AND p.end_at > shown.start AND m.name <> ''
+    """
+    sources, starts = [one.source_id for one in passages], [one.start for one in passages]
+    return set(column(connection, query, {"brain": brain, "sources": sources, "starts": starts}))
+
+
 def latest_passages(connection: Connection, visible: Visible, limit: int) -> list[int]:
     query = f"""
         SELECT id FROM passages p WHERE {in_scope("p")} AND live AND lead

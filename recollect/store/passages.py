@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from recollect.models.sources import Kind, TurnRole
@@ -23,7 +24,9 @@ class VersionToIndex:
     text: str
     author: str | None
     role: TurnRole | None
-    format: str | None
+    key: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Mention:
     entity: int
     about: bool
     name: str
+    """Empty for an address, which ties a link to its target and is no entity."""
     alias: bool = False
 
 
@@ -49,16 +53,24 @@ class NewPassage:
     weights: list[int]
     sketch: bytes
     spans: bytes
+    links: bytes
     traits: int | None
     mentions: list[Mention]
 
 
 def versions(connection: Connection, brain: int, ids: list[int]) -> dict[int, VersionToIndex]:
     query = """
-        SELECT id, source_id, kind, title, text, author, role, metadata ->> 'format' AS format
-        FROM versions WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
+        SELECT id, source_id, kind, title, text, author, role, tags, metadata,
+            (SELECT key FROM sources WHERE brain_id = v.brain_id AND id = v.source_id) AS key
+        FROM versions v WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
     """
     return {v.id: v for v in rows(connection, VersionToIndex, query, {"brain": brain, "ids": ids})}
+
+
+def digests(connection: Connection, brain: int, versions: list[int]) -> dict[int, bytes]:
+    """Return the digest of each stored passage of these versions, by the passage's id."""
+    query = "SELECT id, digest FROM passages WHERE brain_id = %s AND version_id = ANY(%s)"
+    return dict(connection.execute(query, (brain, versions)).fetchall()) if versions else {}
 
 
 def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> list[int]:
@@ -83,18 +95,19 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         """
         INSERT INTO passages (
             brain_id, id, version_id, scope_id, start_at, lead, live, digest, heading, text,
-            terms, weights, line, page, sketch, spans, traits
+            terms, weights, line, page, sketch, spans, links, traits
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
             %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[],
-            %(line)s, %(page)s, %(sketch)b, %(spans)b, %(traits)s
+            %(line)s, %(page)s, %(sketch)b, %(spans)b, %(links)b, %(traits)s
         ) ON CONFLICT (brain_id, id)
         DO UPDATE SET (
-            lead, live, digest, heading, text, terms, weights, line, page, sketch, spans, traits
+            lead, live, digest, heading, text, terms, weights, line, page, sketch, spans, links,
+            traits
         ) = (
             excluded.lead, true, excluded.digest, excluded.heading, excluded.text, excluded.terms,
             excluded.weights, excluded.line, excluded.page, excluded.sketch, excluded.spans,
-            excluded.traits
+            excluded.links, excluded.traits
         )
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],

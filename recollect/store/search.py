@@ -1,6 +1,6 @@
 """The queries of recall. Each orders its hits by score and then by content, never by id."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
@@ -44,6 +44,26 @@ _BEST_SIBLINGS = f"""
     ) best
     WHERE first.brain_id = %(brain)s AND first.id = ANY(%(leads)s::bigint[])
 """
+_SAME_VERSION = "SELECT id FROM passages WHERE (brain_id, version_id) = (o.brain_id, o.version_id)"
+_SURROUNDINGS = f"""
+    SELECT near.id FROM passages o, LATERAL (
+        ({_SAME_VERSION} ORDER BY start_at LIMIT 1)
+        UNION ({_SAME_VERSION} AND start_at < o.start_at ORDER BY start_at DESC LIMIT 3)
+        UNION ({_SAME_VERSION} AND start_at > o.start_at ORDER BY start_at LIMIT 4)
+    ) near
+    WHERE o.brain_id = %(brain)s AND o.id = ANY(%(centres)s::bigint[])
+"""
+
+
+class Siblings(NamedTuple):
+    """Which other passages of the same sources are to be loaded along with some."""
+
+    leads: Collection[int] = ()
+    """First passages, each of which adds the later ones that hold `terms` best."""
+    terms: Mapping[int, int] = {}
+    """The weight of each term."""
+    centres: Collection[int] = ()
+    """Passages that each add those around them, and their source's first."""
 
 
 class Hit(NamedTuple):
@@ -78,6 +98,11 @@ class PassageRow(NamedTuple):
     text: str
     sketch: bytes
     spans: bytes
+    links: bytes
+    heading: str
+    lead: bool
+    """Whether it is the first passage of its source."""
+    source_bytes: int
     scope: int
     kind: Kind
     role: TurnRole | None
@@ -92,6 +117,13 @@ class PassageRow(NamedTuple):
     thread: str | None
     """Together with its scope."""
     speaker: str | None
+
+
+class Linking(NamedTuple):
+    """A passage's text, and the packed links that stand in it."""
+
+    text: str
+    links: bytes
 
 
 class NearbyTurn(NamedTuple):
@@ -153,6 +185,22 @@ class Search:
         """
         found = self._tuples(query, start=start, end=end, most=most)
         return None if len(found) > most else [id_ for (id_,) in found]
+
+    def latest_between(self, start: datetime, end: datetime, limit: int) -> list[Hit]:
+        """Find the first passages of the latest eligible sources of a period."""
+        query = f"""
+            SELECT e.id, e.source_id FROM (
+                SELECT id, said_at FROM versions
+                WHERE brain_id = %(brain)s AND said_at >= %(start)s AND said_at < %(end)s
+                    AND version > 0
+                ORDER BY said_at DESC OFFSET 0
+            ) said, LATERAL (
+                SELECT id FROM passages WHERE brain_id = %(brain)s AND version_id = said.id
+                ORDER BY start_at LIMIT 1
+            ) first, {self.eligible.passage("first.id", _HIT)} e
+            ORDER BY said.said_at DESC, {_BY_CONTENT} LIMIT %(limit)s
+        """
+        return self._rows(Hit, query, start=start, end=end, limit=limit)
 
     def by_vector(
         self,
@@ -228,18 +276,27 @@ class Search:
         """
         return self._rows(NearbyTurn, query, ids=array(anchors), each_side=each_side)
 
+    def rest_of_page(self, id_: int) -> list[Linking]:
+        """Load the eligible passages near one in its source, and those at either end of it."""
+        query = f"""
+            SELECT e.text, e.links FROM passages o, LATERAL (
+                ({_SAME_VERSION} ORDER BY start_at LIMIT 1)
+                UNION ({_SAME_VERSION} AND start_at < o.start_at ORDER BY start_at DESC LIMIT 4)
+                UNION ({_SAME_VERSION} AND start_at > o.start_at ORDER BY start_at LIMIT 4)
+                UNION ({_SAME_VERSION} ORDER BY start_at DESC LIMIT 2)
+            ) near, {self.eligible.passage("near.id", "p.text, p.links, p.start_at")} e
+            WHERE o.brain_id = %(brain)s AND o.id = %(id)s AND near.id <> o.id ORDER BY e.start_at
+        """
+        return self._rows(Linking, query, id=id_)
+
     def candidates(
         self,
         ids: Iterable[int],
         space: int,
         vector: NDArray[np.float32] | None,
-        leads: Iterable[int],
-        idf: Mapping[int, int],
+        siblings: Siblings,
     ) -> list[PassageRow]:
-        """Load the eligible ones among these passages.
-
-        Each of the `leads` adds the later passages of its source that match these terms best.
-        """
+        """Load the eligible ones among these passages and their siblings."""
         columns = f"""
             p.id, p.version_id, uuid_send(v.source_id),
             p.digest || convert_to(concat(s.key, v.occurred_at, v.thread), 'UTF8'),
@@ -249,18 +306,22 @@ class Search:
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
             ), 0),
-            v.title, p.text, p.sketch, p.spans,
+            v.title, p.text, p.sketch, p.spans, p.links, p.heading, p.lead,
+            octet_length(v.text),
             p.scope_id, v.kind, v.role, coalesce(v.author, v.written_by), v.occurred_at IS NOT NULL,
             {self.eligible.lifecycle} = 'active', p.traits,
             CASE WHEN v.kind = 'turn' THEN p.scope_id || ' ' || v.thread END,
             CASE WHEN v.kind = 'turn' THEN v.author END
         """
+        leads, idf, centres = siblings
+        wanted = ["SELECT unnest(%(ids)s::bigint[])"]
+        wanted += [_BEST_SIBLINGS] * bool(leads and idf) + [_SURROUNDINGS] * bool(centres)
         query = f"""
-            SELECT e.* FROM (
-                SELECT unnest(%(ids)s::bigint[]) UNION ALL {_BEST_SIBLINGS}
-            ) wanted (id), {self.eligible.passage("wanted.id", columns)} e
+            SELECT e.* FROM ({" UNION ".join(wanted)}) wanted (id),
+                {self.eligible.passage("wanted.id", columns)} e
         """
         params = {"leads": array(leads), "terms": array(idf), "idf": array(idf.values())}
+        params["centres"] = array(centres)
         half = None if vector is None else HalfVector(vector)
         return self._rows(PassageRow, query, **params, ids=array(ids), space=space, vector=half)
 

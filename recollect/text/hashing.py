@@ -11,6 +11,18 @@ class Hasher:
         self._entity = hashlib.blake2b(key=secret, digest_size=8, person=b"entity.1")
         self._claim_key = hashlib.blake2b(key=secret, digest_size=8, person=b"claim.1")
 
+    def address(self, address: str) -> int:
+        """Return the id of the node that a link's target and the source at it have in common."""
+        return self.entity(f"\0address {address}")
+
+    def anchor(self, anchor: str) -> int:
+        """Return the term that a section holds for the links to it."""
+        return self.term(f"\0anchor {anchor}")
+
+    def label(self, label: str) -> int:
+        """Return the term that a source holds for its id, its key, its file's name or a tag."""
+        return self.term(f"\0label {label}")
+
     def claim_key(self, key: str) -> int:
         return _number(self._claim_key, key)
 

@@ -3,7 +3,7 @@
 Each function looks at one text alone, so the graph does not depend on the order of arrival.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -33,7 +33,26 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     let see note born new old like unlike without within among along around across
     """.split()  # noqa: SIM905
 )
-_NOT_NAMES |= {*MONTH_NAMES, *WEEKDAYS}
+# The literals of programs, and what programs and specifications write in capitals.
+_KEYWORDS = frozenset(
+    """
+    None True False Null NaN NULL NONE TRUE FALSE SELECT INSERT UPDATE DELETE CREATE ALTER DROP
+    TABLE INDEX VALUES SET JOIN LEFT GROUP ORDER LIMIT DISTINCT UNION EXISTS CONFLICT BEGIN COMMIT
+    DEFAULT GET POST PUT PATCH MUST MAY REQUIRED OPTIONAL NEVER ALWAYS OFF YES OK TODO FIXME NOTE
+    WARNING IMPORTANT ERROR INFO DEBUG
+    """.split()  # noqa: SIM905
+) | {word.upper() for word in STOP_WORDS - {"us", "it", "who"}}
+# The instructions and the labels that open the sentences and sections of any manual or record.
+_OPENERS = frozenset(
+    """
+    add check choose click configure copy create delete edit enable enter find follow get install
+    keep make open read remove replace restart return returns run save select set start stop try
+    update use verify wait write background consequences context date decision description details
+    example examples important introduction overview prerequisites purpose status step steps summary
+    tip title usage warning
+    """.split()  # noqa: SIM905
+)
+_NOT_NAMES |= {*MONTH_NAMES, *WEEKDAYS, *_OPENERS}
 _NAME_GAP = regex.compile(r"[ \u00a0]|[-'’]|\. ?| & ")
 _PHRASE_GAP = regex.compile(r"(?:['’]s?)?\s|[-–/]")
 _NO_TITLE_ACROSS = regex.compile(r"[;()。，；]|\n\s*\n")
@@ -88,31 +107,26 @@ def mentions(text: str) -> dict[str, str]:
     return found
 
 
-def proper_names(text: str, read: Sequence[Word] | None = None) -> list[Name]:
-    """Each place of a capitalised name or an identifier. `read` is as for `terms`."""
+def proper_names(
+    text: str, read: Sequence[Word] | None = None, lower_case: Container[str] = ()
+) -> list[Name]:
+    """Return each place of a capitalised name or an identifier.
+
+    `read` is as for `terms`. `lower_case` holds the words that the text around this one writes so.
+    """
     read = list(words(text)) if read is None else read
-    lower_case = {word.folded for word in read if word.text.islower()}
+    plain = {word.folded for word in read if word.text.islower() or word.folded in lower_case}
     found = [
         name
         for start, end in sentences(text)
-        for name in _capitalised(text, within(read, start, end), lower_case)
+        for name in _capitalised(text, within(read, start, end), plain)
     ]
     for start, end in compounds(text):
         spelling = text[start:end]
-        if is_identifier(spelling) and len(spelling) > 3 and any(map(str.isalpha, spelling)):
+        is_a_word = len(spelling) > 3 and "=" not in spelling and any(map(str.isalpha, spelling))
+        if is_a_word and is_identifier(spelling):
             found.append(Name(_key(_units(words(spelling))), start, end))
     return found
-
-
-def without_openers(text: str, found: Sequence[Name]) -> list[Name]:
-    """Drop "The Heron" where "Heron" was found in the same place."""
-    places = {(name.key, name.end) for name in found}
-    return [
-        name
-        for name in found
-        if (name.key.partition(" ")[2], name.end) not in places
-        or not next(words(text[name.start : name.end])).stop
-    ]
 
 
 def possible_titles(text: str, read: Sequence[Word] | None = None) -> list[Name]:
@@ -197,7 +211,7 @@ def _is_marked(word: Word) -> bool:
 def _capitalised(text: str, units: Sequence[Word], lower_case: set[str]) -> Iterator[Name]:
     runs = list(_runs(text, units))
     for index, (start, end) in enumerate(runs):
-        starts = [start]
+        starts = [] if start == 0 and _only_opens(units) else [start]
         if end - start > 1 and _may_start_later(units, start):
             starts.append(start + 1)
         ends = [] if end == 1 and _is_ordinary_opener(units, lower_case) else [end]
@@ -226,10 +240,18 @@ def _runs(text: str, units: Sequence[Word]) -> Iterator[tuple[int, int]]:
         yield start, len(units)
 
 
+def _only_opens(units: Sequence[Word]) -> bool:
+    """Whether a sentence's first word is no part of a name after it: "This ADR", "If the Brain"."""
+    first = units[0]
+    return first.stop or (first.folded in _OPENERS and not (units[1:] and units[1].text.istitle()))
+
+
 def _may_start_later(units: Sequence[Word], start: int) -> bool:
     """Whether a run's first word could be no part of the name: "The NASA", but not "Henry VIII"."""
     second = units[start + 1].text
-    return second[0].isupper() if units[start].stop else start == 0 and second.istitle()
+    if units[start].stop or (start == 0 and _only_opens(units)):
+        return second[0].isupper()
+    return start == 0 and second.istitle()
 
 
 def _is_joined(text: str, units: Sequence[Word], end: int, start: int) -> bool:
@@ -246,5 +268,5 @@ def _is_ordinary_opener(units: Sequence[Word], lower_case: set[str]) -> bool:
 
 
 def _can_name(word: Word) -> bool:
-    named = len(word.text) > 1 and word.text[0].isupper()
+    named = len(word.text) > 1 and word.text[0].isupper() and word.text not in _KEYWORDS
     return named and not word.stop and (word.folded not in _NOT_NAMES or word.text.isupper())

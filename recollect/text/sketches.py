@@ -20,8 +20,9 @@ TERM = np.dtype([("term", "<i8"), ("weight", "<u2"), ("part", "u1")])
 _TERM_FIELDS = struct.Struct("<qHB")
 _SPAN = np.dtype([("entity", "<i8"), ("start", "<u2"), ("end", "<u2"), ("part", "u1")])
 _SPAN_FIELDS = struct.Struct("<qHHB")
+_LINK = struct.Struct("<qqHHB")
 # The parts of a passage: its title, whatever else it is cited by, and then each sentence.
-TITLE, _FIRST_SENTENCE, PARTS = 0, 2, 64
+TITLE, FRONT, _FIRST_SENTENCE, PARTS = 0, 1, 2, 64
 _LAST = PARTS - 1
 
 
@@ -38,6 +39,18 @@ class NameSpan(NamedTuple):
     end: int
     part: int
     """`TITLE` for a name of the passage's own source."""
+
+
+class LinkSpan(NamedTuple):
+    """One address that a link may mean, or one by which links reach the passage itself."""
+
+    address: int
+    anchor: int
+    """0 for a link to a whole source."""
+    start: int
+    end: int
+    part: int
+    """`TITLE` for an address of the passage's own source, and `FRONT` for an anchor in it."""
 
 
 def sketch(title: str, front: str, sentences: Iterable[list[str]], hasher: Hasher) -> Sketch:
@@ -61,14 +74,30 @@ def sketch(title: str, front: str, sentences: Iterable[list[str]], hasher: Hashe
 def pack_spans(
     own: Iterable[str], names: Iterable[Name], sentences: Sequence[Span], hasher: Hasher
 ) -> bytes:
-    later = [start for start, _ in sentences[1 : _LAST - _FIRST_SENTENCE + 1]]
     pack, entity = _SPAN_FIELDS.pack, hasher.entity
     records = [pack(entity(key), 0, 0, TITLE) for key in own]
     records += [
-        pack(entity(key), start, end, _FIRST_SENTENCE + bisect_right(later, start))
-        for key, start, end in names
+        pack(entity(key), start, end, part_at(start, sentences)) for key, start, end in names
     ]
     return b"".join(records)
+
+
+def part_at(offset: int, sentences: Sequence[Span]) -> int:
+    """Return the part of a passage that an offset in its text lies in."""
+    number = bisect_right(sentences, offset, lo=1, key=lambda sentence: sentence[0]) - 1
+    return min(_FIRST_SENTENCE + number, _LAST)
+
+
+def pack_links(own: Iterable[int], anchors: Iterable[int], links: Iterable[LinkSpan]) -> bytes:
+    """Pack the addresses of a passage's source, the passage's anchors, and its links."""
+    records = [LinkSpan(address, 0, 0, 0, TITLE) for address in own]
+    records += [LinkSpan(0, anchor, 0, 0, FRONT) for anchor in anchors]
+    return b"".join(_LINK.pack(*one) for one in (*records, *links))
+
+
+def links_of(packed: bytes) -> list[LinkSpan]:
+    """Return the records that `pack_links` packed, in the same order."""
+    return [LinkSpan(*record) for record in _LINK.iter_unpack(packed)]
 
 
 def entities(spans: bytes) -> list[int]:

@@ -1,7 +1,7 @@
 """Splitting a source into passages that fit the embedder's window.
 
 Sizes are estimated without the model, so passages are the same whichever embedder is used and
-whether or not it is running.
+whether or not it is running. Markup counts towards them as it was written.
 """
 
 import math
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import regex
 
 from recollect.text import outlines
+from recollect.text.markup import plain_heading
 from recollect.text.sentences import Span, lines, sentences, trimmed
 
 WINDOW_TOKENS = 256
@@ -80,12 +81,13 @@ def split(
     counted, line, page = 0, 1, 1
     for (left, heading), right in zip(outline[first:], ends, strict=True):
         room = max(WINDOW_TOKENS - 2 - estimate_tokens(f"{title} {heading}"), _LEAST_ROOM)
+        shown = plain_heading(heading) if layout.outline is outlines.headings else heading
         for span in _pack(text, layout.units(text, max(left, start), right), room):
             line += text.count("\n", counted, span[0])
             page += text.count("\f", counted, span[0])
             counted = span[0]
             place = (line if layout.by_line else None, page if layout.by_page else None)
-            passages.append(PassageSpan(*span, heading, *place))
+            passages.append(PassageSpan(*span, shown, *place))
     return passages
 
 

@@ -8,7 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from recollect.text.markup import fenced, plain
+
 SCALE = 1000
+UNSEEN_WEIGHT = 1
+"""The weight of a term that finds a passage but says nothing of it, as in a link's target."""
 _K1, _B = 1.2, 0.75
 _REFERENCE_TERMS = 60
 
@@ -25,11 +29,17 @@ def idf(passages: int, holders: int) -> int:
 
 
 def indexed_text(title: str | None, author: str | None, heading: str, text: str) -> str:
-    """What is searched and embedded for a passage: its text, behind what it would be cited as."""
+    """Return what is embedded for a passage: its plain text, behind what it would be cited as."""
+    seen = plain(text, fenced(text, len(text))).text
+    front = cited_as(title, author, heading, seen)
+    return f"{front}: {seen}" if front else seen
+
+
+def cited_as(title: str | None, author: str | None, heading: str, text: str) -> str:
+    """Return a passage's author, title and headings, less what its plain text opens with."""
     own_heading = heading.rpartition(" › ")[2]
     if own_heading and own_heading in text[:200] and text.startswith("#"):
         heading = heading.removesuffix(own_heading).removesuffix(" › ")
     if title and heading.startswith(title):
         title = None
-    front = " › ".join(part for part in (author, title, heading) if part)
-    return f"{front}: {text}" if front else text
+    return " › ".join(part for part in (author, title, heading) if part)

@@ -15,6 +15,7 @@ import regex
 import Stemmer
 
 from recollect.text.normalising import normalised
+from recollect.text.word_forms import OTHER_FORM
 
 # Scripts written without spaces, or (Korean) with particles joined on, are indexed by n-grams.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -121,10 +122,12 @@ def terms(text: str, *, indexing: bool = False, read: Iterable[Word] | None = No
 
     `read` is its words, if the caller has them already.
     """
-    found = []
+    found, other_forms = [], []
     for word in words(text) if read is None else read:
         if not word.stop:
             found += word_terms(word, indexing=indexing)
+        if indexing and word.folded in OTHER_FORM:
+            other_forms.append(_stem(OTHER_FORM[word.folded]))
         if not word.unspaced and not word.text[1:].islower():
             humps = _HUMPS.split(word.text)
             if len(humps) > 1:
@@ -133,7 +136,7 @@ def terms(text: str, *, indexing: bool = False, read: Iterable[Word] | None = No
         whole = text[start:end]
         if is_identifier(whole) and not whole.rstrip("+#").isalnum():
             found.append(fold(whole))
-    return found
+    return found + other_forms
 
 
 def forget_stems() -> None:

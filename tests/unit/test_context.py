@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recollect.models.recall import Item
+from recollect.search.blocks import first_line
 from recollect.search.context import assemble
 from recollect.search.excerpts import Clues
 
@@ -50,7 +51,8 @@ def item(text, title=None):
 
 
 def fit(items, max_bytes, down=(), terms=("kettl",)):
-    return assemble(items, lambda _: Clues(dict.fromkeys(terms, 1000)), down, max_bytes)
+    notice = first_line(down, False, max_bytes)
+    return assemble(items, lambda _: Clues(dict.fromkeys(terms, 1000)), notice, max_bytes)
 
 
 @given(

@@ -10,15 +10,15 @@ import pytest
 
 from recollect.models.recall import RouteReport
 from recollect.search import ranking
+from recollect.search.bridges import Bridge, Link
 from recollect.search.candidates import Candidates, Linked
-from recollect.search.extending import next_steps
-from recollect.search.hops import Bridge, Link, worth_following
+from recollect.search.hops import worth_following
 from recollect.search.matches import measure
 from recollect.search.query import read_query, split_query
 from recollect.search.ranking import Pool, Ranked
 from recollect.search.reports import all_off
 from recollect.search.routes import ExactHits
-from recollect.search.selecting import select
+from recollect.search.selecting import diverse, select
 from recollect.search.successors import inheriting
 from recollect.store.search import PassageRow
 from recollect.text import sketches, turns
@@ -45,6 +45,10 @@ def passage(id_, text, **fields):
         text=text,
         sketch=sketches.sketch("", "", parts, HASHER).packed,
         spans=b"",
+        links=b"",
+        heading="",
+        lead=True,
+        source_bytes=len(text),
         scope=1,
         kind="document",
         role=None,
@@ -245,10 +249,11 @@ def with_scores(*scored):
     return [Ranked(found[id_], score) for id_, (_, score) in enumerate(scored, 1)]
 
 
-def test_each_further_passage_of_a_source_is_discounted_by_a_fifth():
-    ranked = ranking.diverse(with_scores((b"a", 1), (b"a", 1), (b"a", 1), (b"b", 0.7)))
-    assert [one.match.id for one in ranked] == [1, 2, 4, 3]
-    assert [one.score for one in ranked] == pytest.approx([1, 0.8, 0.7, 0.64])
+@pytest.mark.parametrize(("rival", "order"), [(0.95, [1, 4, 2, 3]), (0.65, [1, 2, 3, 4])])
+def test_a_document_gives_several_sections_unless_it_has_a_close_rival(rival, order):
+    sections = (b"a", 1), (b"a", 0.96), (b"a", 0.6)
+    ranked = sorted(with_scores(*sections, (b"b", rival)), key=lambda one: -one.score)
+    assert [one.match.id for one in diverse(ranked)] == order
 
 
 def test_a_source_supplies_at_most_two_seeds():
@@ -275,15 +280,6 @@ def test_the_querys_words_decide_which_of_too_many_partners_are_fetched():
     assert worth_following(bridges, {1: 0}, {5}, None, most=1) == {2, 3, 4}
 
 
-def test_a_chain_hands_on_less_the_more_ways_it_can_go():
-    def shares(*bridges):
-        return {link.partner: share for link, share in next_steps(bridges, {1, 2}).items()}
-
-    one_way, two_ways = shares(bridge(2, [3])), shares(bridge(2, [3]), bridge(2, [4], "Heron"))
-    assert 1 > one_way[3] > two_ways[3] == two_ways[4] > 0
-    assert shares(bridge(2, [1, 3]), bridge(2, [4], asked=True), bridge(2, range(5, 10))) == {}
-
-
 @pytest.mark.parametrize(("graph", "kept"), [("ok", [1, 2]), ("unavailable", [1]), ("off", [1])])
 def test_only_passages_that_a_route_leads_to_are_selected(graph, kept):
     pool = pool_of("pager", passages("Who has the pager?", "Mira does.", "Lunch is late."))
@@ -291,8 +287,7 @@ def test_only_passages_that_a_route_leads_to_are_selected(graph, kept):
     found = Candidates(pool.query, {one.id: one for one in pool.found}, reports=reports)
     linked = Linked(found, pool, nearby={2: Link(1, 2, 1, "next_to", "")})
     ranked = ranking.rank(pool)
-    best, after = select(linked, ranked, {}, limit=10, min_score=0)
+    best, after = select(linked, ranked, {}, limit=10)
     assert [one.match.id for one in best] == kept
     assert (after["graph"].hits, reports["graph"].hits) == (len(kept) - 1, 0)
-    assert select(linked, ranked, {}, limit=1, min_score=0).best == best[:1]
-    assert select(linked, ranked, {}, limit=10, min_score=best[0].score).best == best[:1]
+    assert select(linked, ranked, {}, limit=1).best == best[:1]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,14 +12,9 @@ from recollect.store import graph_log, jobs, passages, reading, spaces
 from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.jobs import PASSAGES_PER_JOB, Job, NewJob
-from recollect.store.passages import Mention, NewPassage, VersionToIndex
-from recollect.text import names, sketches, turns
-from recollect.text.hashing import Hasher, content_digest
-from recollect.text.sentences import sentences
-from recollect.text.splitting import layout_of, split
-from recollect.text.subjects import Subject, subject
-from recollect.text.weights import indexed_text
-from recollect.text.words import terms, within, words
+from recollect.store.passages import NewPassage
+from recollect.text.hashing import Hasher
+from recollect_workers.passages import Part
 
 # "I" and "my" name a subject that no search for its words would find.
 _FIRST_PERSON = re.compile(r"(?:^|[.!?] )(?:I|My)\b", re.MULTILINE)
@@ -48,7 +43,7 @@ class IndexTask:
 
         def work(job: Job) -> Indexed:
             version = versions[job.version_id]
-            made = list(_passages(version, job, hasher))
+            made = list(Part(version, job.part, job.scope_id, hasher).passages())
             return Indexed(version.source_id, version.kind, version.role, made)
 
         return work
@@ -56,6 +51,8 @@ class IndexTask:
     def publish(
         self, connection: Connection, brain: Brain, done: Sequence[tuple[Job, Indexed]]
     ) -> None:
+        kept = [job.version_id for job, _ in done if job.keeps_vectors]
+        embedded = passages.digests(connection, brain.id, kept)
         ids = passages.add(connection, brain.id, [p for _, one in done for p in one.passages])
         retired = passages.retire_replaced(connection, brain.id, [one.source_id for _, one in done])
         graph_log.append(connection, brain.id, ids + retired)
@@ -76,8 +73,11 @@ class IndexTask:
             # Words that someone has ruled on are read in each version, so that the ruling holds.
             concerned |= {i for i, p in made if any(c in p.text for c in protected[job.version_id])}
             to_read = [(id_, p) for id_, p in made if _needs_reading(indexed, p, id_ in concerned)]
+            changed = [
+                (i, p) for i, p in made if not job.keeps_vectors or embedded.get(i) != p.digest
+            ]
             for target in targets:
-                follow_ups += _jobs(target.kind, job, made, target.space_id)
+                follow_ups += _jobs(target.kind, job, changed, target.space_id)
             follow_ups += _jobs("claims", job, to_read)
             if job.version_id in with_old_winners and not to_read:
                 follow_ups.append(NewJob("claims", job.version_id, job.scope_id, job.bulk, cost=1))
@@ -103,51 +103,3 @@ def _jobs(
         cost = sum(len(passage.text) for _, passage in group)
         ids = [id_ for id_, _ in group]
         yield NewJob(kind, cause.version_id, cause.scope_id, cause.bulk, cost, 0, ids, space)
-
-
-def _passages(version: VersionToIndex, job: Job, hasher: Hasher) -> Iterator[NewPassage]:
-    title = version.title or ""
-    spans = split(
-        version.text, job.part, title=title, layout=layout_of(version.kind, version.format)
-    )
-    about = subject(title, version.text) if version.kind == "document" else Subject(title, [])
-    own = dict.fromkeys(names.title_keys(about.title), False) | dict.fromkeys(about.aliases, True)
-    for index, span in enumerate(spans):
-        text = version.text[span.start : span.end]
-        searched = indexed_text(title, version.author, span.heading, text)
-        front, parts = searched.removesuffix(text), list(sentences(text))
-        read = list(words(text))
-        held = (terms(text[a:b], indexing=True, read=within(read, a, b)) for a, b in parts)
-        sketch = sketches.sketch(names.bare_title(about.title), front, held, hasher)
-        proper = [name for name in names.proper_names(text, read) if name.key not in own]
-        named = dict.fromkeys([*proper, *names.possible_titles(text, read)])
-        lead = job.part == 0 and index == 0
-        yield NewPassage(
-            version_id=version.id,
-            scope_id=job.scope_id,
-            start=span.start,
-            line=span.line,
-            page=span.page,
-            lead=lead,
-            digest=content_digest(searched),
-            heading=span.heading,
-            text=text,
-            terms=list(sketch.weights),
-            weights=list(sketch.weights.values()),
-            sketch=sketch.packed,
-            spans=sketches.pack_spans(own, named, parts, hasher),
-            traits=turns.traits(text) if version.kind == "turn" else None,
-            mentions=_mentions(text, proper, about.title, own if lead else {}, hasher),
-        )
-
-
-def _mentions(
-    text: str, proper: Sequence[names.Name], title: str, own: Mapping[str, bool], hasher: Hasher
-) -> list[Mention]:
-    """The first passage stands for its whole source, so it alone is about the title.
-
-    Later passages do not mention their own title either: one long source would make it a hub.
-    """
-    first = {name.key: text[name.start : name.end] for name in reversed(proper)}
-    found = [Mention(hasher.entity(key), True, title, alias) for key, alias in own.items()]
-    return found + [Mention(hasher.entity(key), False, name) for key, name in first.items()]

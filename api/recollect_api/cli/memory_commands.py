@@ -13,14 +13,17 @@ from recollect_api.cli.options import (
     AsJson,
     Author,
     Brain,
+    Conversation,
     ExpiresAt,
     Filter,
     Key,
     KnownAt,
+    MinConfidence,
     Replaces,
     Scope,
     Scopes,
     Tags,
+    Timezone,
     Title,
     argument,
     conditions,
@@ -153,6 +156,9 @@ def recall(
         str | None, option("TIME", "What was true at this time.", "--valid-at", "--as-of")
     ] = None,
     known_at: KnownAt = None,
+    conversation: Conversation = None,
+    timezone: Timezone = None,
+    min_confidence: MinConfidence = None,
     min_score: Annotated[float | None, option("SCORE", "Drop weaker items.")] = None,
     effort: Annotated[
         Literal["fast", "deep"], typer.Option(help="With deep, a cross-encoder reranks.")
@@ -170,6 +176,9 @@ def recall(
         mode=mode,
         valid_at=valid_at,
         known_at=known_at,
+        conversation=conversation,
+        timezone=timezone,
+        min_confidence=min_confidence,
         min_score=min_score,
         effort=effort,
     )
@@ -184,6 +193,9 @@ def context(
     max_tokens: Annotated[int, option("N", "The size of the window.")] = 2000,
     filter_: Filter = None,
     known_at: KnownAt = None,
+    conversation: Conversation = None,
+    timezone: Timezone = None,
+    min_confidence: MinConfidence = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a prompt window: pinned, relevant and recent text."""
@@ -193,6 +205,9 @@ def context(
         scopes=scopes,
         filter=conditions(filter_),
         known_at=known_at,
+        conversation=conversation,
+        timezone=timezone,
+        min_confidence=min_confidence,
     )
     (output.show_json if as_json else output.show_context)(Remote(brain).post("context", request))
 

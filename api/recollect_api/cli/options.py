@@ -31,6 +31,15 @@ Replaces = Annotated[
 ExpiresAt = Annotated[str | None, option("TIME", "When it stops being true.", "--expires-at")]
 Filter = Annotated[str | None, option("JSON", 'Conditions, such as {"kind": "note"}.', "--filter")]
 KnownAt = Annotated[str | None, option("TIME", "What was recorded by this time.", "--known-at")]
+Conversation = Annotated[
+    list[str] | None,
+    option("TURN", "A turn before the query; repeatable, oldest first.", "--conversation"),
+]
+Timezone = Annotated[str | None, option("ZONE", "For dates, such as Asia/Tokyo.", "--timezone")]
+MinConfidence = Annotated[
+    float | None,
+    option("CHANCE", "Drop what is less likely to matter; try 0.5.", "--min-confidence"),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the server's response.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 

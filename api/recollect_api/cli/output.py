@@ -13,10 +13,13 @@ import typer
 from recollect.client.endpoint import Json
 from recollect.text.cleaning import one_line, printable
 
+_CONFIDENT = 0.5
 _HOPS = {
     "mentions": "{seed} mentions {entity}",
     "mentioned_by": "this mentions {seed}",
     "shares_name": "{seed} also names {entity}",
+    "links_to": "{seed} links here as {entity}",
+    "linked_from": "this links to {seed}",
     "named_in_query": "the query names {entity}",
     "next_to": "this was said just before or after {seed}",
     "superseded_by": "this replaces what {seed} said",
@@ -68,6 +71,8 @@ def show_recall(answer: Json) -> None:
     numbers: dict[str, int] = {}
     for number, item in enumerate(answer["items"], 1):
         numbers.setdefault(item["source_id"], number)
+    if answer["items"] and all(item.get("confidence", 1) < _CONFIDENT for item in answer["items"]):
+        line("Low confidence: nothing in memory clearly answers this.\n", fg="yellow")
     for number, item in enumerate(answer["items"], 1):
         _show_item(number, item, numbers)
     if not answer["items"]:
@@ -111,7 +116,9 @@ def _show_item(number: int, item: Json, numbers: dict[str, int]) -> None:
     origin = one_line(item["file"] or item["key"] or f"source {item['source_id']}", 300)
     origin += f":{item['line']}" if item["line"] else ""
     origin += f", page {item['page']}" if item["page"] else ""
-    line(f"    {origin} · {date} · {', '.join(item['routes'])} · {item['score']:.2f}", dim=True)
+    rating = f"{item['score']:.2f}"
+    rating += f" · confidence {item['confidence']:.2f}" if "confidence" in item else ""
+    line(f"    {origin} · {date} · {', '.join(item['routes'])} · {rating}", dim=True)
     line()
 
 

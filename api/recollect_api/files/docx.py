@@ -32,7 +32,7 @@ def read(file: File) -> Iterator[Source]:
     except Exception:
         # A damaged part can raise any kind of error, whose message may quote the file.
         raise InvalidInput("is damaged, or not a DOCX file") from None
-    text, _ = html.render(markup)
+    text, *_ = html.render(markup)
     if pictures and not text:
         raise InvalidInput("holds pictures but no text; if it is a scan, run OCR on it first")
     yield file.document("docx", text, opening_heading(text))

@@ -9,6 +9,7 @@ from lxml import etree
 from recollect.errors import InvalidInput
 from recollect.text.decoding import decode
 from recollect_api.files.file import DOCUMENT_BYTES, File, Source, check_size
+from recollect_api.files.html_links import PageLinks
 from recollect_api.files.html_tables import Cell, table_lines
 from recollect_api.files.outline import joined, opening_heading, plain, squeezed
 
@@ -26,22 +27,25 @@ _BLOCKS = _PARAGRAPHS | set(
     """.split()  # noqa: SIM905
 )
 _DEEPEST = 5000
+_LABEL_PIECES = 8
 
 
 def read(file: File) -> Iterator[Source]:
     content = file.content()
     declared = _CHARSET.search(content, 0, 4096)
-    text, title = render(decode(content, declared[1].decode() if declared else None))
-    yield file.document("html", text, opening_heading(text) or title)
+    text, title, links = render(decode(content, declared[1].decode() if declared else None))
+    if links.left_out:
+        file.report.warnings.append(f"{links.left_out} of its links are too many to be followed")
+    yield file.document("html", text, opening_heading(text) or title, metadata=links.metadata)
 
 
-def render(markup: str) -> tuple[str, str]:
-    """The page's text and its title."""
+def render(markup: str) -> tuple[str, str, PageLinks]:
+    """Return the page's text, its title and its links."""
     page = _Page()
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(markup.encode(errors="replace") or b" ")
     parser.close()
-    return joined(page.lines).strip("\n"), squeezed(" ".join(page.title))
+    return joined(page.lines).strip("\n"), squeezed(" ".join(page.title)), page.links
 
 
 @dataclass
@@ -50,6 +54,7 @@ class _Page:
 
     lines: list[str] = field(default_factory=list)
     title: list[str] = field(default_factory=list)
+    links: PageLinks = field(default_factory=PageLinks)
     _words: list[str] = field(default_factory=list)
     _endings: list[Callable[[], None] | None] = field(default_factory=list)
     _lists: list[int | None] = field(default_factory=list)
@@ -88,6 +93,8 @@ class _Page:
             return None
         if _is_unseen(tag, attributes):
             return self._in_mode("unseen", lambda text: None)
+        if id_ := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self.links.note_id(id_)
         if tag not in _BLOCKS:
             return self._inline(tag, attributes)
         if self._mode != "prose":
@@ -125,6 +132,9 @@ class _Page:
             last = self._words[start : start + 3]
             if tag == "a" and len(last) < 3 and "".join(last).strip() in _SIGN_LINKS:
                 del self._words[start:]
+            elif tag == "a":
+                label = "".join(self._words[start : start + _LABEL_PIECES]).replace("\xad", "")
+                self.links.add(squeezed(label), attributes.get("href", ""))
             elif tag == "sup" and "".join(last)[1:].startswith(("[", "st", "nd", "rd", "th")):
                 self._words[start] = ""
             elif tag in ("b", "strong"):
@@ -147,12 +157,14 @@ class _Page:
         if line := squeezed("".join(self._words).replace("\xad", "")):
             self.lines.append(self._marker + line if self._marker else plain(line))
             self._marker = ""
+            self.links.pass_text()
         self._words.clear()
         if blank and not self._lists and self.lines and self.lines[-1]:
             self.lines.append("")
 
     def _heading(self, hashes: str, text: str) -> None:
         if text.strip():
+            self.links.pass_heading(squeezed(text))
             self._structure([hashes + squeezed(text)])
 
     def _code(self, text: str) -> None:

@@ -31,7 +31,20 @@ class Tool(Request):
         return self.model_dump(exclude_none=True, exclude=set(without))
 
 
-class Recall(Tool):
+class _Search(Tool):
+    conversation: list[str] | None = Field(
+        default=None,
+        description='The turns before a follow-up such as "and how do I delete it?", oldest first.',
+    )
+    timezone: str | None = Field(
+        default=None, description='For dates such as "yesterday": an IANA name like Asia/Tokyo.'
+    )
+    min_confidence: float | None = Field(
+        default=None, description="From 0 to 1. At 0.5, what is unlikely to bear on it is left out."
+    )
+
+
+class Recall(_Search):
     """Search long-term memory for the evidence that answers a question: documents, notes and past
     conversations, cited and best first. It follows links between sources, and leaves out facts that
     are no longer true. Use it before saying that you do not know something about the user or their
@@ -53,7 +66,7 @@ class Recall(Tool):
         return wording.evidence(found.context, found.diagnosis)
 
 
-class Context(Tool):
+class Context(_Search):
     """Load working memory within a token budget: pinned sources first, then pages that you keep
     open, the best matches for the query however old they are, and recent sources. Use it at the
     start of a task. For one question, use `recall`."""

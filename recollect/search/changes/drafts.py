@@ -10,9 +10,9 @@ from recollect.search.candidates import Candidates
 from recollect.search.changes import standing
 from recollect.search.changes.asking import read_asked
 from recollect.search.changes.comparing import Contenders, likely_changes
-from recollect.search.changes.finding import similarities, vectors_of
 from recollect.search.changes.model import FOR_DRAFTS
 from recollect.search.changes.phrasing import read_phrasing
+from recollect.search.fetching import similarities, vectors_of
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match, measure
 from recollect.store.search import PassageRow
@@ -66,7 +66,8 @@ def against_note(indexes: Indexes, found: Candidates, note: NewNote) -> Contende
     own = np.zeros(indexes.space.width, np.float32) if found.vector is None else found.vector
     allowed = np.zeros((len(best), len(best) + 1), np.bool_)
     allowed[:, -1] = True
-    cosines, asked = similarities(indexes, np.vstack([table, own])), read_asked(query)
+    table = np.vstack([table, own])
+    cosines, asked = similarities(indexes, table, table), read_asked(query)
     return Contenders(query, asked, [*best, draft], cosines, len(best), allowed)
 
 
@@ -86,6 +87,10 @@ def _as_match(indexes: Indexes, found: Candidates, note: NewNote) -> Match:
         text=text,
         sketch=sketches.sketch("", "", [terms(text, indexing=True)], hasher).packed,
         spans=b"",
+        links=b"",
+        heading="",
+        lead=True,
+        source_bytes=len(text.encode()),
         scope=note.scope,
         kind="note",
         role=None,

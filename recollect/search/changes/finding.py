@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.changes import standing
@@ -13,11 +12,11 @@ from recollect.search.changes.asking import Bearing, read_asked
 from recollect.search.changes.comparing import Change, Contenders, likely_changes, with_echoes
 from recollect.search.changes.model import AT_RECALL
 from recollect.search.changes.resolving import Newer, resolve
-from recollect.search.fetching import fetch_more
+from recollect.search.fetching import fetch_more, similarities, vectors_of
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match
 from recollect.search.ranking import Ranked
-from recollect.store import replacements, vectors
+from recollect.store import replacements
 
 # This many of the best passages are checked, or else as many as were asked for, up to the most.
 _LEAST_DEPTH, _MOST_DEPTH = 10, 40
@@ -104,22 +103,8 @@ def gather(
     matches, depth = [found.eligible[id_] for id_ in timed], len({*[*ids][:depth]} & {*timed})
     table = vectors_of(indexes, found, timed)
     allowed = standing.may_outdate([one.row for one in matches], depth)
-    cosines, asked = similarities(indexes, table), read_asked(found.query)
+    cosines, asked = similarities(indexes, table, table), read_asked(found.query)
     return Contenders(found.query, asked, matches, cosines, depth, allowed, bearings)
-
-
-def vectors_of(indexes: Indexes, found: Candidates, ids: Sequence[int]) -> NDArray[np.float32]:
-    """Return a row for each passage, which is all zeros if it has not been embedded yet."""
-    if found.cached_vectors and (table := found.cached_vectors.of(ids)) is not None:
-        return table
-    brain, connection = indexes.brain, indexes.search.connection
-    return vectors.of_passages(connection, brain.id, brain.space_id, indexes.space.width, ids)
-
-
-def similarities(indexes: Indexes, table: NDArray[np.float32]) -> NDArray[np.float64]:
-    """Return the cosine of each two vectors, on the default model's scale."""
-    cosines, space = (table @ table.T).astype(np.float64), indexes.space
-    return np.where(cosines == 0, 0, space.slope * cosines + space.intercept).round(4)
 
 
 def _nominees(indexes: Indexes, found: Candidates, anchor: Match) -> list[int]:
@@ -153,7 +138,8 @@ def _echoes_of_the_replaced(
         return []
     facts = [one for one in contenders.matches if one.row.role != "assistant"]
     matches = [*turns, *facts, *(found.stale[id_] for id_ in sorted({one.old for one in proven}))]
-    cosines = similarities(indexes, vectors_of(indexes, found, [one.id for one in matches]))
+    table = vectors_of(indexes, found, [one.id for one in matches])
+    cosines = similarities(indexes, table, table)
     widened = replace(contenders, matches=matches, cosines=cosines, depth=len(turns))
     return with_echoes(widened, proven)[len(proven) :]
 

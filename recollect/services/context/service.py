@@ -18,7 +18,7 @@ from recollect.search import blocks
 from recollect.search.excerpts import Clues
 from recollect.search.query import Query
 from recollect.search.rendering import clues_for
-from recollect.search.reports import Reports, all_off, routes_down
+from recollect.search.reports import all_off, routes_down
 from recollect.services.access import Access
 from recollect.services.context.widening import widened
 from recollect.services.context.window import (
@@ -30,8 +30,8 @@ from recollect.services.context.window import (
     page_id,
 )
 from recollect.services.process.runtime import Runtime
-from recollect.services.recall.preparing import prepare
-from recollect.services.recall.service import check_query, diagnose, retrieve
+from recollect.services.recall.preparing import prepare_asked
+from recollect.services.recall.service import Retrieved, check_query, diagnose, retrieve
 from recollect.store import context_pages
 from recollect.store.eligibility import Eligibility
 from recollect.store.search import Search
@@ -40,6 +40,7 @@ from recollect.text.tokens import QUARTERS, count_tokens
 from recollect.text.words import terms
 
 _HITS = 8
+_BYTES_A_TOKEN = 3
 _NO_QUERY = "there is no query"
 # In characters. A cue at the edge of a passage may have its fact in the next sentence.
 _SPILL = 300
@@ -55,12 +56,16 @@ def context_window(runtime: Runtime, access: Access, request: ContextRequest) ->
         check_query(text, runtime.settings)
     with runtime.database.connection(access.brain.id) as connection:
         visible, warnings = access.reading(connection, request.scopes)
-        eligible = Eligibility(visible, where=request.filter, known_at=request.known_at)
+        eligible = Eligibility(
+            visible, where=request.filter, known_at=request.known_at, zone=request.zone
+        )
         search = Search(connection, eligible)
-        indexes, query = prepare(runtime, access.brain, search, text, ROUTES if text else ())
-        hits, reports = retrieve(indexes, query, _HITS) if text else ([], all_off(_NO_QUERY))
-        pager = _Pager(runtime, search, query, request, hits)
-        window = pager.fill(reports)
+        asked = prepare_asked(runtime, access.brain, search, text, ROUTES if text else (), request)
+        indexes, found = asked.indexes, Retrieved([], all_off(_NO_QUERY))
+        if text:
+            found = retrieve(asked, _HITS, min_confidence=request.min_confidence)
+        pager = _Pager(runtime, search, asked.query, request, found.items)
+        window = pager.fill(found)
     if not text and indexes.progress.indexing:
         warnings.append("some sources are not indexed yet")
     tokens = count_tokens(window.context)
@@ -69,7 +74,7 @@ def context_window(runtime: Runtime, access: Access, request: ContextRequest) ->
         pages=window.pages,
         tokens=tokens,
         over_budget=tokens > request.max_tokens,
-        diagnosis=diagnose(indexes.progress, reports, warnings + pager.warnings, started),
+        diagnosis=diagnose(indexes.progress, found.reports, warnings + pager.warnings, started),
     )
 
 
@@ -86,20 +91,27 @@ class _Pager:
         self._query, self._hits = query, hits
         self.warnings: list[str] = []
 
-    def fill(self, reports: Reports) -> ContextWindow:
+    def fill(self, found: Retrieved) -> ContextWindow:
         request = self._request
         standing = self._standing()
         placed = [one.item for one in standing]
         others = [PageCandidate(item, "hit") for item in self._hits if item not in placed]
         taken = {one.item.source_id for one in (*standing, *others)}
-        recent = [
-            id_ for id_ in context_pages.recent(self._search, request.recent) if id_ not in taken
-        ]
+        # A source that is merely recent has no confidence to meet a floor with.
+        most = 0 if self._query.text and request.min_confidence else request.recent
+        recent = [id_ for id_ in context_pages.recent(self._search, most) if id_ not in taken]
         others += self._candidates({PageAddress(id_): "recent" for id_ in recent})
         if request.policy == "hybrid" and self._query.text:
             others = by_coverage(others, self._query.idf)
 
-        window = ContextWindow(request, routes_down(reports))
+        # Pages that no search found are no answer either.
+        is_doubtful = found.is_doubtful or bool(
+            self._query.text and not self._hits and (standing or others)
+        )
+        room = request.max_tokens * _BYTES_A_TOKEN
+        window = ContextWindow(
+            request, blocks.first_line(routes_down(found.reports), is_doubtful, room)
+        )
         left_out = [
             one.reason
             for one in newer_pages_first([*standing, *others])

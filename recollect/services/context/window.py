@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from recollect.models.context import ContextPage, ContextRequest, PageAddress, Reason
-from recollect.models.recall import Item, Route
+from recollect.models.recall import Item
 from recollect.search import blocks
 from recollect.search.blocks import GAP, quoted
 from recollect.search.changes.resolving import lifted
@@ -65,7 +65,7 @@ def _dearest_id(item: Item) -> PageAddress:
 
 
 class ContextWindow:
-    def __init__(self, request: ContextRequest, down: Sequence[Route]) -> None:
+    def __init__(self, request: ContextRequest, notice: str) -> None:
         self._budget = request.max_tokens * QUARTERS
         self._page_budget, self._ids = request.page_tokens * QUARTERS, request.label_ids
         self._parts: list[str] = []
@@ -73,7 +73,7 @@ class ContextWindow:
         self._preamble = request.max_tokens >= _ROOM_FOR_PREAMBLE
         self.pages: list[ContextPage] = []
         self._numbers: dict[UUID, int] = {}
-        if down and quarters(notice := blocks.outage_notice(down)) <= self._budget:
+        if notice and quarters(notice) <= self._budget:
             self._append(notice)
 
     @property

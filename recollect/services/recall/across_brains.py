@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 from recollect.models.recall import (
+    CONFIDENT,
     ROUTES,
     Diagnosis,
     Item,
@@ -14,6 +15,7 @@ from recollect.models.recall import (
     SpanningResponse,
 )
 from recollect.search.changes.resolving import newer_items_first
+from recollect.search.query import Query
 from recollect.search.rendering import render
 from recollect.services.access import Caller, enter
 from recollect.services.process.runtime import Runtime
@@ -36,7 +38,11 @@ def recall_across(runtime: Runtime, caller: Caller, request: SpanningRequest) ->
         warnings=[f"{name}: {w}" for name, one in found.items() for w in one.diagnosis.warnings],
         ms=round((time.perf_counter() - started) * 1000, 2),
     )
-    merged = render(best, {name: one.query for name, one in found.items()}, diagnosis, request)
+    is_doubtful = all(item.confidence < CONFIDENT for item in best) and any(
+        one.is_doubtful for one in found.values()
+    )
+    queries: dict[str | None, Query] = {name: one.query for name, one in found.items()}
+    merged = render(best, queries, diagnosis, request, is_doubtful)
     return SpanningResponse(**dict(merged), brains={n: f.diagnosis for n, f in found.items()})
 
 

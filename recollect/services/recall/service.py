@@ -2,18 +2,29 @@
 
 import time
 from dataclasses import dataclass
+from datetime import UTC
+from typing import NamedTuple
 
 from recollect.embedding import extra
 from recollect.errors import InvalidInput
-from recollect.models.recall import Diagnosis, Item, RecallRequest, RecallResponse, RouteReport
+from recollect.models.recall import (
+    CONFIDENT,
+    Diagnosis,
+    Item,
+    RecallRequest,
+    RecallResponse,
+    RouteReport,
+)
+from recollect.search.candidates import Linked
 from recollect.search.changes.finding import compare
-from recollect.search.changes.resolving import newer_items_first
+from recollect.search.changes.resolving import Newer, newer_items_first
+from recollect.search.confidence import confidences
 from recollect.search.extending import extend
 from recollect.search.fetching import fetch
-from recollect.search.indexes import Indexes
+from recollect.search.follow_ups import follow_on
 from recollect.search.linking import link, relink
 from recollect.search.query import Query
-from recollect.search.ranking import rank
+from recollect.search.ranking import Ranked, rank
 from recollect.search.rendering import cite, render
 from recollect.search.reports import Reports
 from recollect.search.selecting import select
@@ -21,7 +32,7 @@ from recollect.search.walking import walk
 from recollect.services.access import Access
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall import deep
-from recollect.services.recall.preparing import prepare
+from recollect.services.recall.preparing import Prepared, prepare_asked
 from recollect.settings import Settings
 from recollect.store.eligibility import Eligibility
 from recollect.store.progress import Progress
@@ -35,12 +46,22 @@ class BrainResult:
     items: list[Item]
     query: Query
     diagnosis: Diagnosis
+    is_doubtful: bool
+
+
+class Retrieved(NamedTuple):
+    """What the stages of one recall come to."""
+
+    items: list[Item]
+    reports: Reports
+    is_doubtful: bool = False
+    """Whether something was found, but nothing with enough confidence."""
 
 
 def recall(runtime: Runtime, access: Access, request: RecallRequest) -> RecallResponse:
     """Answer a query from one Brain, with cited passages and a block for a prompt."""
     found = search_brain(runtime, access, request)
-    return render(found.items, {None: found.query}, found.diagnosis, request)
+    return render(found.items, {None: found.query}, found.diagnosis, request, found.is_doubtful)
 
 
 def search_brain(runtime: Runtime, access: Access, request: RecallRequest) -> BrainResult:
@@ -56,24 +77,45 @@ def search_brain(runtime: Runtime, access: Access, request: RecallRequest) -> Br
             history=request.mode == "history",
             valid_at=request.valid_at,
             known_at=request.known_at,
+            zone=request.zone if request.timezone else UTC,
         )
         search = Search(connection, eligible)
-        indexes, query = prepare(runtime, access.brain, search, request.query, request.routes)
-        items, reports = retrieve(indexes, query, limit, request.min_score)
+        asked = prepare_asked(runtime, access.brain, search, request.query, request.routes, request)
+        items, reports, doubtful = retrieve(asked, limit, request.min_score, request.min_confidence)
     rerank = None
     if request.effort == "deep":
         items, rerank = deep.reranked(runtime, request.query, items)
         items = newer_items_first(items)
         items = [item for item in items if item.score >= request.min_score][: request.limit]
         warnings += [f"the reranker was {rerank.state}: {rerank.reason}"] if rerank.reason else []
-    return BrainResult(items, query, diagnose(indexes.progress, reports, warnings, started, rerank))
+    diagnosis = diagnose(asked.indexes.progress, reports, warnings, started, rerank)
+    return BrainResult(items, asked.query, diagnosis, doubtful)
 
 
 def retrieve(
-    indexes: Indexes, query: Query, limit: int, min_score: float = 0
-) -> tuple[list[Item], Reports]:
+    prepared: Prepared, limit: int, min_score: float = 0, min_confidence: float = 0
+) -> Retrieved:
     """Run the stages in order, and return the best whole passages with each route's report."""
+    indexes = prepared.indexes
+    linked, best, newer, reports = best_passages(prepared, limit)
+    by_words = "lexical" in indexes.routes
+    sure = confidences(linked.candidates, best, indexes.progress.passages, by_words=by_words)
+    kept = [
+        (one, confidence)
+        for one, confidence in zip(best, sure, strict=True)
+        if one.score >= min_score and confidence >= min_confidence
+    ]
+    passages = indexes.search.item_fields([one.match.id for one, _ in kept])
+    is_doubtful = bool(best) and max(sure) < (CONFIDENT if kept else min_confidence)
+    return Retrieved(cite(linked.candidates, kept, newer, passages), reports, is_doubtful)
+
+
+def best_passages(prepared: Prepared, limit: int) -> tuple[Linked, list[Ranked], Newer, Reports]:
+    """Run the stages up to the choice of passages."""
+    indexes, query, joint = prepared
     candidates = fetch(indexes, query, limit)
+    if joint:
+        candidates = follow_on(indexes, candidates, joint, limit)
     linked = link(indexes, candidates, limit)
     ranked = rank(linked.pool)
     linked, compared = compare(indexes, linked, ranked, limit)
@@ -83,9 +125,8 @@ def retrieve(
     linked, ranked, compared = walk(indexes, linked, ranked, compared, limit)
     # The last steps may have brought passages into the best that were not checked.
     linked, compared = compare(indexes, linked, ranked, limit, compared)
-    best, reports = select(linked, ranked, compared.newer, limit, min_score)
-    passages = indexes.search.item_fields([one.match.id for one in best])
-    return cite(linked.candidates, best, compared.newer, passages), reports
+    best, reports = select(linked, ranked, compared.newer, limit)
+    return linked, best, compared.newer, reports
 
 
 def diagnose(

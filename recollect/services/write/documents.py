@@ -17,6 +17,7 @@ from recollect.store.brains import Brain
 from recollect.store.database import Connection
 from recollect.store.documents import Document
 from recollect.store.replacements import NewestVersion, StoredReplacement
+from recollect.text.addresses import path_of
 from recollect.text.decision_records import LONGEST_READ
 from recollect.text.document_names import Reference, names_meant, names_of
 from recollect.text.document_status import OwnStatus, may_declare, own_status
@@ -40,7 +41,7 @@ def follow_write(
             by_scope[source.scope].append((source, id_, version))
     warnings: dict[UUID, list[str]] = defaultdict(list)
     for name, group in by_scope.items():
-        paths = {id_: _path(source.metadata, source.key) for source, id_, _ in group}
+        paths = {id_: path_of(source.metadata, source.key) for source, id_, _ in group}
         declaring = {id_ for source, id_, _ in group if declares(source)}
         if declaring or any(paths.values()):
             scope = brains.scope_ids(editor.connection, editor.brain, [name])[name]
@@ -61,7 +62,7 @@ def follow_deletion(editor: ReplacementEditor, source: UUID) -> None:
 
 def declares(source: SourceInput) -> bool:
     """Whether a source's own status says that it has ended, or names another document."""
-    path = _path(source.metadata, source.key)
+    path = path_of(source.metadata, source.key)
     status = _status(source.kind, source.text, source.title, path, source.metadata, quickly=True)
     return bool(status.ended or status.successors or status.predecessors)
 
@@ -242,8 +243,3 @@ def _status(
     if quickly and not may_declare(text, front_matter):
         return OwnStatus()
     return own_status(text, title or "", path, front_matter)
-
-
-def _path(metadata: Mapping[str, Any], key: str | None) -> str:
-    file = metadata.get("file")
-    return file if isinstance(file, str) else key or ""
