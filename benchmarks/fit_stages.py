@@ -1,7 +1,7 @@
 """What each part of the ranking is fitted on, as examples made by the product's own code."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from benchmarks.corpus import Question
 from benchmarks.fitting import Example, fit
 from benchmarks.logistic import Observed, fit_signs
 from benchmarks.pools import LIMIT, Asker, Loaded
-from recollect.search import extending, follow_ups, multihop, ranking, steps
+from recollect.search import extending, follow_ups, ranking, steps
 from recollect.search.fetching import fetch, fetch_following
 from recollect.search.linking import link
 from recollect.search.matches import Match
@@ -21,11 +21,11 @@ from recollect.search.weights import Features, Weights
 
 # What one question counts for, so that no set's style prevails by its size.
 NEEDS_A_CHAIN = {
-    "hotpotqa-dev": 0.5,
-    "hotpotqa-untitled": 0.3,
+    "hotpotqa-dev": 0.7,
+    "hotpotqa-untitled": 0.5,
     "musique-dev": 2,
     "musique-hard-dev": 2.5,
-    "2wiki-dev": 0.7,
+    "2wiki-dev": 1,
 }
 NEEDS_NONE = {
     "musique-steps": 1,
@@ -61,7 +61,7 @@ class Case:
         if joint:
             found, hits = follow_ups.compare_searches(indexes, found, joint, LIMIT)
             self.follow_up_signs = follow_ups.signs(found)
-            found = fetch_following(indexes, found, hits)
+            found = fetch_following(indexes, replace(found, follows=1), hits)
         self.pool = link(indexes, found, LIMIT).pool
 
     def gather_steps(self, ask: Asker) -> None:
@@ -97,7 +97,7 @@ def fitted(cases: Sequence[Case], weights: Weights) -> Weights:
     for stage, (example, chosen) in stages.items():
         examples = [example(case, pool, weights) for case, pool in chosen]
         weights = weights._replace(**{stage: fit(examples, [*getattr(weights, stage)])})
-    needs = [_needs_a_chain(case, pool, weights) for case, pool in alone]
+    needs = [_needs_a_chain(*one, weights) for one in with_pools if one[0].set != CHANGES_SUBJECT]
     follows = [
         Observed(case.follow_up_signs, case.set == FOLLOWS_ON)
         for case in cases
@@ -154,7 +154,7 @@ def _chain(case: Case, pool: Pool, weights: Weights) -> Example:
 def _needs_a_chain(case: Case, pool: Pool, weights: Weights) -> Observed:
     own = ranking.own_scores(pool, weights)
     _, pairs = ranking.pairs(pool, own)
-    signs = multihop.signs(pool.found, own, pairs, ranking.pair_scores(pairs, weights), pool.query)
+    signs = ranking.multihop_signs(pool, own, pairs, ranking.pair_scores(pairs, weights))
     return Observed(signs, case.set in NEEDS_A_CHAIN, IMPORTANCE[case.set])
 
 

@@ -39,7 +39,9 @@ class Candidates:
     """The Brain's vectors, which that route has brought up to date."""
     reports: Reports = field(default_factory=all_off)
     earlier: Earlier | None = None
-    """Given only if the query follows on from the turns before it."""
+    """Given only if the query may follow on from the turns before it."""
+    follows: float = 0
+    """From 0 to 1, how far those turns count."""
 
     @property
     def ids(self) -> set[int]:

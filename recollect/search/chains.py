@@ -84,6 +84,10 @@ def pairs(
     findable = query.shares * [count > 0 for count in query.holders]
     needed = np.minimum((words[at, None] == 0) @ findable / _LACKING, 1)
 
+    # A seed that answers another part of the query is no rival of the best, however far it trails.
+    trails, lacking = own[at] - own[at].max(), words[at[own[at].argmax()]] == 0
+    held = words[at] @ query.shares
+    apart = np.divide(words[at] @ (query.shares * lacking), held, where=held > 0, out=held * 0)
     leading = edges(found, seeds, bridges)
     linked = link_features(found, seeds, bridges, leading)
     is_linked = np.sign(linked["link"])
@@ -101,7 +105,9 @@ def pairs(
         "both_named": named * named[at, None] * named_apart,
         "title_words": title_words(found, seeds, query) * other,
         "link_adds_words": linked["link"] * (covered - words[at, None] @ query.shares),
-        "link_from_weaker": linked["link"] * (own[at, None] - own[at].max()),
+        "link_from_weaker": linked["link"] * trails[:, None],
+        "link_from_another_part": linked["link"] * (trails * apart)[:, None],
+        "mentions_from_another_part": linked["mentions"] * (trails * apart * named[at])[:, None],
         "mentions_from_named": linked["mentions"] * named[at, None],
     }
     sources = np.array([one.source for one in found])

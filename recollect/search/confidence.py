@@ -51,7 +51,7 @@ def signs(found: Candidates, best: Sequence[Ranked], passages: int) -> dict[str,
         math.log1p(min(len(query.idf), _LONGEST)),
     )
     # A follow-up such as "and why?" says little by itself, and then the turns before it count.
-    cosine = max(max(one.cosine, (one.cosine + one.earlier_cosine) / 2) for one in top)
+    cosine = max(m.cosine + found.follows * max(m.earlier_cosine - m.cosine, 0) / 2 for m in top)
     cosines = sorted((one.cosine for one in found.eligible.values()), reverse=True)
     words = float((held @ query.shares).max())
     return {

@@ -24,8 +24,11 @@ _REFERS_BACK = re.compile(
     re.IGNORECASE,
 )
 _BEST = 3
-# Reading a question by itself is the greater loss if it does follow on.
-_FOLLOWS = 0.35
+# The turns count in full from this chance that a question follows on, since reading such a one by
+# itself is the greater loss. Below that they count for less, and below the least for nothing.
+_FOLLOWS, _LEAST = 0.4, 0.08
+# A best hit with a lower cosine than this says nothing of the subject, so it cannot disagree.
+_POOR = 0.25
 
 
 def with_turns(question: str, conversation: Sequence[str]) -> str:
@@ -40,9 +43,10 @@ def follow_on(
 ) -> Candidates:
     """Return the candidates with those of the `joint` search, unless the subject has changed."""
     compared, hits = compare_searches(indexes, found, joint, limit)
-    if chance(signs(compared), FITTED.follow_up) < _FOLLOWS:
+    follows = chance(signs(compared), FITTED.follow_up)
+    if follows < _LEAST:
         return found
-    return fetch_following(indexes, compared, hits)
+    return fetch_following(indexes, replace(compared, follows=min(follows / _FOLLOWS, 1)), hits)
 
 
 def compare_searches(
@@ -60,12 +64,14 @@ def signs(found: Candidates) -> dict[str, float]:
     query, earlier = found.query, found.earlier
     best = [one.match for one in ranking.alone(found.eligible.values())[:_BEST]]
     most = earlier.best_cosine if earlier else 0
+    cosine = max((one.cosine for one in best), default=0)
+    agreed = max((one.earlier_cosine - most for one in best), default=0)
     return {
         "always": 1,
         "refers_back": _REFERS_BACK.search(query.text) is not None,
         "length": math.log1p(len(query.idf)),
-        "best_cosine": max((one.cosine for one in best), default=0),
+        "best_cosine": cosine,
         "best_words": max((one.share for one in best), default=0),
         "agreed_words": max((one.earlier_words for one in best), default=0),
-        "agreed_cosine": max((one.earlier_cosine - most for one in best), default=0),
+        "agreed_cosine": agreed * max(cosine / _POOR - 1, 0),
     }

@@ -102,7 +102,7 @@ def relink(indexes: Indexes, linked: Linked, newer: Newer, limit: int) -> Linked
 def _pool(found: Candidates, following: Mapping[int, int], successions: Sequence[Link]) -> Pool:
     """Return the eligible candidates as the ranking takes them."""
     matches = successors.inheriting(found.eligible, found.stale, successions)
-    return Pool(found.query, ranking.by_content(matches), following)
+    return Pool(found.query, ranking.by_content(matches), following, follows=found.follows)
 
 
 def _add_nearby_turns(indexes: Indexes, found: Candidates) -> tuple[Candidates, _Threads]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recollect.search import chains, conversation, multihop, sections
-from recollect.search.bridges import Bridge, Link
+from recollect.search.bridges import TO_A_SOURCE, Bridge, Link
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
 from recollect.search.weights import FITTED, Features, Weights, chance, weigh
@@ -29,7 +29,9 @@ _ORDINARY_DATE = 0.35
 # A term says little of one passage if this many of the best all hold it.
 _RIVALS = 24
 # However a question is worded, a chain can still come second, and so can a passage by itself.
-_LEAST_MULTIHOP, _MOST_MULTIHOP = 0.05, 0.995
+_LEAST_MULTIHOP, _MOST_MULTIHOP = 0.002, 0.999
+# A source that a seed names or links to keeps at least this chance of being needed.
+_LEAST_IF_CITED = 0.05
 _SEEDS_PER_SOURCE = 2
 _CLEAREST = ("links_to", "mentions", "linked_from", "mentioned_by", "shares_name")
 GOOD_PASSAGE = 20.0
@@ -50,6 +52,8 @@ class Pool:
     bridges: Sequence[Bridge] = ()
     explored: Mapping[int, Sequence[Bridge]] = field(default_factory=dict)
     """By passage of a longer chain, some bridges among which are all of its own."""
+    follows: float = 0
+    """From 0 to 1, how far the turns before the query count."""
 
 
 class Ranked(NamedTuple):
@@ -111,7 +115,8 @@ def own_scores(pool: Pool, weights: Weights) -> Floats:
     """Score each passage by its match and its context, in log odds."""
     match = match_scores(pool.found, weights)
     context = weigh(context_features(pool, match), weights.context) + unfitted_scores(pool)
-    return match + context + weigh(earlier_features(pool.found), weights.earlier)
+    earlier = weigh(earlier_features(pool.found), weights.earlier) if pool.follows else 0
+    return sections.with_decisions(pool.found, match + context + pool.follows * earlier, pool.query)
 
 
 def pairs(pool: Pool, own: Floats) -> tuple[list[int], chains.Pairs]:
@@ -134,7 +139,7 @@ def rank(pool: Pool, weights: Weights = FITTED) -> list[Ranked]:
         return in_order(pool.found, own)
     rows, paired = pairs(pool, own)
     scores = pair_scores(paired, weights)
-    needed = chance(multihop.signs(pool.found, own, paired, scores, pool.query), weights.multihop)
+    needed = chance(multihop_signs(pool, own, paired, scores), weights.multihop)
     total = np.logaddexp.reduce(scores, axis=0)
     scores[range(len(rows)), rows] = -np.inf
     total[rows] = np.logaddexp(total[rows], np.logaddexp.reduce(scores, axis=1))
@@ -142,7 +147,17 @@ def rank(pool: Pool, weights: Weights = FITTED) -> list[Ranked]:
     total += weights.chain["own"] * own
     links = best_links(pool.found, pool.bridges, paired.edges, scores)
     needed = min(max(needed, _LEAST_MULTIHOP), _MOST_MULTIHOP)
-    return in_order(pool.found, own, total - total.max(), needed, links)
+    total -= total.max()
+    cited = [row for row, link in links.items() if link.relation in TO_A_SOURCE]
+    total[cited] += math.log(max(_LEAST_IF_CITED / needed, 1))
+    return in_order(pool.found, own, total, needed, links)
+
+
+def multihop_signs(
+    pool: Pool, own: Floats, paired: chains.Pairs, scores: Floats
+) -> dict[str, float]:
+    """Measure the signs that the question needs a chain."""
+    return multihop.signs(pool.found, own, paired, scores, pool.query) | {"follows": pool.follows}
 
 
 def pair_scores(paired: chains.Pairs, weights: Weights) -> Floats:

@@ -1,8 +1,10 @@
 """What a passage gains from its headings, and from the other passages of its document."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
@@ -11,6 +13,16 @@ from recollect.text.words import terms
 
 # Scores are divided by this before their odds are summed, so that more than the best one counts.
 _SOFTNESS = 2.0
+# A long document has more chances to match by accident. Its size in bytes counts within these.
+_SIZES = (1000, 16_000)
+# A section of fewer characters is mostly its heading, which matches well and tells nothing.
+_FULL_SECTION = 200
+_ASKS_WHY = re.compile(
+    r"\b(?:why|decid\w+|decisions?|choose|chosen?|choice|pick(?:ed)?|reasons?|rationale)\b", re.I
+)
+_DECIDES = re.compile(r"› [\W\d]*(?:decisions?|outcome|rationale|conclusion)\b[^›]*$", re.I)
+# In log odds, how far such a section may trail the best of its document.
+_DECISION_BEHIND = 0.5
 
 
 def features(found: Sequence[Match], match: Floats, query: Query) -> Features:
@@ -20,15 +32,37 @@ def features(found: Sequence[Match], match: Floats, query: Query) -> Features:
         return {}
     headings = {one.row.heading for one in found if one.share}
     asked = {heading: _asked_share(heading, query) for heading in headings}
-    _, document = np.unique([one.version for one in found], return_inverse=True)
-    best = np.full(len(found), -np.inf)
-    np.maximum.at(best, document, match)
-    odds = np.bincount(document, np.exp((match - best[document]) / _SOFTNESS))
+    document, best = _by_document(found, match)
+    odds = np.bincount(document, np.exp((match - best) / _SOFTNESS))
+    sizes, lengths = [m.row.source_bytes for m in found], [len(m.row.text) for m in found]
     return {
         "heading": np.array([asked[one.row.heading] if one.share else 0 for one in found]),
         "other_sections": _SOFTNESS * np.log(odds[document]),
+        "is_section": is_section,
+        "long_document": is_section * np.log(np.clip(sizes, *_SIZES) / _SIZES[0]),
+        "short_section": is_section * np.log(_FULL_SECTION / np.clip(lengths, 50, _FULL_SECTION)),
         "section_named": is_section * [one.named for one in found],
     }
+
+
+def with_decisions(found: Sequence[Match], scores: Floats, query: Query) -> Floats:
+    """Raise the section that states a record's decision, if the query asks what or why.
+
+    A record's other sections name the options more often, and so match such a question better.
+    """
+    if not _ASKS_WHY.search(query.text):
+        return scores
+    decides = [bool(_DECIDES.search(f"› {one.row.heading}")) for one in found]
+    _, best = _by_document(found, scores)
+    return np.where(decides, np.maximum(scores, best - _DECISION_BEHIND), scores)
+
+
+def _by_document(found: Sequence[Match], scores: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """Return for each passage the number of its document, and that document's best score."""
+    _, document = np.unique([one.version for one in found], return_inverse=True)
+    best = np.full(len(found), -np.inf)
+    np.maximum.at(best, document, scores)
+    return document, best[document]
 
 
 def _asked_share(path: str, query: Query) -> float:

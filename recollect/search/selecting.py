@@ -11,7 +11,9 @@ from recollect.search.reports import Reports
 
 # A further section of a document makes up this share of what it trails the best one by, and then
 # loses this much, in log odds, for each section before it.
-_PULL, _REPEATED = 0.5, 2.0
+_PULL, _REPEATED = 0.3, 2.5
+# A chain needs other sources, so there a further section makes up nothing and loses this much.
+_REPEATED_IN_A_CHAIN = 7.0
 _LEAST = 0.25
 
 
@@ -40,13 +42,14 @@ def diverse(ranked: Sequence[Ranked]) -> list[Ranked]:
     The document that is clearly the best gives several, and one that has close rivals gives way.
     """
     seen: dict[bytes, list[float]] = {}
-    placed = []
+    placed, chained = [], max((one.multihop for one in ranked), default=0)
+    pull, loss = _PULL * (1 - chained), _REPEATED + (_REPEATED_IN_A_CHAIN - _REPEATED) * chained
     for one in ranked:
         scores = seen.setdefault(one.match.source, [])
         if scores:
-            pulled = one.score + _PULL * (scores[0] - one.score)
+            pulled = one.score + pull * (scores[0] - one.score)
             # The loss shrinks with a poor score, which so stays above 0.
-            kept = math.exp(-_REPEATED * len(scores) / GOOD_PASSAGE / max(scores[0], _LEAST))
+            kept = math.exp(-loss * len(scores) / GOOD_PASSAGE / max(scores[0], _LEAST))
             one = one._replace(score=round(pulled * kept, 9))
         scores.append(one.score)
         placed.append(one)

@@ -102,8 +102,9 @@ def gather(
     timed = [id_ for id_ in ids if standing.has_a_time(found.eligible[id_].row)]
     matches, depth = [found.eligible[id_] for id_ in timed], len({*[*ids][:depth]} & {*timed})
     table = vectors_of(indexes, found, timed)
-    allowed = standing.may_outdate([one.row for one in matches], depth)
     cosines, asked = similarities(indexes, table, table), read_asked(found.query)
+    allowed = standing.may_outdate([one.row for one in matches], depth)
+    allowed &= standing.of_one_subject(matches, cosines[:depth])
     return Contenders(found.query, asked, matches, cosines, depth, allowed, bearings)
 
 

@@ -10,13 +10,17 @@ from recollect.models.claims import STALE
 from recollect.search.changes import cues
 from recollect.search.changes.features import Side, repeats_an_answer
 from recollect.search.changes.phrasing import Token
+from recollect.search.matches import Match
+from recollect.search.query import Floats
 from recollect.store.search import PassageRow
+from recollect.text.words import terms
 
 _FIRST_PERSON = frozenset(cues.WORDS["first_person"])
 _WORD = re.compile(r"\w+")
 _PROFILE = cues.any_of(cues.WORDS["profile_openers"])
 _UNSPACED_FIRST_PERSON = re.compile("[我私僕俺]|나는|저는")
 CHANGING = frozenset({"change", "ending", "correction", "completion"})
+_ALIKE = 0.75
 
 
 def has_a_time(row: PassageRow) -> bool:
@@ -51,6 +55,27 @@ def may_outdate(rows: Sequence[PassageRow], depth: int) -> NDArray[np.bool_]:
     if len({row.author for row in rows if row.role != "assistant"}) > 1:
         allowed &= same([row.author for row in rows]) | ~both([*map(is_personal, rows)])
     return np.asarray(allowed)
+
+
+def of_one_subject(matches: Sequence[Match], cosines: Floats) -> NDArray[np.bool_]:
+    """Rule out the pairs of sections whose documents are about different things.
+
+    Two records that touch on a word are no versions of one fact, unless their titles agree or the
+    sections are much alike. `cosines` has a row for each passage that is to be checked.
+    """
+    titles = [_title_terms(one) for one in matches]
+    if not any(titles[: len(cosines)]):
+        return np.ones(cosines.shape, np.bool_)
+    agree = [
+        [2 * len(old & new) >= min(len(old), len(new)) for new in titles]
+        for old in titles[: len(cosines)]
+    ]
+    return np.asarray(np.array(agree) | (cosines >= _ALIKE))
+
+
+def _title_terms(match: Match) -> set[str]:
+    is_long = match.row.kind == "document" and match.is_section
+    return {term for term in terms(match.row.title or "") if term.isalpha()} if is_long else set()
 
 
 def echoes(fact: Side, turn: Side) -> bool:
