@@ -14,6 +14,7 @@ from recollect.search.weights import Features
 
 # In log odds. To trail the best pair by more than this says no more about a third passage.
 _FAR_BEHIND = 15.0
+_OF_LINKS = ("link", "mentions_rare", "mentions_long", "shares_long")
 
 
 class Step(NamedTuple):
@@ -45,25 +46,17 @@ def features(step: Step) -> tuple[Features, list[chains.Edge]]:
     words = np.array([one.words for one in found])
     titled = np.array([one.titled for one in found])
     lacking = ~words[chain].any(axis=0)
-    adds = words @ (query.shares * lacking)
     edges = chains.edges(found, chain, step.bridges)
     by_seed = chains.link_features(found, chain, step.bridges, edges)
-    linked = {name: values.max(axis=0) for name, values in by_seed.items()}
-    is_linked, cosine = np.sign(linked["link"]), np.array([one.cosine for one in found])
+    linked = {name: by_seed[name].max(axis=0) for name in _OF_LINKS}
     titles = {found[row].row.title for row in chain} - {None}
     return linked | {
         "own": step.own - step.own.max(),
         "chained": np.maximum(step.chained, -_FAR_BEHIND),
-        "is_linked": is_linked,
-        "link_from_last": by_seed["link"][-1],
-        "link_from_all": np.sign(by_seed["link"]).min(axis=0),
-        "link_among_many": is_linked * np.log1p(is_linked.sum()),
-        "link_adds_words": is_linked * adds,
-        "adds_words": adds,
+        "link_adds_words": np.sign(linked["link"]) * (words @ (query.shares * lacking)),
         "adds_names": words @ (query.name_shares * lacking),
         "adds_title": titled @ (query.shares * ~titled[chain].any(axis=0)),
         "repeats_words": words @ (query.shares * ~lacking),
-        "cosine": cosine,
         "like_the_chain": step.similarities.max(axis=0),
         "like_the_last": step.similarities[-1],
         "same_title": np.array([one.row.title in titles for one in found], np.float64),
