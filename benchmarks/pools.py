@@ -10,7 +10,7 @@ from uuid import UUID
 
 from benchmarks.corpus import Corpus, Question
 from benchmarks.server import Server, scratch_server
-from recollect.errors import Conflict
+from recollect.errors import NotFound
 from recollect.models.recall import ROUTES, Asking, Route
 from recollect.search.weights import FITTED, Weights
 from recollect.services.process.journal import Journal
@@ -76,12 +76,19 @@ def kept_or_scratch(home: Path | None) -> Iterator[Server]:
 
 
 def load(server: Server, corpus: Corpus) -> Loaded:
-    """Write a corpus into the Brain that is named after its content, which may hold it already."""
+    """Write a corpus into the Brain that is named after its content, unless that has been done."""
     name = hashlib.sha256(json.dumps(corpus.sources).encode()).hexdigest()[:16]
-    with suppress(Conflict):
+    brain, written = Brain(server.http, name), server.home.path / f"{name}.json"
+    if not written.exists():
+        # An earlier run may have been cut short, and a turn that is written again is a new one.
+        with suppress(NotFound):
+            brain.delete()
         server.brain(name)
-    brain = Brain(server.http, name)
-    return Loaded(corpus, brain, {UUID(k).bytes: v for k, v in corpus.write(brain).items()})
+        ids = [result["id"] for result in brain.write(corpus.sources)]
+        brain.settle()
+        written.write_text(json.dumps(ids))
+    ids = json.loads(written.read_text())
+    return Loaded(corpus, brain, {UUID(k).bytes: v for k, v in zip(ids, corpus.names, strict=True)})
 
 
 @contextmanager

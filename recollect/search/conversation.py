@@ -14,6 +14,7 @@ from recollect.text import names, sketches, turns
 TURNS_EACH_SIDE = 2
 # A turn of fewer terms is more likely a greeting or a nod than a statement.
 _FULL_TURN = 36
+_STATES = re.compile(r"[.!。](?:\s|$)")
 _ASKS_WHEN = re.compile(r"^(?:when|how long)\b|\b(?:what|which) (?:date|day|month|year)\b", re.I)
 
 
@@ -40,6 +41,7 @@ def features(
     return timed | {
         "short": np.maximum(np.log(_FULL_TURN / (1 + sizes)), 0) * is_turn,
         "asks": asks,
+        "only_asks": asks * [not _STATES.search(one.row.text) for one in found],
         "tells_of_self": of_self,
         "tells_a_time": a_time,
         "tells_when_asked": a_time * bool(_ASKS_WHEN.search(query.text)),

@@ -23,7 +23,7 @@ from recollect.search.weights import FITTED, Weights, weigh
 
 _LONGEST_CHAIN = 4
 # Below this chance that the question needs a chain, a third passage could not reach the best few.
-_WORTH_A_STEP = 0.2
+_WORTH_A_STEP = 0.1
 # How many new passages a step fetches by the graph, and by the second search.
 _MOST_PARTNERS, _MOST_FOUND = 8, 4
 # In log odds, how far the best candidate of a step trails the passage before it.
@@ -42,7 +42,7 @@ def extend(
     No chain goes through a passage that is probably `outdated`.
     """
     chain, ranked = best_pair(ranked, outdated), list(ranked)
-    while 1 < len(chain) < min(_LONGEST_CHAIN, limit) and ranked[0].multihop >= _WORTH_A_STEP:
+    while 1 < len(chain) < min(_LONGEST_CHAIN, limit) and _is_worth_a_step(ranked, limit):
         linked, step = next_step(indexes, linked, ranked, chain)
         ranked, taken = take(step, ranked, outdated)
         # A passage that no link leads to is as likely a rival as a further part of the chain.
@@ -100,12 +100,14 @@ def next_step(
 def take(
     step: Step, ranked: Sequence[Ranked], outdated: Collection[int] = (), weights: Weights = FITTED
 ) -> tuple[list[Ranked], Ranked | None]:
-    """Rank the candidates behind the chain, and return all in order with the best of them."""
+    """Rank the candidates behind the chain, and return all in order with a clear winner if any."""
     allowed = step.allowed & [one.id not in outdated for one in step.found]
     if not allowed.any():
         return list(ranked), None
     features, edges = steps.features(step)
     odds = np.where(allowed, weigh(features, weights.step), -np.inf)
+    # The fit sees few chains from which only one way leads on, and that way is then the best.
+    odds[features["way_on"] == 1] = odds.max() + 1
     behind = step.chained[list(step.chain)].min() - _BEHIND
     chained = np.where(allowed, odds - odds.max() + behind, step.chained)
     by_id = {one.match.id: one.link for one in ranked}
@@ -115,8 +117,8 @@ def take(
     onward = ranking.best_links(step.found, step.bridges, edges, order)
     links |= {row: link for row, link in onward.items() if allowed[row]}
     in_order = ranking.in_order(step.found, step.own, chained, ranked[0].multihop, links)
-    best = step.found[int(odds.argmax())].id
-    return in_order, next(one for one in in_order if one.match.id == best)
+    best, is_clear = step.found[int(odds.argmax())].id, np.exp(odds - odds.max()).sum() < 2
+    return in_order, next(one for one in in_order if one.match.id == best) if is_clear else None
 
 
 def bridges_from(
@@ -132,6 +134,12 @@ def bridges_from(
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
             bridges += more
     return replace(found, reports=reports), bridges
+
+
+def _is_worth_a_step(ranked: Sequence[Ranked], limit: int) -> bool:
+    """Say whether the question may need a long chain, or else the answer has room for one."""
+    needed = ranked[0].multihop
+    return needed >= _WORTH_A_STEP or (needed > 0 and len(ranked) < limit)
 
 
 def _lacking(query: Query, chain: Sequence[Match]) -> list[str]:

@@ -89,11 +89,12 @@ def match_scores(found: Sequence[Match], weights: Weights) -> Floats:
 
 def context_features(pool: Pool, match: Floats) -> Features:
     """Tabulate what each passage gains from its rivals, its document, its date and its thread."""
-    found, query = pool.found, pool.query
+    found, query, has_names = pool.found, pool.query, pool.query.name_shares.any()
     words = np.array([one.words for one in found]).reshape(len(found), len(query.idf))
     held = words[np.argsort(-match, kind="stable")[:_RIVALS]] > 0
     return {
         "telling_words": words @ (query.shares * (1 - held.sum(axis=0) / _RIVALS)),
+        "cosine_without_names": np.array([one.cosine for one in found]) * (not has_names),
         **sections.features(found, match, query),
         **conversation.features(found, match, pool.following, query),
     }

@@ -49,10 +49,12 @@ def features(step: Step) -> tuple[Features, list[chains.Edge]]:
     edges = chains.edges(found, chain, step.bridges)
     by_seed = chains.link_features(found, chain, step.bridges, edges)
     linked = {name: by_seed[name].max(axis=0) for name in _OF_LINKS}
+    onward = np.sign(by_seed["link"][-1]) * step.allowed
     titles = {found[row].row.title for row in chain} - {None}
     return linked | {
         "own": step.own - step.own.max(),
         "chained": np.maximum(step.chained, -_FAR_BEHIND),
+        "way_on": onward / max(onward.sum(), 1),
         "link_adds_words": np.sign(linked["link"]) * (words @ (query.shares * lacking)),
         "adds_names": words @ (query.name_shares * lacking),
         "adds_title": titled @ (query.shares * ~titled[chain].any(axis=0)),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import call_tool, erase, put, refusal, texts
+from tests.support import as_member, call_tool, erase, put, refusal, texts
 
 # It is asked on a Thursday.
 NOW = "2026-09-10T15:00:00Z"
@@ -93,7 +93,7 @@ def test_a_date_reaches_every_door(server, diary):
     asked = {"query": "what happened on 2026-09-04", "timezone": "Pacific/Auckland"}
     window = diary.post("context", **asked, max_tokens=500, min_confidence=0.5)
     assert [page["text"] for page in window["pages"]] == [DAYS["2026-09-03"]]
-    said = call_tool(server.http, "recall", brain=diary.name, **asked, min_confidence=0.5)
+    said = call_tool(as_member(diary, "reader").http, "recall", **asked, min_confidence=0.5)
     flags = ["--timezone", asked["timezone"], "--min-confidence", "0.5", "--brain", diary.name]
     printed = server.command("recall", asked["query"], *flags).stdout
     for shown in (said, printed):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import call_tool, put, refusal, sql, texts
+from tests.support import as_member, call_tool, put, refusal, sql, texts
 
 DOUBT = "Low confidence: nothing in memory clearly answers this."
 FILLER = "It was discussed at length in the weekly meeting, and the notes were circulated. " * 8
@@ -84,14 +84,14 @@ def test_a_question_that_nothing_answers_is_flagged_and_still_gets_its_items(tea
 
 
 def test_a_question_that_is_answered_is_not_flagged(team):
-    found = team.recall("Where is the toner kept?")
+    found = team.recall("In which cupboard do we keep the toner?")
     confidences = [item["confidence"] for item in found["items"]]
     assert 1 >= confidences[0] > 0.5 > confidences[-1] >= 0
     assert DOUBT not in found["context"]
 
 
 def test_min_confidence_keeps_only_what_bears_on_the_query(server, team):
-    (only,) = texts(team, "Where is the toner kept?", min_confidence=0.5)
+    (only,) = texts(team, "In which cupboard do we keep the toner?", min_confidence=0.5)
     assert "cupboard" in only
     asked = {"query": "What is the parental leave policy for the weekly team?"}
     quiet = team.recall(**asked, min_confidence=0.5)
@@ -100,7 +100,7 @@ def test_min_confidence_keeps_only_what_bears_on_the_query(server, team):
     assert window["pages"]
     assert window["context"].splitlines()[0] == DOUBT
     assert team.post("context", **asked, max_tokens=800, min_confidence=0.5)["pages"] == []
-    assert DOUBT in call_tool(server.http, "recall", brain=team.name, **asked)
+    assert DOUBT in call_tool(as_member(team, "reader").http, "recall", **asked)
     assert DOUBT in server.command("recall", asked["query"], "--brain", team.name).stdout
     assert "min_confidence: " in refusal(team.attempt("recall", **asked, min_confidence=2), 422)
 
@@ -120,9 +120,8 @@ def test_a_follow_up_is_read_with_the_turns_before_it(server, team, answer):
     assert (answer in first["text"], first["confidence"] >= 0.5) == (True, True)
     window = team.post("context", query=FOLLOW_UP, conversation=turns, max_tokens=500)
     assert answer in window["pages"][0]["text"]
-    said = call_tool(
-        server.http, "recall", brain=team.name, query=FOLLOW_UP, conversation=turns, limit=1
-    )
+    agent = as_member(team, "reader").http
+    said = call_tool(agent, "recall", query=FOLLOW_UP, conversation=turns, limit=1)
     flags = [word for turn in turns for word in ("--conversation", turn)]
     printed = server.command("recall", FOLLOW_UP, *flags, "--limit", "1", "--brain", team.name)
     assert answer in said

@@ -94,7 +94,10 @@ def test_a_link_in_another_section_of_the_best_page_is_followed(brain):
 
 def test_the_linked_page_answers_among_pages_that_share_more_words(brain):
     crowd = [
-        {"key": f"teams/{name}.md", "text": f"# {name}\n\nThe {name} team is on call for its queue."}
+        {
+            "key": f"teams/{name}.md",
+            "text": f"# {name}\n\nThe {name} team is on call for its queue.",
+        }
         for name in ("search", "mobile", "data", "design", "growth", "support")
     ]
     service = "# Invoicing\n\nThe invoicing service is run by [its owners](../teams/heron.md)."

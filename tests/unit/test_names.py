@@ -13,13 +13,11 @@ from recollect.text.subjects import subject
         ("Restart the server. However, it failed.", set()),
         ("Ticket QP47-812 touches src/app.py.", {"Ticket QP47-812", "QP47-812", "src/app.py"}),
         ("it is a well-known fact", set()),
-        ("An HTTP call failed.", {"An HTTP", "HTTP"}),
-        ("At McKinsey, we waited.", {"At McKinsey", "McKinsey"}),
+        ("An HTTP call failed.", {"HTTP"}),
+        ("At McKinsey, we waited.", {"McKinsey"}),
         ("Henry VIII ruled.", {"Henry VIII"}),
-        (
-            "The Bank of Estonia opened.",
-            {"The Bank", "Bank", "The Bank of Estonia", "Bank of Estonia", "Estonia"},
-        ),
+        ("The Bank of Estonia opened.", {"Bank", "Bank of Estonia", "Estonia"}),
+        ("This ADR says so. If the Brain is empty, pass limit=1 or None.", {"ADR", "Brain"}),
     ],
 )
 def test_mentions(text, expected):

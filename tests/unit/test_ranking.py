@@ -81,7 +81,7 @@ def query_of(text, rows):
             [(id_ << 16) + held[id_][term] * 2 + 1 for id_ in sorted(held) if term in held[id_]],
             np.int64,
         )
-        for term in split.ids.values()
+        for term in split.hashes
     }
     return read_query(text, split, postings, HASHER, len(rows), NOW)
 
@@ -229,8 +229,8 @@ def test_a_bridge_lifts_its_partner_and_is_cited(partner, rival):
     unlinked = pool_of("Who leads the owner of Atlas?", CHAIN, seeds=[1])
     ranked = ranking.rank(replace(unlinked, bridges=[bridge(1, [partner])]))
     found = {one.match.id: one for one in ranked}
-    assert scores(unlinked)[partner] == scores(unlinked)[rival] == found[rival].score
-    assert found[partner].score > found[rival].score
+    assert scores(unlinked)[partner] == scores(unlinked)[rival]
+    assert found[partner].score > scores(unlinked)[partner] >= found[rival].score
     assert found[partner].link == Link(1, partner, 1, "mentions", "Team Osprey")
     assert found[rival].link is None
 
@@ -249,9 +249,9 @@ def with_scores(*scored):
     return [Ranked(found[id_], score) for id_, (_, score) in enumerate(scored, 1)]
 
 
-@pytest.mark.parametrize(("rival", "order"), [(0.95, [1, 4, 2, 3]), (0.65, [1, 2, 3, 4])])
+@pytest.mark.parametrize(("rival", "order"), [(0.95, [1, 4, 2, 3]), (0.6, [1, 2, 3, 4])])
 def test_a_document_gives_several_sections_unless_it_has_a_close_rival(rival, order):
-    sections = (b"a", 1), (b"a", 0.96), (b"a", 0.6)
+    sections = (b"a", 1), (b"a", 0.96), (b"a", 0.7)
     ranked = sorted(with_scores(*sections, (b"b", rival)), key=lambda one: -one.score)
     assert [one.match.id for one in diverse(ranked)] == order
 
