@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
+from operator import itemgetter
 from typing import Any, Literal
 
 import networkx as nx
@@ -27,6 +28,7 @@ from recollect.models.graph import (
 # A claim is a string. It points to the passages that support it, and to the claims that it
 # supersedes or contradicts, by an edge with that attribute.
 _Node = int | tuple[int] | str
+_ID = itemgetter(0)
 
 
 @dataclass
@@ -83,9 +85,8 @@ class _BrainGraph:
         def unless_hub(passages: Iterator[Any]) -> list[int] | None:
             if hides:
                 passages = (passage for passage in passages if not hides(passage[0]))
-            found = [id_ for (id_,) in islice(passages, hub + 1)]
-            found.sort()
-            return found if len(found) <= hub else None
+            found = [*islice(passages, hub + 1)]
+            return sorted(map(_ID, found)) if len(found) <= hub else None
 
         present: Iterator[Any] = graph.nbunch_iter(entities)
         for entity in sorted(present):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from recollect.search import hops, ranking, steps
+from recollect.search import hops, multihop, ranking, steps
 from recollect.search.bridges import Bridge
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.fetching import fetch_more, similarities, vectors_of
@@ -24,8 +24,10 @@ from recollect.search.weights import FITTED, Weights, weigh
 _LONGEST_CHAIN = 4
 # Below this chance that the question needs a chain, a third passage could not reach the best few.
 _WORTH_A_STEP = 0.1
-# How many new passages a step fetches by the graph, and by the second search.
-_MOST_PARTNERS, _MOST_FOUND = 8, 4
+# The share of the query that a chain must still lack. Less will do if it describes some thing.
+_LACKING, _LACKING_IF_DESCRIBED = 0.5, 0.25
+# How many of the best passages a step weighs, and how many more by the graph and the second search.
+_BEST, _MOST_PARTNERS, _MOST_FOUND = 20, 8, 4
 # In log odds, how far the best candidate of a step trails the passage before it.
 _BEHIND = 0.25
 
@@ -42,7 +44,9 @@ def extend(
     No chain goes through a passage that is probably `outdated`.
     """
     chain, ranked = best_pair(ranked, outdated), list(ranked)
-    while 1 < len(chain) < min(_LONGEST_CHAIN, limit) and _is_worth_a_step(ranked, limit):
+    while 1 < len(chain) < min(_LONGEST_CHAIN, limit):
+        if not _is_worth_a_step(linked.pool.query, ranked, chain, limit):
+            break
         linked, step = next_step(indexes, linked, ranked, chain)
         ranked, taken = take(step, ranked, outdated)
         # A passage that no link leads to is as likely a rival as a further part of the chain.
@@ -67,7 +71,7 @@ def best_pair(ranked: Sequence[Ranked], outdated: Collection[int] = ()) -> list[
 def next_step(
     indexes: Indexes, linked: Linked, ranked: Sequence[Ranked], chain: Sequence[int]
 ) -> tuple[Linked, Step]:
-    """Fetch the passages that could follow a chain, and return them with those ranked so far."""
+    """Fetch the passages that could follow a chain, and return them with the best so far."""
     found, bridges = bridges_from(indexes, linked.candidates, linked.pool, chain)
     lacking = _lacking(found.query, [found.eligible[id_] for id_ in chain])
     by_words = found.query.holding(lacking) if "lexical" in indexes.routes else None
@@ -76,8 +80,10 @@ def next_step(
     found = fetch_more(indexes, found, new | (by_words.best(_MOST_FOUND) if by_words else set()))
 
     earlier = {one.match.id: one for one in ranked}
+    onward = {id_ for one in bridges if one.seed == chain[-1] for id_ in one.partners}
+    wanted = {*chain, *[*earlier][:_BEST], *onward, *(found.ids - known)} & found.eligible.keys()
     matches = ranking.by_content(
-        {**found.eligible, **{i: r.match for i, r in earlier.items()}}.values()
+        earlier[id_].match if id_ in earlier else found.eligible[id_] for id_ in wanted
     )
     own = ranking.own_scores(replace(linked.pool, found=matches), FITTED)
     ids = [one.id for one in matches]
@@ -117,6 +123,9 @@ def take(
     onward = ranking.best_links(step.found, step.bridges, edges, order)
     links |= {row: link for row, link in onward.items() if allowed[row]}
     in_order = ranking.in_order(step.found, step.own, chained, ranked[0].multihop, links)
+    weighed = {one.id for one in step.found}
+    in_order += [one for one in ranked if one.match.id not in weighed]
+    in_order.sort(key=lambda one: -one.score)
     best, is_clear = step.found[int(odds.argmax())].id, np.exp(odds - odds.max()).sum() < 2
     return in_order, next(one for one in in_order if one.match.id == best) if is_clear else None
 
@@ -136,10 +145,14 @@ def bridges_from(
     return replace(found, reports=reports), bridges
 
 
-def _is_worth_a_step(ranked: Sequence[Ranked], limit: int) -> bool:
-    """Say whether the question may need a long chain, or else the answer has room for one."""
+def _is_worth_a_step(
+    query: Query, ranked: Sequence[Ranked], chain: Collection[int], limit: int
+) -> bool:
+    """Say whether the question may need a longer chain, or else the answer has room for one."""
     needed = ranked[0].multihop
-    return needed >= _WORTH_A_STEP or (needed > 0 and len(ranked) < limit)
+    lacking = query.share(_lacking(query, [one.match for one in ranked if one.match.id in chain]))
+    enough = _LACKING_IF_DESCRIBED if multihop.described(query.text) else _LACKING
+    return (needed >= _WORTH_A_STEP and lacking >= enough) or (needed > 0 and len(ranked) < limit)
 
 
 def _lacking(query: Query, chain: Sequence[Match]) -> list[str]:

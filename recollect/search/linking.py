@@ -3,29 +3,30 @@
 Only the best hits are linked from, so this stage ranks what it has along the way.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from recollect.search import conversation, hops, ranking, successors
+from recollect.search import conversation, hops, multihop, ranking, successors
 from recollect.search.bridges import TO_A_SOURCE, Bridge, Link
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.changes.resolving import Newer
 from recollect.search.fetching import fetch_entries, fetch_more
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match
-from recollect.search.ranking import Pool
+from recollect.search.ranking import Pool, Ranked
 from recollect.search.reports import route_state, running
 from recollect.search.routes import pool_size
+from recollect.search.weights import FITTED, chance
 from recollect.store.search import Linking, Siblings
 
 # The turns around this many of the best turns are fetched.
 _ANCHORS = 10
 # Only a change this probable turns a chain aside, since that can cost a true passage its place.
 _CLEAR = 0.5
-# The sections around this many of the best passages are fetched.
-_DOCUMENTS = 2
+# The search is narrow if the answer is full, and a chain is at first sight less likely than this.
+_UNLIKELY, _FEW_SEEDS, _FEW_PARTNERS = 0.05, 3, 6
 # The section that a link names comes before any that matches the query.
 _ANCHOR_WEIGHT = 10**12
 
@@ -56,12 +57,14 @@ def link(indexes: Indexes, found: Candidates, limit: int) -> Linked:
         with running("graph", indexes.progress, reports) as report:
             found, entries = _add_entries(indexes, found)
             found, successions = _add_successors(indexes, found)
-            seeds = ranking.seeds(ranking.rank(_pool(found, threads.following, successions)))
+            ranked = ranking.rank(_pool(found, threads.following, successions))
+            most_seeds, most_partners = _breadth(found, ranked, limit)
+            seeds = ranking.seeds(ranked, most_seeds)
             best = [found.eligible[id_] for id_ in seeds]
             rows, rest = [one.row for one in best], _rest_of_the_page(indexes, best)
             bridges, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows, rest)
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
-            found = _add_partners(indexes, found, seeds, bridges, pool_size(limit))
+            found = _add_partners(indexes, found, seeds, bridges, most_partners)
             graph = _GraphLinks(entries, successions, [*seeds], bridges)
 
     pool = _pool(found, threads.following, graph.successions)
@@ -152,6 +155,15 @@ def _add_successors(indexes: Indexes, found: Candidates) -> tuple[Candidates, li
     return fetch_more(indexes, found, {one.partner for one in links}), links
 
 
+def _breadth(found: Candidates, ranked: Sequence[Ranked], limit: int) -> tuple[int, int]:
+    """Return how many seeds to link from, and about how many of their partners to fetch."""
+    if len(ranked) > limit:
+        signs = multihop.first_signs(ranked[0].match, found.query, found.follows)
+        if chance(signs, FITTED.multihop) < _UNLIKELY:
+            return _FEW_SEEDS, _FEW_PARTNERS
+    return ranking.SEEDS, pool_size(limit)
+
+
 def _rest_of_the_page(indexes: Indexes, best: Sequence[Match]) -> list[Linking]:
     """Load more of the best passage's document, since its links may stand in any section."""
     if best and best[0].is_section and best[0].row.kind == "document":
@@ -172,11 +184,6 @@ def _add_partners(
     leads = {id_ for one in bridges if one.relation in TO_A_SOURCE for id_ in one.partners}
     wanted = {one.anchor: _ANCHOR_WEIGHT for one in bridges if one.anchor}
     wanted |= found.query.term_ids if bm25 else {}
-    siblings = Siblings(leads & (new | known), wanted, _centres(found, seeds))
+    centres = [id_ for id_ in [*seeds][:1] if found.eligible[id_].is_section]
+    siblings = Siblings(leads & (new | known), wanted, centres)
     return fetch_more(indexes, found, new, siblings)
-
-
-def _centres(found: Candidates, seeds: Iterable[int]) -> list[int]:
-    """Return the best passage of each of the best few sources, if it is not that whole source."""
-    best = {found.eligible[id_].source: id_ for id_ in reversed([*seeds][:_DOCUMENTS])}
-    return [id_ for id_ in best.values() if found.eligible[id_].is_section]

@@ -12,6 +12,7 @@ from recollect.search.query import TOLD_WITHIN, Floats, Query
 from recollect.search.routes import ExactHits, TitleMatch
 from recollect.store.search import PassageRow
 from recollect.text import sketches, weights
+from recollect.text.words import heading_terms
 
 # That a passage holds a term says far more than how often it does.
 _SATURATION = 0.3
@@ -54,6 +55,10 @@ class Match(NamedTuple):
     """The logarithm of the number of sources that have that title."""
     literal: float
     """The share that the passage holds to the letter."""
+    heading: float
+    """How much of its own heading is in the query."""
+    is_section: bool
+    """Whether its source has other passages too."""
     in_period: bool
     after_period: bool
     entry: float = 0
@@ -62,11 +67,6 @@ class Match(NamedTuple):
     """The share that it holds of the turns before the query, if the query follows on from them."""
     earlier_cosine: float = 0
     """Its cosine with the query and those turns together."""
-
-    @property
-    def is_section(self) -> bool:
-        """Whether its source has other passages too."""
-        return not self.row.lead or self.row.source_bytes > len(self.row.text.encode()) + _MARGIN
 
 
 def measure(
@@ -80,7 +80,8 @@ def measure(
     share = (words * query.shares).sum(axis=1).tolist()
     start, end = (moment.timestamp() for moment in query.period[:2]) if query.period else (0, 0)
     told_by = end + TOLD_WITHIN.total_seconds() if query.period else 0
-    measured = {}
+    paths = {one.heading for one, held in zip(found, share, strict=True) if held and one.heading}
+    measured, asked = {}, {path: _asked_share(path, query) for path in paths}
     for at, one in enumerate(found):
         title = exact.named.get(one.version_id, _UNNAMED)
         measured[one.id] = Match(
@@ -101,6 +102,8 @@ def measure(
             named_share=title.share,
             namesakes=math.log(title.namesakes),
             literal=exact.literal.get(one.id, 0) + exact.labelled.get(one.source, 0),
+            heading=asked.get(one.heading, 0) if share[at] else 0,
+            is_section=not one.lead or one.source_bytes > len(one.text.encode()) + _MARGIN,
             in_period=start <= one.said_at < end,
             after_period=end <= one.said_at < told_by,
         )
@@ -112,6 +115,12 @@ def shares_held(found: Sequence[PassageRow], query: Query) -> list[float]:
     words, *_ = _words([one.sketch for one in found], query)
     held: list[float] = (words * query.shares).sum(axis=1).tolist()
     return held
+
+
+def _asked_share(path: str, query: Query) -> float:
+    """Return how much of the last of a path of headings is in the query."""
+    held = heading_terms(path.rpartition(" › ")[2])
+    return len(held & query.idf.keys()) / len(held) if held else 0
 
 
 def _words(packed: Sequence[bytes], query: Query) -> tuple[Floats, Floats, Floats, list[float]]:
@@ -127,9 +136,9 @@ def _words(packed: Sequence[bytes], query: Query) -> tuple[Floats, Floats, Float
     titled[row[in_title], term[in_title]] = 1
     held = np.zeros((len(packed), sketches.PARTS, len(query.idf)), np.bool_)
     held[row, part, term] = titled[row, term] == 0
-    rows, parts, terms = np.unravel_index(np.flatnonzero(held), held.shape)
+    rows, parts, asked_terms = np.unravel_index(np.flatnonzero(held), held.shape)
     by_part = np.zeros(held.shape[:2])
-    np.add.at(by_part, (rows, parts), query.shares[terms])
+    np.add.at(by_part, (rows, parts), query.shares[asked_terms])
 
     next_to = np.flatnonzero((np.diff(hits) == 1) & (np.diff(row) == 0))
     pairs = zip(

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,24 +17,32 @@ _COMPARED = re.compile(r"\b(?:and|or|both|same)\b", re.IGNORECASE)
 _MOST_DESCRIBED = 3
 
 
-def signs(
-    found: Sequence[Match], own: Floats, paired: Pairs, scores: Floats, query: Query
-) -> dict[str, float]:
-    """Measure the question's wording, its best passage, and what the best pair adds to that."""
-    best = found[int(own.argmax())]
-    pair = np.unravel_index(scores.argmax(), scores.shape)
-    of_pair = {name: float(paired.features[name][pair]) for name in ("words", "link", "both_named")}
+def described(question: str) -> int:
+    """Count the things that a question describes in place of naming them."""
+    return min(len(_DESCRIBED.findall(question)), _MOST_DESCRIBED)
+
+
+def first_signs(best: Match, query: Query, follows: float) -> dict[str, float]:
+    """Measure the question's wording and its best passage, which are known before any pair is."""
     return {
         "always": 1,
         "length": math.log1p(len(query.idf)),
-        "described": min(len(_DESCRIBED.findall(query.text)), _MOST_DESCRIBED),
+        "described": described(query.text),
         "compared": _COMPARED.search(query.text) is not None,
+        "follows": follows,
         "best_sentence": best.sentence,
         "best_cosine": best.cosine,
         "best_is_turn": best.row.traits is not None,
         "best_has_heading": bool(best.row.heading) and best.is_section,
-        "pair_adds_words": of_pair["words"] - best.share,
-        "pair_linked": min(of_pair["link"], 1),
-        "pair_named": of_pair["both_named"],
-        "pair_odds": float(scores[pair] - own.max()),
+    }
+
+
+def pair_signs(best: Match, own: float, paired: Pairs, scores: Floats) -> dict[str, float]:
+    """Measure what the best pair adds to the best passage, which scores `own` by itself."""
+    pair = np.unravel_index(scores.argmax(), scores.shape)
+    return {
+        "pair_adds_words": float(paired.features["words"][pair]) - best.share,
+        "pair_linked": min(float(paired.features["link"][pair]), 1),
+        "pair_named": float(paired.features["both_named"][pair]),
+        "pair_odds": float(scores[pair]) - own,
     }

@@ -95,7 +95,7 @@ def context_features(pool: Pool, match: Floats) -> Features:
     return {
         "telling_words": words @ (query.shares * (1 - held.sum(axis=0) / _RIVALS)),
         "cosine_without_names": np.array([one.cosine for one in found]) * (not has_names),
-        **sections.features(found, match, query),
+        **sections.features(found, match),
         **conversation.features(found, match, pool.following, query),
     }
 
@@ -158,7 +158,9 @@ def multihop_signs(
     pool: Pool, own: Floats, paired: chains.Pairs, scores: Floats
 ) -> dict[str, float]:
     """Measure the signs that the question needs a chain."""
-    return multihop.signs(pool.found, own, paired, scores, pool.query) | {"follows": pool.follows}
+    best = pool.found[int(own.argmax())]
+    first = multihop.first_signs(best, pool.query, pool.follows)
+    return first | multihop.pair_signs(best, float(own.max()), paired, scores)
 
 
 def pair_scores(paired: chains.Pairs, weights: Weights) -> Floats:

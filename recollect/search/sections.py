@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
 from recollect.search.weights import Features
-from recollect.text.words import terms
 
 # Scores are divided by this before their odds are summed, so that more than the best one counts.
 _SOFTNESS = 2.0
@@ -25,18 +24,16 @@ _DECIDES = re.compile(r"› [\W\d]*(?:decisions?|outcome|rationale|conclusion)\b
 _DECISION_BEHIND = 0.5
 
 
-def features(found: Sequence[Match], match: Floats, query: Query) -> Features:
+def features(found: Sequence[Match], match: Floats) -> Features:
     """Compute each passage's features of its place in a document, from the `match` scores."""
     is_section = np.array([one.is_section for one in found], np.float64)
     if not is_section.any():
         return {}
-    headings = {one.row.heading for one in found if one.share}
-    asked = {heading: _asked_share(heading, query) for heading in headings}
     document, best = _by_document(found, match)
     odds = np.bincount(document, np.exp((match - best) / _SOFTNESS))
     sizes, lengths = [m.row.source_bytes for m in found], [len(m.row.text) for m in found]
     return {
-        "heading": np.array([asked[one.row.heading] if one.share else 0 for one in found]),
+        "heading": np.array([one.heading for one in found], np.float64),
         "other_sections": _SOFTNESS * np.log(odds[document]),
         "is_section": is_section,
         "long_document": is_section * np.log(np.clip(sizes, *_SIZES) / _SIZES[0]),
@@ -63,9 +60,3 @@ def _by_document(found: Sequence[Match], scores: Floats) -> tuple[NDArray[np.int
     best = np.full(len(found), -np.inf)
     np.maximum.at(best, document, scores)
     return document, best[document]
-
-
-def _asked_share(path: str, query: Query) -> float:
-    """Return how much of a section's own heading is in the query."""
-    held = set(terms(path.rpartition(" › ")[2]))
-    return len(held & query.idf.keys()) / len(held) if held else 0

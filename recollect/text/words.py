@@ -139,7 +139,14 @@ def terms(text: str, *, indexing: bool = False, read: Iterable[Word] | None = No
     return found + other_forms
 
 
+@lru_cache(maxsize=20_000)
+def heading_terms(heading: str) -> frozenset[str]:
+    """Return the terms of a heading. Every recall weighs dozens, and the same ones recur."""
+    return frozenset(terms(heading))
+
+
 def forget_stems() -> None:
+    heading_terms.cache_clear()
     _cached_stem.cache_clear()
 
 

@@ -13,7 +13,7 @@ from recollect.search.changes.phrasing import Token
 from recollect.search.matches import Match
 from recollect.search.query import Floats
 from recollect.store.search import PassageRow
-from recollect.text.words import terms
+from recollect.text.words import heading_terms
 
 _FIRST_PERSON = frozenset(cues.WORDS["first_person"])
 _WORD = re.compile(r"\w+")
@@ -75,7 +75,7 @@ def of_one_subject(matches: Sequence[Match], cosines: Floats) -> NDArray[np.bool
 
 def _title_terms(match: Match) -> set[str]:
     is_long = match.row.kind == "document" and match.is_section
-    return {term for term in terms(match.row.title or "") if term.isalpha()} if is_long else set()
+    return {*filter(str.isalpha, heading_terms(match.row.title or ""))} if is_long else set()
 
 
 def echoes(fact: Side, turn: Side) -> bool:
