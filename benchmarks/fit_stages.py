@@ -74,7 +74,7 @@ class Case:
         self.steps = [step]
         ranked, third = extending.take(step, ranked)
         if third:
-            _, step = extending.next_step(indexes, linked, ranked, [*chain, third.match.id])
+            _, step = extending.next_step(indexes, linked, ranked, [*chain, third.id])
             self.steps = [*self.steps, step]
 
     def labels(self, found: Sequence[Match], share: float = 1) -> tuple[NDArray[np.intp], float]:

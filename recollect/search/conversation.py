@@ -14,6 +14,8 @@ from recollect.text import names, sketches, turns
 TURNS_EACH_SIDE = 2
 # A turn of fewer terms is more likely a greeting or a nod than a statement.
 _FULL_TURN = 36
+# In log odds.
+_ABOVE = 0.1
 _STATES = re.compile(r"[.!。](?:\s|$)")
 _ASKS_WHEN = re.compile(r"^(?:when|how long)\b|\b(?:what|which) (?:date|day|month|year)\b", re.I)
 
@@ -41,7 +43,6 @@ def features(
     return timed | {
         "short": np.maximum(np.log(_FULL_TURN / (1 + sizes)), 0) * is_turn,
         "asks": asks,
-        "only_asks": asks * [not _STATES.search(one.row.text) for one in found],
         "tells_of_self": of_self,
         "tells_a_time": a_time,
         "tells_when_asked": a_time * bool(_ASKS_WHEN.search(query.text)),
@@ -49,6 +50,18 @@ def features(
         "thread": _below_best_of_thread(found, match),
         **_from_neighbours(found, match, asks, following, query),
     }
+
+
+def with_answers(found: Sequence[Match], scores: Floats, following: Mapping[int, int]) -> Floats:
+    """Raise each reply to just above the turn before it, if that turn does nothing but ask."""
+    raised, row = scores.copy(), {one.version: at for at, one in enumerate(found)}
+    for asked, answer in following.items():
+        if asked in row and answer in row:
+            question, reply = found[row[asked]].row, found[row[answer]].row
+            only_asks = (question.traits or 0) & turns.ASKS and not _STATES.search(question.text)
+            if only_asks and question.speaker != reply.speaker:
+                raised[row[answer]] = max(scores[row[answer]], scores[row[asked]] + _ABOVE)
+    return raised
 
 
 def _other_speaker(found: Sequence[Match], query: Query) -> Floats:

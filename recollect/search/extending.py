@@ -6,6 +6,7 @@ second search with the words of the query that the chain still lacks.
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,21 @@ from recollect.search.weights import FITTED, Weights, weigh
 
 _LONGEST_CHAIN = 4
 # Below this chance that the question needs a chain, a third passage could not reach the best few.
-_WORTH_A_STEP = 0.1
+_WORTH_A_STEP = 0.08
 # The share of the query that a chain must still lack. Less will do if it describes some thing.
-_LACKING, _LACKING_IF_DESCRIBED = 0.5, 0.25
+_LACKING, _LACKING_IF_DESCRIBED = 0.5, 0.15
 # How many of the best passages a step weighs, and how many more by the graph and the second search.
 _BEST, _MOST_PARTNERS, _MOST_FOUND = 20, 8, 4
 # In log odds, how far the best candidate of a step trails the passage before it.
 _BEHIND = 0.25
+
+
+class Taken(NamedTuple):
+    """The best candidate of a step."""
+
+    id: int
+    is_clear: bool
+    """Whether the chain's last passage links to it, and it is likelier than all the others."""
 
 
 def extend(
@@ -44,15 +53,15 @@ def extend(
     No chain goes through a passage that is probably `outdated`.
     """
     chain, ranked = best_pair(ranked, outdated), list(ranked)
+    is_long = multihop.described(linked.pool.query.text) > 1
     while 1 < len(chain) < min(_LONGEST_CHAIN, limit):
         if not _is_worth_a_step(linked.pool.query, ranked, chain, limit):
             break
         linked, step = next_step(indexes, linked, ranked, chain)
         ranked, taken = take(step, ranked, outdated)
-        # A passage that no link leads to is as likely a rival as a further part of the chain.
-        if taken is None or taken.link is None or taken.link.seed != chain[-1]:
+        if taken is None or not (taken.is_clear or is_long):
             break
-        chain.append(taken.match.id)
+        chain.append(taken.id)
     return linked, ranked
 
 
@@ -105,8 +114,8 @@ def next_step(
 
 def take(
     step: Step, ranked: Sequence[Ranked], outdated: Collection[int] = (), weights: Weights = FITTED
-) -> tuple[list[Ranked], Ranked | None]:
-    """Rank the candidates behind the chain, and return all in order with a clear winner if any."""
+) -> tuple[list[Ranked], Taken | None]:
+    """Rank the candidates behind the chain, and return all in order with the best of them."""
     allowed = step.allowed & [one.id not in outdated for one in step.found]
     if not allowed.any():
         return list(ranked), None
@@ -126,8 +135,9 @@ def take(
     weighed = {one.id for one in step.found}
     in_order += [one for one in ranked if one.match.id not in weighed]
     in_order.sort(key=lambda one: -one.score)
-    best, is_clear = step.found[int(odds.argmax())].id, np.exp(odds - odds.max()).sum() < 2
-    return in_order, next(one for one in in_order if one.match.id == best) if is_clear else None
+    best = int(odds.argmax())
+    is_clear = features["way_on"][best] > 0 and np.exp(odds - odds[best]).sum() < 2
+    return in_order, Taken(step.found[best].id, is_clear)
 
 
 def bridges_from(

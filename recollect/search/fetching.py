@@ -44,8 +44,9 @@ def fetch_more(
 ) -> Candidates:
     """Add the eligible ones among these passages and their siblings, whether or not they match."""
     rows = _load(indexes, indexes.search, found, ids - found.ids, siblings)
-    rows = {id_: row for id_, row in rows.items() if id_ not in found.eligible}
-    return replace(found, eligible={**_measure(indexes, found, rows.values()), **found.eligible})
+    new = _measure(indexes, found, (row for row in rows.values() if row.id not in found.eligible))
+    added = {id_: match._replace(is_hit=False) for id_, match in new.items()}
+    return replace(found, eligible={**added, **found.eligible})
 
 
 def fetch_entries(indexes: Indexes, found: Candidates, entries: Mapping[int, float]) -> Candidates:

@@ -61,6 +61,8 @@ class Match(NamedTuple):
     """Whether its source has other passages too."""
     in_period: bool
     after_period: bool
+    is_hit: bool = True
+    """Whether a route found it, and not just a link or its place beside a hit."""
     entry: float = 0
     """How firmly the graph ties it to an entity in the query."""
     earlier_words: float = 0

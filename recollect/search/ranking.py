@@ -117,7 +117,8 @@ def own_scores(pool: Pool, weights: Weights) -> Floats:
     match = match_scores(pool.found, weights)
     context = weigh(context_features(pool, match), weights.context) + unfitted_scores(pool)
     earlier = weigh(earlier_features(pool.found), weights.earlier) if pool.follows else 0
-    return sections.with_decisions(pool.found, match + context + pool.follows * earlier, pool.query)
+    own = sections.with_decisions(pool.found, match + context + pool.follows * earlier, pool.query)
+    return conversation.with_answers(pool.found, own, pool.following) if pool.following else own
 
 
 def pairs(pool: Pool, own: Floats) -> tuple[list[int], chains.Pairs]:

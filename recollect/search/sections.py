@@ -12,8 +12,6 @@ from recollect.search.weights import Features
 
 # Scores are divided by this before their odds are summed, so that more than the best one counts.
 _SOFTNESS = 2.0
-# A long document has more chances to match by accident. Its size in bytes counts within these.
-_SIZES = (1000, 16_000)
 # A section of fewer characters is mostly its heading, which matches well and tells nothing.
 _FULL_SECTION = 200
 _ASKS_WHY = re.compile(
@@ -30,13 +28,14 @@ def features(found: Sequence[Match], match: Floats) -> Features:
     if not is_section.any():
         return {}
     document, best = _by_document(found, match)
-    odds = np.bincount(document, np.exp((match - best) / _SOFTNESS))
-    sizes, lengths = [m.row.source_bytes for m in found], [len(m.row.text) for m in found]
+    # Sections that were only fetched for being near the best one would merely confirm it.
+    hits = np.exp((match - best) / _SOFTNESS) * [one.is_hit for one in found]
+    odds = np.maximum(np.bincount(document, hits), 1)
+    lengths = [len(one.row.text) for one in found]
     return {
         "heading": np.array([one.heading for one in found], np.float64),
         "other_sections": _SOFTNESS * np.log(odds[document]),
         "is_section": is_section,
-        "long_document": is_section * np.log(np.clip(sizes, *_SIZES) / _SIZES[0]),
         "short_section": is_section * np.log(_FULL_SECTION / np.clip(lengths, 50, _FULL_SECTION)),
         "section_named": is_section * [one.named for one in found],
     }
