@@ -47,7 +47,8 @@ def from_seeds(
     `rest` is more of the first seed's page, whose links count as its own.
     """
     named = sketches.entities(b"".join(seed.spans for seed in seeds))
-    named += [address for one in (*seeds, *rest) for address in hyperlinks.addresses(one)]
+    named += [address for one in seeds for address in hyperlinks.addresses(one.links)]
+    named += [address for one in rest for address in hyperlinks.addresses(one.links)]
     found = graph.around(view, [], list(set(named)), _HUB)
     # A name that one passage alone holds, and that is no title, leads nowhere.
     entities = {one.entity: one for one in found.entities if one.about or len(one.mentions) > 1}

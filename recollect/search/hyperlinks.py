@@ -15,9 +15,9 @@ from recollect.text.sketches import LinkSpan
 _MOST_OF_A_PAGE = 8
 
 
-def addresses(seed: PassageRow | Linking) -> list[int]:
+def addresses(links: bytes) -> list[int]:
     """Return the addresses that a passage's links may mean, and those of its own source."""
-    return [one.address for one in sketches.links_of(seed.links) if one.address]
+    return [one.address for one in sketches.links_of(links) if one.address]
 
 
 def meant(link: Bridge, seed: Match, found: Sequence[Match], rows: list[int]) -> list[int]:

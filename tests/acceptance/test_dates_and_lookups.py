@@ -156,3 +156,12 @@ def test_a_look_up_follows_versions_scopes_and_erasure(brain):
     erase(brain, text="heating")
     assert texts(brain, "heating", routes=["exact", "lexical"]) == []
     assert texts(brain, "valve") == [WANTED["text"]]
+
+
+@pytest.mark.parametrize("value", ["wiki/77", "boiler_notes", "Hot water guide", "radiators"])
+def test_an_erased_key_name_alias_or_description_no_longer_finds_its_source(brain, value):
+    put(brain, WANTED)
+    assert texts(brain, value, routes=["exact", "lexical"]) == [WANTED["text"]]
+    erase(brain, text=value)
+    assert texts(brain, value, routes=["exact", "lexical"]) == []
+    assert texts(brain, "valve") == [WANTED["text"]]
