@@ -95,7 +95,8 @@ def test_links_between_pages_lead_somewhere():
     links = [
         (page, page.parent / path if path else page, anchor)
         for page in PAGES
-        for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text())
+        for prose in [re.sub(r"`[^`\n]+`", "code", page.read_text())]
+        for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", prose)
     ]
     assert len(links) > 8
     broken = [

@@ -9,6 +9,7 @@ from typing import Any
 from recollect.errors import InvalidInput, TooLarge
 from recollect.text.decoding import decode
 from recollect_api.files import json_lines, transcripts
+from recollect_api.files.agents.logs import reader_of
 from recollect_api.files.file import BULK_BYTES, DOCUMENT_BYTES, MIB, File, Source
 from recollect_api.files.formats import format_of
 from recollect_api.files.outline import joined
@@ -37,7 +38,9 @@ def read(file: File) -> Iterator[Source]:
     except json.JSONDecodeError as error:
         raise InvalidInput(not_json(error)) from None
     records = [Record(one) for one in _as_list(value)]
-    if transcripts.is_transcript(records):
+    if turns := reader_of(records[: json_lines.SAMPLE_RECORDS]):
+        yield from Sources(file).of(turns(file, records))
+    elif transcripts.is_transcript(records):
         yield from Sources(file).of(transcripts.turns(file, records))
     else:
         yield file.document("json", joined(outline(value)).strip("\n"))

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from recollect.errors import InvalidInput, TooLarge
-from recollect_api.files import claude_code, transcripts
+from recollect_api.files import transcripts
+from recollect_api.files.agents.logs import reader_of
 from recollect_api.files.file import File, Source, check_size
 from recollect_api.files.outline import joined
 from recollect_api.files.records import check_document, not_json, parse, record_line
 from recollect_api.files.turns import Record, Sources
 
-_SAMPLE_RECORDS = 50
+SAMPLE_RECORDS = 50
 _MOST_BROKEN = 1000
 
 
@@ -19,10 +20,10 @@ def sources(file: File, text: str) -> Iterator[Source]:
     """A transcript goes in without its broken lines, since its turns stand alone."""
     broken: list[str] = []
     rest = _records(text, broken)
-    sample = list(islice(rest, _SAMPLE_RECORDS))
+    sample = list(islice(rest, SAMPLE_RECORDS))
     records = chain(sample, rest)
-    if claude_code.is_log(sample):
-        yield from Sources(file).of(claude_code.turns(file, records))
+    if turns := reader_of(sample):
+        yield from Sources(file).of(turns(file, records))
     elif transcripts.is_transcript(sample):
         yield from Sources(file).of(transcripts.turns(file, records))
     else:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from recollect.errors import InvalidInput
@@ -32,6 +32,14 @@ class Turn:
     thread: str | None = None
     title: str | None = None
     line: int | None = None
+
+    def by_user(self) -> "Turn":
+        """Return the same turn as the user's, who is whoever adds the file."""
+        return replace(self, role="user", author=None)
+
+    def by_tool(self, name: str | None) -> "Turn":
+        """Return the same turn as the result of a tool."""
+        return replace(self, role="tool", author=name)
 
 
 class Sources:

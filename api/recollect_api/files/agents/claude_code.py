@@ -50,7 +50,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
     left_out = file.report.left_out
     tools: dict[str | None, str | None] = {}
     seen = set()
-    for value, line in records:
+    for place, (value, line) in enumerate(records, 1):
         kind, queued = string(value, "type"), mapping(value, "attachment")
         # What the user types while Claude is working is logged as an attachment.
         if queued.get("type") == "queued_command":
@@ -60,7 +60,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
         if kind not in ("user", "assistant") or content is None:
             left_out[OTHER] += 1
             continue
-        id_ = (string(value, "uuid") or str(line))[:100]
+        id_ = (string(value, "uuid") or str(line or place))[:100]
         # A resumed session may write its earlier records again.
         if id_ in seen:
             continue
@@ -71,7 +71,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
             if string(block, "type") == "tool_use":
                 tools[string(block, "id")] = string(block, "name")
         for number, (call, text) in enumerate(tool_results(content, left_out), 1):
-            result = replace(turn, id=f"{id_}.{number}", role="tool", author=tools.pop(call, None))
+            result = replace(turn.by_tool(tools.pop(call, None)), id=f"{id_}.{number}")
             yield replace(result, text=_REMINDER.sub("", text))
         parts = list(texts(content, left_out))
         if parts and _is_injected(value):
@@ -80,7 +80,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
             # In a side chain, the one who prompts is the main session's Claude.
             yield replace(turn, text="\n\n".join(parts))
         else:
-            yield replace(turn, role="user", author=None, text="\n\n".join(_typed(parts, left_out)))
+            yield replace(turn.by_user(), text="\n\n".join(_typed(parts, left_out)))
 
 
 def _is_injected(record: dict[str, Any]) -> bool:

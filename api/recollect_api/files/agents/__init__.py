@@ -1,0 +1,1 @@
+"""The session logs of coding agents. Each module has `is_log` and `turns`."""
