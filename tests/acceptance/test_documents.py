@@ -147,3 +147,18 @@ def test_the_turns_lead_to_nothing_in_another_scope(brain):
     asked = {"conversation": OPENINGS["net down"]}
     assert texts(brain, FOLLOW_UP, **asked)[0] == FILES["runbooks/tunnel.md"]
     assert texts(brain, FOLLOW_UP, **asked, scopes=["default"]) == [FILES["runbooks/bucket.md"]]
+
+
+@pytest.mark.parametrize(
+    ("later_title", "marked"), [("Travel policy 2026", True), ("Office moves", False)]
+)
+def test_a_section_is_outdated_only_by_a_document_on_its_subject(brain, later_title, marked):
+    def document(title, day, fact):
+        text = f"# {title}\n\n{FILLER}\n\n## Rules\n\n{fact}\n\n## Notes\n\n{FILLER}"
+        return {"title": title, "text": text, "occurred_at": day}
+
+    old = document("Travel policy 2025", "2025-01-06", "The hotel limit is 120 euros a night.")
+    new = document(later_title, "2026-01-05", "Desks are bookable. The hotel limit is now 150.")
+    put(brain, old, new)
+    items = brain.recall("What is the hotel limit?")["items"]
+    assert [bool(item["newer"]) for item in items if "120 euros" in item["text"]] == [marked]

@@ -161,3 +161,19 @@ def test_files_link_to_each_other_from_a_folder(server, brain, tmp_path):
     brain.settle()
     assert "Step Switch holds." in followed(brain)[0]
     assert followed(brain, "kettle") == [files["more/Spare parts.md"]]
+
+
+def test_an_erased_name_leaves_the_links_and_anchors_of_a_page_too(server, brain, tmp_path):
+    html = """<h1>Rota</h1><p>Ask <a href="people/ondine-vasseur.html">Ondine Vasseur</a>, or read
+        <a href="guide.html">the guide</a>.</p><h2 id="s1">Ondine Vasseur</h2><p>Mondays.</p>"""
+    (tmp_path / "rota.html").write_text(html)
+    server.command("add", str(tmp_path), "--brain", brain.name, check=True)
+    brain.settle()
+
+    def metadata():
+        return str(brain.recall("rota")["items"][0]["metadata"]).lower()
+
+    assert metadata().count("vasseur") == 3
+    erase(brain, text="Ondine Vasseur")
+    assert "vasseur" not in metadata()
+    assert "guide.html" in metadata()

@@ -33,6 +33,8 @@ def check(brain, release):
 
     question = "who is on call for generated invoices"
     assert titles(brain, question, routes=["lexical", "graph"])[:2] == ["Invoicing", "Ledgerline"]
+    (invoicing,) = brain.recall("Invoicing", routes=["exact"], limit=1)["items"]
+    assert titles(brain, invoicing["source_id"], routes=["exact"]) == ["Invoicing"]
     assert texts(brain, "水壶", routes=["lexical"]) == ["Kettle two. 东京的水壶。"]
     assert "Is it raining?" in texts(brain, "wet weather", routes=["semantic"])
     assert put(brain, ERASED)[0]["outcome"] == "fenced"
