@@ -245,10 +245,12 @@ CREATE TABLE passages (
     spans bytea NOT NULL DEFAULT '',
     traits smallint,                             -- of a turn, the bits of text/turns.py
     links bytea NOT NULL DEFAULT '',             -- its links, and what they reach it by; packed too
+    purposes smallint NOT NULL DEFAULT 0,        -- rule, decision, open work: text/purposes.py
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
 ) WITH (toast_tuple_target = 8160);
+CREATE INDEX passages_with_a_purpose ON passages (brain_id, scope_id) WHERE purposes > 0 AND live;
 
 -- No foreign key: checking one would double the cost of a load, and cascading would need a second
 -- index. A passage's postings are found through its `terms`.

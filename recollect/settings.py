@@ -25,6 +25,8 @@ OTHER_VARIABLES = {
     "owner_key": "The owner's key, if not one generated into the home. Make it long and random.",
     "url": "The server that a client uses, if not the home's.",
     "key": "The key that a client uses, if not the owner's.",
+    "capture": "With `off` in an agent's environment, its hooks store nothing of the conversation.",
+    "hook_seconds": "The deadline of an agent's hook, 3 by default.",
 }
 
 

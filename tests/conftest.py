@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.agents.machine import Machine
 from benchmarks.server import Server
 from tests.support import serving, unless_neo4j_fails
 
@@ -47,6 +49,13 @@ def brain(server):
 def any_brain(any_server):
     """A Brain on each graph store in turn."""
     return any_server.brain()
+
+
+@pytest.fixture
+def machine(server, tmp_path):
+    """A scratch home for coding agents, beside the shared server."""
+    yield Machine(tmp_path, server.home.path, RECOLLECT_HOOK_SECONDS="90")
+    shutil.rmtree(server.home.path / "agents", ignore_errors=True)
 
 
 @pytest.fixture

@@ -128,6 +128,13 @@ class AsyncClient:
         body = {"query": query, "max_tokens": max_tokens, **options}
         return await self._post(ContextResponse, "context", body)
 
+    async def brief(
+        self, *, max_tokens: int, scopes: Sequence[str] | None = None, label_ids: bool = False
+    ) -> ContextResponse:
+        """Return what is pinned, the rules, decisions, open work, disputes and latest events."""
+        body = {"max_tokens": max_tokens, "scopes": scopes, "label_ids": label_ids}
+        return await self._post(ContextResponse, "brief", body)
+
     async def open(self, page_id: Id, *, max_tokens: int = 2000) -> OpenedPage:
         """Read on from a page, or from the start of a source."""
         page = await self._get(f"pages/{segment(page_id)}", max_tokens=max_tokens)

@@ -102,6 +102,13 @@ class Client:
         """Return a prompt window of pinned, open, relevant and recent pages."""
         return run_blocking(self._async.context(query, max_tokens=max_tokens, **options))
 
+    def brief(
+        self, *, max_tokens: int, scopes: Sequence[str] | None = None, label_ids: bool = False
+    ) -> ContextResponse:
+        """Return what is pinned, the rules, decisions, open work, disputes and latest events."""
+        asked = self._async.brief(max_tokens=max_tokens, scopes=scopes, label_ids=label_ids)
+        return run_blocking(asked)
+
     def open(self, page_id: Id, *, max_tokens: int = 2000) -> OpenedPage:
         """Read on from a page, or from the start of a source."""
         return run_blocking(self._async.open(page_id, max_tokens=max_tokens))

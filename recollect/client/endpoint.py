@@ -5,25 +5,24 @@ import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
-from uuid import UUID
 
 from recollect.errors import InvalidInput, RecollectError, SetupError, from_problem
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(NamedTuple):
     """A server's address, and the key to send to it."""
 
     url: str
-    key: str = field(repr=False)
+    key: str
     local: bool = False
     """Whether it is the local server, which no proxy may reach and which creates missing Brains."""
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.url!r})"
 
 
 class Locator:
@@ -42,7 +41,7 @@ class Locator:
     def find_at_once(self) -> Endpoint | None:
         """Return the server, or None if it is the local one and may have to be started."""
         if not self._found and (url := self._url or os.environ.get("RECOLLECT_URL")):
-            self._found = _checked(url, self._given_key() or os.environ.get("RECOLLECT_OWNER_KEY"))
+            self._found = checked(url, self._given_key() or os.environ.get("RECOLLECT_OWNER_KEY"))
         return self._found
 
     def find(self) -> Endpoint:
@@ -51,7 +50,7 @@ class Locator:
             if not (found := self.find_at_once()):
                 started = self._start_local()
                 key = self._given_key() or started.key
-                found = self._found = _checked(started.url, key, local=True)
+                found = self._found = checked(started.url, key, local=True)
             return found
 
     def report_unreachable(self, endpoint: Endpoint) -> None:
@@ -63,7 +62,8 @@ class Locator:
         return self._key or os.environ.get("RECOLLECT_KEY")
 
 
-def _checked(url: str, key: str | None, *, local: bool = False) -> Endpoint:
+def checked(url: str, key: str | None, *, local: bool = False) -> Endpoint:
+    """Return an endpoint, or say what is wrong with its address or its key."""
     if not url.startswith(("http://", "https://")):
         raise SetupError("RECOLLECT_URL must start with http:// or https://")
     try:
@@ -121,6 +121,9 @@ def decode(status: int, content: bytes, origin: str) -> Json:
 
 
 def _as_json_value(value: object) -> object:
+    from datetime import date
+    from uuid import UUID
+
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, UUID | os.PathLike):

@@ -1,6 +1,5 @@
 """The request layer: what is sent, when it is sent again, and what an answer means."""
 
-import random
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -128,6 +127,8 @@ def _may_retry(outcome: Response | NoAnswer, repeatable: bool) -> bool:
 
 def _pause_s(outcome: Response | NoAnswer, backoff_s: float) -> float:
     """Return the back-off with jitter, or the pause that the server asks for if that is longer."""
+    import random
+
     asked = outcome.retry_after if isinstance(outcome, Response) else ""
     asked_s = float(asked) if asked.isdecimal() else 0
     return min(max(backoff_s * random.uniform(0.75, 1.25), asked_s), _LONGEST_PAUSE_S)

@@ -58,6 +58,11 @@ class SourceInput(Request):
 
 class WriteRequest(Request):
     sources: list[SourceInput]
+    once: bool = Field(
+        default=False,
+        description="Leave a turn as it is if its scope has its words, author and time already, "
+        "even under another key or deleted.",
+    )
 
 
 class WriteResult(BaseModel):

@@ -1,4 +1,7 @@
-"""The fitted weights. `benchmarks.fit` and `benchmarks.confidence` write the file that has them."""
+"""The fitted weights.
+
+`benchmarks.fit`, `benchmarks.confidence` and `benchmarks.agents.fit` write the file that has them.
+"""
 
 import json
 import math
@@ -29,6 +32,8 @@ class Weights(NamedTuple):
     """Of the signs that a Brain holds anything on a question. The next two serve fewer routes."""
     answerable_by_words: Mapping[str, float]
     answerable_by_meaning: Mapping[str, float]
+    reminder: Mapping[str, float]
+    """Of the signs that a passage matters to a prompt which did not ask for it."""
 
 
 FILE = files("recollect.search") / "weights.json"

@@ -85,6 +85,7 @@ class Eligibility:
         valid_at: datetime | None = None,
         known_at: datetime | None = None,
         zone: tzinfo = UTC,
+        unless: Filter | None = None,
     ) -> None:
         self.visible, self.history = visible, history
         self.looks_back = history or valid_at is not None or known_at is not None
@@ -113,6 +114,8 @@ class Eligibility:
             conditions += [f"NOT ({replaced})", f"{self.lifecycle} = 'active'"]
         if where:
             conditions += self._filter(where, zone)
+        if unless:
+            conditions.append(f"({' AND '.join(self._filter(unless, zone))}) IS NOT TRUE")
         doubtful = "true" if valid_at or known_at else _TOUCHED
         self.declared_end = declared_end("%(valid_at)s", "%(known_at)s")
         self._status = f"""CASE

@@ -55,6 +55,7 @@ class NewPassage:
     spans: bytes
     links: bytes
     traits: int | None
+    purposes: int
     mentions: list[Mention]
 
 
@@ -95,19 +96,19 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         """
         INSERT INTO passages (
             brain_id, id, version_id, scope_id, start_at, lead, live, digest, heading, text,
-            terms, weights, line, page, sketch, spans, links, traits
+            terms, weights, line, page, sketch, spans, links, traits, purposes
         ) VALUES (
             %(brain)s, %(id)s, %(version_id)s, %(scope_id)s, %(start)s, %(lead)s, true, %(digest)s,
             %(heading)s, %(text)s, %(terms)b::bigint[], %(weights)b::smallint[],
-            %(line)s, %(page)s, %(sketch)b, %(spans)b, %(links)b, %(traits)s
+            %(line)s, %(page)s, %(sketch)b, %(spans)b, %(links)b, %(traits)s, %(purposes)s
         ) ON CONFLICT (brain_id, id)
         DO UPDATE SET (
             lead, live, digest, heading, text, terms, weights, line, page, sketch, spans, links,
-            traits
+            traits, purposes
         ) = (
             excluded.lead, true, excluded.digest, excluded.heading, excluded.text, excluded.terms,
             excluded.weights, excluded.line, excluded.page, excluded.sketch, excluded.spans,
-            excluded.links, excluded.traits
+            excluded.links, excluded.traits, excluded.purposes
         )
         """,
         [{**vars(new), "brain": brain, "id": id_} for id_, new in zip(ids, passages, strict=True)],

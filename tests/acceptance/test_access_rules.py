@@ -63,6 +63,8 @@ ROUTES = {
     },
     f"POST {B}/recall": Rule("reader", QUERY | {"mode": "history"}),
     f"POST {B}/context": Rule("reader", QUERY | {"max_tokens": 900}),
+    f"POST {B}/brief": Rule("reader", {"max_tokens": 900}),
+    f"POST {B}/reminders": Rule("reader", {"prompt": QUERY["query"], "max_tokens": 900}),
     f"GET {B}/pages/{{page_id}}": Rule("reader", limited=404),
     f"POST {B}/settle": Rule("reader"),
     f"GET {B}/status": Rule("reader"),
@@ -108,6 +110,7 @@ ROUTES = {
 TOOL_RULES = {
     "recall": Rule("reader", QUERY),
     "context": Rule("reader", QUERY),
+    "brief": Rule("reader", {"max_tokens": 900}),
     "open": Rule("reader", {"id": "{source_id}"}, 404),
     "history": Rule("reader", {"fact": "where I live"}),
     "suggest": Rule("reader", {"text": "The canary sings."}, 403),

@@ -50,6 +50,8 @@ def test_every_tool(server, brain, transport, mode):
         assert "> I moved to Lisbon." in found and "Berlin" not in found
         story = await call("history", fact="where I live")
         assert re.search("superseded.*> I live in Berlin.*Why: .*current.*Lisbon", story, re.S)
+        briefed = await call("brief")
+        assert "> I moved to Lisbon." in briefed and "Berlin" not in briefed
 
         window = await call("context", query="when does the vault open", max_tokens=170)
         assert "The vault opens at nine." in window

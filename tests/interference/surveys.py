@@ -149,6 +149,8 @@ def _searches(tenant, chance):
     tenant.call("POST /v1/recall", {"query": "the pager of Atlas", "brains": both})
     tenant.call("POST B/context", {"max_tokens": 600})
     tenant.call("POST B/context", {"max_tokens": 1500, "query": asked, "policy": "hybrid"})
+    tenant.call("POST B/brief", {"max_tokens": 600})
+    tenant.call("POST B/reminders", {"max_tokens": 600, "prompt": asked})
     tenant.call("POST B/history", {"fact": "where I live"})
     tenant.call("POST B/capture/suggest", draft)
     tenant.call("GET B/sources", query={"key_prefix": "handbook/", "digests": True})
@@ -156,6 +158,7 @@ def _searches(tenant, chance):
     tenant.tool("recall", query=asked)
     # Ids differ in tokens, so the budget must not be what ends a window whose labels hold them.
     tenant.tool("context", query=asked, max_tokens=100_000)
+    tenant.tool("brief", max_tokens=100_000)
     tenant.tool("history", fact=words.question(chance))
     tenant.tool("suggest", **draft)
 

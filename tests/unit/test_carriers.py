@@ -17,7 +17,7 @@ from recollect import AsyncClient, Client, NotFound, Unavailable
 from recollect.client.carrier import run_blocking
 from recollect.client.endpoint import Endpoint
 from recollect.client.session import Session
-from recollect_api.cli.urllib_carrier import UrllibCarrier
+from recollect.client.urllib_carrier import UrllibCarrier
 from tests.support import eventually
 
 

@@ -10,6 +10,7 @@ from recollect.text.entities import entities_in
 from recollect.text.hashing import Hasher, content_digest
 from recollect.text.markup import Hyperlink, Plain
 from recollect.text.names import Name
+from recollect.text.purposes import purposes, voice_of
 from recollect.text.sentences import Span, sentences
 from recollect.text.sketches import LinkSpan
 from recollect.text.splitting import PassageSpan, layout_of, split
@@ -27,6 +28,7 @@ class Part:
         self._version, self._number, self._scope, self._hasher = version, number, scope, hasher
         self._path = addresses.path_of(version.metadata, version.key)
         self._format = version.metadata.get("format")
+        self._voice = voice_of(version.kind, version.role, version.metadata)
 
     def passages(self) -> Iterator[NewPassage]:
         """Yield the passages in order."""
@@ -110,6 +112,7 @@ class Part:
             spans=sketches.pack_spans(own, written, parts, hasher),
             links=sketches.pack_links(self._own_addresses, anchors, links),
             traits=turns.traits(text) if version.kind == "turn" else None,
+            purposes=purposes(text, self._voice, span.heading).value,
             mentions=self._mentions(seen, proper, links, lead=lead),
         )
 

@@ -27,6 +27,7 @@ def history(
 ) -> None:
     """Show how a fact changed, and why."""
     remote = Remote(brain)
+    scopes = remote.reading(scopes)
     histories = remote.post("history", given(fact=fact, scopes=scopes))["items"]
     if as_json:
         show_json({"items": histories})

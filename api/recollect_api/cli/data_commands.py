@@ -28,7 +28,7 @@ def export(
     remote.get("status")
     home = Home.from_environment()
     with drafting(home, path) as file:
-        remote.download("export", file, scope=scope)
+        remote.download("export", file, scope=remote.writing(scope))
         file.seek(max(file.tell() - 100, 0))
         if b'{"type":"end",' not in file.read():
             raise RecollectError("the export was cut short")

@@ -50,6 +50,7 @@ def forget(
         )
     target |= given(fence=fence)
     remote = Remote(brain)
+    target |= given(scope=remote.writing(scope))
     if dry_run or not yes:
         preview = remote.post("erasures", target | {"dry_run": True})
         if dry_run and as_json:

@@ -11,6 +11,7 @@ from recollect import __version__
 from recollect.errors import RecollectError
 from recollect_api.cli import (
     access_commands,
+    agent_commands,
     claim_commands,
     console_commands,
     erasure_commands,
@@ -33,6 +34,7 @@ app.add_typer(memory_commands.commands)
 app.add_typer(claim_commands.commands)
 app.add_typer(replacement_commands.commands)
 app.add_typer(erasure_commands.commands)
+app.add_typer(agent_commands.commands)
 app.add_typer(console_commands.commands)
 app.add_typer(server_commands.commands)
 app.add_typer(access_commands.commands)

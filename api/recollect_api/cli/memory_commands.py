@@ -72,8 +72,11 @@ def add(
         raise InvalidInput("--replaces is for one file or standard input")
     options = Options(format_, dates, key, title, author, tuple(tags or ()))
     declared = given(replaces=replaces, expires_at=expires_at)
-    scope = "default" if scope is None else scope
-    upload = Upload(Remote(brain), scope, options, declared, verbose=verbose)
+    remote = Remote(brain)
+    scope = remote.writing(scope)
+    upload = Upload(
+        remote, "default" if scope is None else scope, options, declared, verbose=verbose
+    )
     upload.run(paths, sync=sync)
     output.line(upload.summary or "nothing to do")
     if upload.failed:
@@ -105,7 +108,7 @@ def remember(
     note = given(
         kind="note",
         text=text,
-        scope=scope,
+        scope=remote.writing(scope),
         tags=tags,
         author=author,
         title=title,
@@ -166,9 +169,10 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Print the evidence for a query, with citations."""
+    remote = Remote(brain)
     request = given(
         query=query,
-        scopes=scopes,
+        scopes=remote.reading(scopes),
         limit=limit,
         max_bytes=max_bytes,
         routes=routes,
@@ -182,7 +186,7 @@ def recall(
         min_score=min_score,
         effort=effort,
     )
-    (output.show_json if as_json else output.show_recall)(Remote(brain).post("recall", request))
+    (output.show_json if as_json else output.show_recall)(remote.post("recall", request))
 
 
 @commands.command()
@@ -199,17 +203,31 @@ def context(
     as_json: AsJson = False,
 ) -> None:
     """Print a prompt window: pinned, relevant and recent text."""
+    remote = Remote(brain)
     request = given(
         query=query,
         max_tokens=max_tokens,
-        scopes=scopes,
+        scopes=remote.reading(scopes),
         filter=conditions(filter_),
         known_at=known_at,
         conversation=conversation,
         timezone=timezone,
         min_confidence=min_confidence,
     )
-    (output.show_json if as_json else output.show_context)(Remote(brain).post("context", request))
+    (output.show_json if as_json else output.show_context)(remote.post("context", request))
+
+
+@commands.command()
+def brief(
+    brain: Brain = "default",
+    scopes: Scopes = None,
+    max_tokens: Annotated[int, option("N", "The size of the brief.")] = 2000,
+    as_json: AsJson = False,
+) -> None:
+    """Print the rules, decisions, open work and latest events."""
+    remote = Remote(brain)
+    request = given(max_tokens=max_tokens, scopes=remote.reading(scopes))
+    (output.show_json if as_json else output.show_context)(remote.post("brief", request))
 
 
 @commands.command()

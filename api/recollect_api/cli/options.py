@@ -18,8 +18,10 @@ def argument(metavar: str, help_: str) -> Any:
 
 
 Brain = Annotated[str, option("NAME", "The Brain to use; created on first local use.", "--brain")]
-Scope = Annotated[str | None, option("NAME", "The scope to write to.", "--scope")]
-Scopes = Annotated[list[str] | None, option("NAME", "Only this scope; repeatable.", "--scope")]
+Scope = Annotated[str | None, option("NAME", "The scope to write to, or `auto`.", "--scope")]
+Scopes = Annotated[
+    list[str] | None, option("NAME", "Only this scope, or `auto`; repeatable.", "--scope")
+]
 Tags = Annotated[list[str] | None, option("TAG", "A tag; repeatable.", "--tag")]
 Author = Annotated[str | None, option("NAME", "Who said or wrote it.", "--author")]
 Title = Annotated[str | None, option("TEXT", "A title to cite it by.", "--title")]

@@ -1,13 +1,16 @@
 """The command line's way to one Brain on a server."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
 
 from recollect.client.carrier import iterate_blocking, run_blocking
 from recollect.client.endpoint import Json, Locator, in_brain
 from recollect.client.session import Session
+from recollect.client.urllib_carrier import UrllibCarrier
+from recollect.errors import Forbidden
 from recollect_api.cli.output import tell
-from recollect_api.cli.urllib_carrier import UrllibCarrier
 from recollect_api.local.background import local_endpoint
 
 _TIMEOUT_S = 3600
@@ -47,6 +50,29 @@ class Remote:
         """Post a file to a path inside the Brain."""
         session = self._session(UrllibCarrier(upload=file))
         return run_blocking(session.request("POST", self.route(path)))
+
+    def writing(self, scope: str | None) -> str | None:
+        """Return the scope to write to, in which `auto` stands for this repository's."""
+        if scope != "auto" or self._has_scope(scope):
+            return scope
+        from recollect_api.agents.repositories import scope_of
+
+        return scope_of(Path.cwd())
+
+    def reading(self, scopes: list[str] | None) -> list[str] | None:
+        """Return the scopes to read, where `auto` is this repository's and the personal one."""
+        if scopes is None or "auto" not in scopes or (own := self.writing("auto")) == "auto":
+            return scopes
+        from recollect_api.mcp.workplace import reading_scopes
+
+        both = reading_scopes(self.call("GET", "/v1/me"), self.brain, own or "")
+        return [*dict.fromkeys([*both, *(one for one in scopes if one != "auto")])]
+
+    def _has_scope(self, scope: str) -> bool:
+        """Say whether a scope is in use. One that is really called `auto` keeps its name."""
+        with suppress(Forbidden):
+            return bool(self.get("sources", scope=scope, limit=1)["items"])
+        return False
 
     def route(self, path: str) -> str:
         """Return the whole path of a path inside the Brain."""

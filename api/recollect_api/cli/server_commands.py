@@ -7,7 +7,7 @@ import typer
 
 from recollect.errors import RecollectError, SetupError
 from recollect_api.cli import data_commands, output
-from recollect_api.cli.options import AsJson, Brain, option
+from recollect_api.cli.options import AsJson, option
 from recollect_api.local.background import local_endpoint
 from recollect_api.local.home import Home
 
@@ -73,21 +73,15 @@ def download() -> None:
 
 @commands.command()
 def doctor(as_json: AsJson = False) -> None:
-    """Check the settings, stores and jobs, and say what to mend."""
+    """Check the settings, stores, jobs and connected agents, and say what to mend."""
+    from recollect_api.agents.setup.checks import agent_checks
     from recollect_api.doctor import examine
 
-    checks = [check.model_dump() for check in examine(os.environ.get("RECOLLECT_URL"))]
+    found = [*examine(os.environ.get("RECOLLECT_URL")), *agent_checks(Home.from_environment())]
+    checks = [check.model_dump() for check in found]
     (output.show_json if as_json else output.show_checks)({"items": checks})
     if any(check["state"] == "failing" for check in checks):
         raise typer.Exit(1)
-
-
-@commands.command()
-def mcp(brain: Brain = "default") -> None:
-    """Serve a Brain to an agent, by MCP over stdio."""
-    from recollect_api.mcp.server import serve_stdio
-
-    serve_stdio(brain)
 
 
 @commands.command()

@@ -32,7 +32,7 @@ def list_sources(
 ) -> None:
     """List sources, oldest first."""
     remote = Remote(brain)
-    wanted = {"scope": scope, "kind": kind, "key_prefix": key_prefix}
+    wanted = {"scope": remote.writing(scope), "kind": kind, "key_prefix": key_prefix}
     found = remote.items("sources", **wanted, limit=min(limit + 1, _LONGEST_PAGE))
 
     def row(source: Json) -> list[str]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from recollect.models.access import AuditEvent, BrainInfo, BrainSettings
 from recollect.models.base import Page
+from recollect.models.brief import BriefRequest, RemindersRequest
 from recollect.models.context import (
     ContextRequest,
     ContextResponse,
@@ -37,6 +38,8 @@ from recollect.models.status import (
 from recollect.services import sources, status
 from recollect.services.admin import brains
 from recollect.services.admin.maintenance import run_maintenance
+from recollect.services.brief.reminders import reminders
+from recollect.services.brief.service import brief
 from recollect.services.context.opening import open_page
 from recollect.services.context.service import context_window
 from recollect.services.recall.service import recall as run_recall
@@ -58,7 +61,7 @@ router = APIRouter(prefix="/v1/brains/{name}")
 @router.post("/sources", status_code=202)
 def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteResponse:
     """Store sources, all or none."""
-    return WriteResponse(results=write_sources(runtime, access, request.sources))
+    return WriteResponse(results=write_sources(runtime, access, request.sources, once=request.once))
 
 
 @router.get("/sources")
@@ -116,6 +119,22 @@ def context(
     window = context_window(runtime, access, request)
     meters.recall(window.diagnosis)
     return window
+
+
+@router.post("/brief")
+def read_brief(runtime: Core, access: Reader, request: BriefRequest) -> ContextResponse:
+    """Quote what a conversation should know at its start."""
+    return brief(runtime, access, request)
+
+
+@router.post("/reminders")
+def remind(
+    runtime: Core, access: Reader, meters: Meters, request: RemindersRequest
+) -> ContextResponse:
+    """Quote what bears on a prompt and is new to its conversation, or nothing."""
+    found = reminders(runtime, access, request)
+    meters.recall(found.diagnosis)
+    return found
 
 
 @router.get("/pages/{page_id}")

@@ -2,14 +2,10 @@
 
 import fcntl
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
-
-import platformdirs
+from typing import IO, Any, NamedTuple
 
 from recollect.client.endpoint import is_sendable
 from recollect.errors import SetupError
@@ -17,6 +13,8 @@ from recollect.errors import SetupError
 
 def cache_folder() -> Path:
     """Shared between homes."""
+    import platformdirs
+
     return platformdirs.user_cache_path("recollect")
 
 
@@ -41,25 +39,27 @@ def try_lock(file: IO[Any]) -> bool:
     return True
 
 
-def write_private(path: Path, text: str) -> None:
+def write_private(path: Path, text: str, *, durable: bool = True) -> None:
     """Write a file whole or not at all, readable by its owner alone."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         file.write(text)
         file.flush()
-        os.fsync(file.fileno())
+        if durable:
+            os.fsync(file.fileno())
     draft.replace(path)
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     path: Path
 
     @classmethod
     def from_environment(cls) -> "Home":
-        given = os.environ.get("RECOLLECT_HOME")
-        path = Path(given).expanduser() if given else platformdirs.user_data_path("recollect")
-        return cls(path.resolve())
+        if given := os.environ.get("RECOLLECT_HOME"):
+            return cls(Path(given).expanduser().resolve())
+        import platformdirs
+
+        return cls(platformdirs.user_data_path("recollect").resolve())
 
     def folder(self, name: str) -> Path:
         """A private folder in the home. The mode of a home that exists is left as it is."""
@@ -85,7 +85,7 @@ class Home:
         if not path.exists():
             with locked(self.lock("secrets")):
                 if not path.exists():
-                    write_private(path, prefix + secrets.token_hex(24) + "\n")
+                    write_private(path, prefix + os.urandom(24).hex() + "\n")
         return path
 
     def owner_key(self) -> str:

@@ -5,12 +5,11 @@ died, so neither its id nor its port is trusted.
 """
 
 import fcntl
-import hashlib
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from recollect import __version__
 from recollect_api.local.home import Home, locked
@@ -24,8 +23,7 @@ _DECISIVE = (
 )
 
 
-@dataclass(frozen=True)
-class Registration:
+class Registration(NamedTuple):
     pid: int
     url: str | None
     """None for a worker."""
@@ -43,6 +41,8 @@ class Registration:
 
 
 def _digest(value: str) -> str:
+    import hashlib
+
     return hashlib.sha256(value.encode(errors="replace")).hexdigest()
 
 
@@ -59,7 +59,7 @@ def registered(home: Home, url: str | None, graph: str) -> Iterator[None]:
         file = path.open("w")
         fcntl.flock(file, fcntl.LOCK_EX)
         try:
-            json.dump(asdict(entry), file)
+            json.dump(entry._asdict(), file)
             file.flush()
         except OSError:
             # On a full disk, others would find it locked and empty.

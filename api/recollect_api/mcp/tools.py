@@ -15,7 +15,9 @@ from recollect.models.sources import Source
 from recollect_api.mcp import wording
 
 Scopes = Annotated[list[str] | None, Field(description="Look only in these scopes.")]
-Scope = Annotated[str, Field(description="A label such as `project:atlas` or `user:ana`.")]
+Scope = Annotated[
+    str, Field(description="Such as `project:atlas`. Leave it out for the repository's own.")
+]
 _TIME = "ISO 8601, such as 2026-03-01."
 _MOST_SHOWN = 10
 _BEST = 3
@@ -82,6 +84,18 @@ class Context(_Search):
         return wording.evidence(window.context, window.diagnosis)
 
 
+class Brief(Tool):
+    """Load what to know before any task, within a token budget: pinned sources, standing rules and
+    preferences, decisions, open work, disputes and the latest events. It takes no query."""
+
+    max_tokens: int = 2000
+    scopes: Scopes = None
+
+    async def run(self, client: AsyncClient) -> str:
+        window = await client.brief(**self.arguments(), label_ids=True)
+        return wording.evidence(window.context, window.diagnosis)
+
+
 class Open(Tool):
     """Read more of a source that `recall` or `context` cited. The answer names the ids of the
     pages before and after."""
@@ -105,6 +119,9 @@ class Remember(Tool):
     text: str
     title: str | None = None
     scope: Scope = "default"
+    everywhere: bool = Field(
+        default=False, description="It is about the user, and holds in every repository."
+    )
     tags: list[str] = Field(default=[])
     author: str | None = Field(default=None, description="Who said it, if not the user.")
     occurred_at: str | None = Field(default=None, description=f"When, if not now. {_TIME}")
@@ -119,7 +136,9 @@ class Remember(Tool):
 
     async def run(self, client: AsyncClient) -> str:
         replaces = [PageAddress.parse(id_).source_id for id_ in self.replaces]
-        result = await client.remember(**self.arguments("replaces"), replaces=replaces)
+        result = await client.remember(
+            **self.arguments("replaces", "everywhere"), replaces=replaces
+        )
         if result.id is None:
             raise InvalidInput("nothing was saved: this text has been erased", code="fenced")
         claims = (await client.claims(source_id=result.id))[:_MOST_SHOWN]
@@ -227,5 +246,5 @@ class Forget(Tool):
 
 TOOLS: dict[str, type[Tool]] = {
     tool.__name__.lower(): tool
-    for tool in (Recall, Context, Open, Remember, Replace, Suggest, History, Forget)
+    for tool in (Recall, Context, Brief, Open, Remember, Replace, Suggest, History, Forget)
 }

@@ -24,9 +24,12 @@ _FENCED = "text that was erased from this Brain was cut"
 
 
 def write_sources(
-    runtime: Runtime, access: Access, sources: Sequence[SourceInput]
+    runtime: Runtime, access: Access, sources: Sequence[SourceInput], *, once: bool = False
 ) -> list[WriteResult]:
-    """Store all of the sources or none. The results are in the same order."""
+    """Store all of the sources or none. The results are in the same order.
+
+    With `once`, a turn that is stored already is left as it is, whatever its key.
+    """
     if len(sources) > runtime.settings.max_request_sources:
         raise too_large("sources", "items", runtime.settings, "max_request_sources")
     clean, warnings = [], []
@@ -37,7 +40,7 @@ def write_sources(
         warnings.append(warned)
     with runtime.database.transaction(access.brain.id) as connection:
         access = access.locked(connection)
-        return store_screened(connection, access, clean, now(connection), warnings)
+        return store_screened(connection, access, clean, now(connection), warnings, once=once)
 
 
 def store_screened(
@@ -47,6 +50,8 @@ def store_screened(
     at: datetime,
     warnings: Sequence[list[str]],
     new_version_of: stored.Head | None = None,
+    *,
+    once: bool = False,
 ) -> list[WriteResult]:
     """Store sources that have been screened. Needs the Brain's lock.
 
@@ -59,7 +64,7 @@ def store_screened(
     kept = [source for source, gone in zip(cut, empty, strict=True) if not gone]
     declarations = Declarations(connection, access, at)
     declarations.check(sources)
-    verdicts = _store_versions(connection, access, kept, at, new_version_of, declarations)
+    verdicts = _store_versions(connection, access, kept, at, new_version_of, declarations, once)
     written = iter(declarations.record(kept, verdicts))
     results = []
     for old, new, gone, warned in zip(sources, cut, empty, warnings, strict=True):
@@ -82,15 +87,17 @@ def _store_versions(
     at: datetime,
     new_version_of: stored.Head | None,
     declarations: Declarations,
+    once: bool,
 ) -> list[Verdict]:
     brain = access.brain
     all_digests = [digests(source, access.member, brain.secret) for source in sources]
     scopes = brains.ensure_scopes(connection, brain.id, {source.scope for source in sources})
     keys = [key for new in all_digests for key in (new.key, new.cut_key) if key]
-    contents = [new.content for new in all_digests if not new.key]
+    contents = [new.content for new in all_digests if once or not new.key]
     known = KnownSources(stored.heads(connection, brain.id, keys, contents))
     verdicts = [
-        known.classify(source, new, new_version_of, declarations.says_again)
+        (known.stored_turn(source, new) if once else None)
+        or known.classify(source, new, new_version_of, declarations.says_again)
         for source, new in zip(sources, all_digests, strict=True)
     ]
 

@@ -111,6 +111,15 @@ class KnownSources:
         self._by_key[head.key_digest] = self._by_content[head.content_digest] = head.id
         return verdict
 
+    def stored_turn(self, source: SourceInput, new: Digests) -> Verdict | None:
+        """Return the verdict on a turn that is stored already, by its key or by its time."""
+        if source.kind != "turn":
+            return None
+        said_then = self._by_content.get(new.content) if source.occurred_at else None
+        head = self._heads[said_then] if said_then else self._find(source, new)
+        is_the_same = head is not None and head.content_digest == new.content
+        return Verdict(head, "unchanged", new_version=False) if head and is_the_same else None
+
     def _find(self, source: SourceInput, new: Digests) -> Head | None:
         if new.key is not None:
             known = self._by_key.get(new.key) or self._by_key.get(new.cut_key)

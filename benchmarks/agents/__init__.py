@@ -1,0 +1,1 @@
+"""Measuring and fitting what a coding agent gets through its hooks."""
