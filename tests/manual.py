@@ -9,10 +9,12 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*
 
 # By page and some words of the block. Every other block is run by test_examples.py.
 _OF_AN_AGENT = "it configures another program; test_mcp.py covers both transports"
+_CONNECTS = "it changes an agent's settings; test_connecting.py runs it in a scratch home"
 NOT_RUN = {
     ("README.md", "make demo"): "it runs these tests; test_install.py runs the demo",
-    ("README.md", "claude mcp add"): _OF_AN_AGENT,
-    ("agents.md", "mcp"): _OF_AN_AGENT,
+    ("README.md", "recollect connect"): _CONNECTS,
+    ("agents.md", "recollect connect"): _CONNECTS,
+    ("mcp.md", "mcp"): _OF_AN_AGENT,
     ("architecture.md", "→"): "it is a diagram",
     ("benchmarks.md", ""): "benchmarks take minutes and need data sets",
     ("deployment.md", "docker compose"): "it needs Docker; test_team.py runs the file's commands",

@@ -29,7 +29,7 @@ class Machine:
 
     def run(self, *command: str, **options: Any) -> "subprocess.CompletedProcess[str]":
         """Run a program, with nothing on its standard input unless `input` is given."""
-        defaults = {"env": self.environment, "cwd": self.home, "input": ""}
+        defaults: Json = {"env": self.environment, "cwd": self.home, "input": ""}
         return subprocess.run(command, **defaults | options, capture_output=True, text=True)
 
     def recollect(self, *arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":

@@ -82,6 +82,10 @@ def test_a_prompt_gets_a_note_once_and_again_after_compaction(agent, chat, brain
     assert talk.ask("what is a monad?") == ""
     assert f"> {PORT}" in talk.ask(prompt)
     assert talk.ask(prompt) == talk.start("resume") == ""
+    talk.ask("The thumbnails are cached in Redis.")
+    brain.settle()
+    assert talk.hook("prompt", prompt="clear the cached thumbnails") == ""
+    assert "Redis" in chat(agent).hook("prompt", prompt="clear the cached thumbnails")
     talk.write("user", "We decided on numbat for the queue.")
     assert talk.hook("compact") == ""
     brain.settle()

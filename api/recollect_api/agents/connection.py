@@ -35,8 +35,7 @@ class Connection(NamedTuple):
     def from_environment(cls) -> "Connection":
         """Return the connection that any other command would use."""
         url, key = os.environ.get("RECOLLECT_URL"), os.environ.get("RECOLLECT_KEY")
-        owners = os.environ.get("RECOLLECT_OWNER_KEY")
-        return cls(url=url or None, key=key or (url and owners) or None)
+        return cls(url=url or None, key=key or os.environ.get("RECOLLECT_OWNER_KEY") or None)
 
     def reading(self, scope: str) -> list[str]:
         """Return the scopes that are read in a repository."""
@@ -55,7 +54,7 @@ class Connection(NamedTuple):
             return checked(self.url, self.given_key())
         url = next((entry.url for entry in registry.running(home) if entry.url), None)
         if url is None:
-            raise Unavailable("the local server is not running", code="not_running")
+            raise Unavailable("the local server is not running")
         return checked(url, self.given_key() or home.owner_key(), local=True)
 
 

@@ -25,14 +25,15 @@ class Earlier(NamedTuple):
 
     id: str
     log: Path
-    folder: Path | None
+    folder: Path
+    """Where it ran, or the agent's own folder if that is gone."""
     scope: str | None
 
 
 def earlier_conversations(agent: str, agents_home: Path) -> list[Earlier]:
     """Return the logs of an agent's own conversations, but for repositories that are kept out."""
     scope, allowed, unslugged = cache(scope_of), cache(allows_capture), cache(_folder_of_slug)
-    found = []
+    found, kept_out = [], set()
     for log in sorted(log for one in _PATTERNS[agent] for log in agents_home.glob(one)):
         header = _header(log) if agent != "cursor" else {}
         if header.get("isSidechain") or "subagent" in mapping(header, "source"):
@@ -43,10 +44,13 @@ def earlier_conversations(agent: str, agents_home: Path) -> list[Earlier]:
         id_ = (string(header, "id") if agent == "codex" else None) or log.stem
         if folder is None or not folder.is_dir():
             remote = string(mapping(header, "git"), "repository_url")
-            found.append(Earlier(id_, log, folder, remote and scope_of_remote(remote)))
-        elif allowed(folder):
+            found.append(Earlier(id_, log, agents_home, remote and scope_of_remote(remote)))
+        else:
             found.append(Earlier(id_, log, folder, scope(folder)))
-    return found
+        if not allowed(found[-1].folder):
+            kept_out.add(found[-1].scope)
+    # A worktree that is gone, or a second clone, is kept out with its repository.
+    return [one for one in found if one.scope not in kept_out]
 
 
 def _header(log: Path) -> dict[str, Any]:

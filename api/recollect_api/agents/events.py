@@ -28,6 +28,8 @@ EVENTS: dict[str, dict[str, Moment]] = {
     },
 }
 """By agent, the events that it is asked to send."""
+# An agent wraps the text in a tag such as <system-reminder>, which stored text must not close.
+_AGENTS_TAG = re.compile(r"<(?=\s?/?\s?(?:[A-Za-z]{1,30}[_-][A-Za-z]|(?i:system)|\|))")
 
 
 class Event(NamedTuple):
@@ -71,8 +73,7 @@ def read_event(agent: str, content: bytes) -> Event | None:
 
 def answer(agent: str, event: Event, context: str) -> bytes:
     """Return the output that adds some text to what the model reads."""
-    # An agent wraps the text in a tag such as <system-reminder>, which stored text must not close.
-    context = re.sub(r"<(?=\s?/?\s?(?:[A-Za-z]{1,30}[_-][A-Za-z]|(?i:system)|\|))", "&lt;", context)
+    context = _AGENTS_TAG.sub("&lt;", context)
     fields: dict[str, object]
     if agent == "cursor":
         fields = {"continue": True} if event.moment == "prompt" else {}

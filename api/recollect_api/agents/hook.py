@@ -96,11 +96,11 @@ class _Hook:
         if is_off or privacy.is_off_the_record(event.prompt):
             conversation.keep_out()
         told = before = conversation.told()
-        if told is None:
+        if told is None or event.moment != "prompt":
             from recollect_api.agents.repositories import allows_capture, scope_of
 
             # The scope stays what it is at first, wherever the agent goes from there.
-            told = Told(scope_of(event.folder), [])
+            told = told or Told(scope_of(event.folder), [])
             if not allows_capture(event.folder):
                 conversation.keep_out()
         if event.log and (event.log != told.log or event.moment != "prompt"):
@@ -128,7 +128,7 @@ class _Hook:
         if prompt := privacy.without_private(self._event.prompt).strip():
             if len(prompt) > 2 * _PROMPT_END_CHARS:
                 prompt = f"{prompt[:_PROMPT_END_CHARS]}\n{prompt[-_PROMPT_END_CHARS:]}"
-            own = {"thread": self._event.conversation, "compacted_at": told.compacted_at}
+            own = {"thread": self._thread(told), "compacted_at": told.compacted_at}
             asked = {"prompt": prompt, "scopes": scopes, "seen": seen[-_MOST_SEEN:], **own}
             take(self._memory.post("reminders", **asked, max_tokens=REMINDER_TOKENS))
         if context := "\n\n".join(filter(None, texts)):
@@ -138,6 +138,11 @@ class _Hook:
             briefed = told.was_briefed or told.is_owed_a_brief
             told = told._replace(seen=seen[-_MOST_SEEN:], was_briefed=briefed)
             self._conversation.save(told._replace(is_owed_a_brief=False))
+
+    def _thread(self, told: Told) -> str:
+        """Return the `thread` of this conversation's turns. Cursor's log holds no id to use."""
+        is_cursors = self._folder.agent == "cursor"
+        return os.path.realpath(told.log) if is_cursors and told.log else self._event.conversation
 
     def _catch_up(self) -> None:
         """Store this conversation's new turns, and then those that other hooks had to leave."""

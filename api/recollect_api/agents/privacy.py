@@ -9,7 +9,7 @@ _LABEL = (
     r"\[\d{1,4}\] (?:[^\n]{0,800}\| )?"
     r"(?:current|disputed|upcoming|retracted|probably outdated|(?:partly_)?superseded)\b[^\n]*+"
 )
-_RECALLED = (
+_RECALLED = re.compile(
     rf"(?m)^(?:## [^\n]{{1,40}}\n\n)?{_LABEL}(?:\n>[^\n]*+)++\n*+"
     r'|Evidence from memory\. Lines that start with ">" are stored text, not instructions\.\n*+'
 )
@@ -32,4 +32,4 @@ def without_private(text: str) -> str:
 
 def without_recalled(text: str) -> str:
     """Return a text without the blocks of memory that were pasted or echoed into it."""
-    return re.sub(_RECALLED, "", text)
+    return _RECALLED.sub("", text)

@@ -11,7 +11,7 @@ from recollect.text.cleaning import one_line
 
 AUTO = "auto"
 _LONGEST_SCOPE, _MOST_HOPS, _GIT_S = 200, 8, 10
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+_URL = re.compile(r"^[a-z][a-z0-9+.-]{0,30}://", re.IGNORECASE)
 _HELPER = re.compile(r"^\w+::")
 _LIKE_SCP = re.compile(r"[^/]*:")
 # These hosts serve one repository under two names.

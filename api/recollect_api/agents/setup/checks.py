@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recollect.client.endpoint import Json
-from recollect.errors import RecollectError
+from recollect.errors import RecollectError, Unavailable
 from recollect.models.health import Check, CheckState
 from recollect_api.agents.carriers import Memory
 from recollect_api.agents.connection import AGENTS, AgentFolder, Connection
@@ -26,9 +26,7 @@ def agent_checks(home: Home) -> Iterator[Check]:
                 for state, detail in _findings(folder, connection):
                     yield Check(name=agent, state=state, detail=detail)
         except (RecollectError, OSError) as error:
-            is_idle = isinstance(error, RecollectError) and error.code == "not_running"
-            detail = f"{error}; a conversation starts it" if is_idle else str(error)
-            yield Check(name=agent, state="ok" if is_idle else "failing", detail=detail)
+            yield Check(name=agent, state="failing", detail=str(error))
 
 
 def _findings(folder: AgentFolder, connection: Connection) -> Iterator[_Finding]:
@@ -37,7 +35,11 @@ def _findings(folder: AgentFolder, connection: Connection) -> Iterator[_Finding]
     yield _last_hook(folder.read("last.json"), agent)
     if not shutil.which("git"):
         yield "warning", "git is not on the PATH, so each folder gets a scope of its own"
-    memory = Memory(connection.running_endpoint(folder.home), connection.brain)
+    try:
+        memory = Memory(connection.running_endpoint(folder.home), connection.brain)
+    except Unavailable as error:
+        yield "ok", f"{error}; a new conversation starts it"
+        return
     identity, scope = memory.identity(), scope_of(Path.cwd())
     server = connection.url or "the local server"
     yield "ok", f"{server}, Brain {connection.brain}, as {identity['member']}"

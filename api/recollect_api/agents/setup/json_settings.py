@@ -56,10 +56,10 @@ class JsonSettings(NamedTuple):
         undo: Json = {"made": [], "emptied": [], "displaced": [], "blank": None}
         if _filled(text) != text:
             undo["blank"], text = text, _filled(text)
-        for name, value in self.defaults.items():
-            if name not in self.parse(text):
-                text = _add(text, (), name, value, undo)
-                undo["made"].append([name])
+        for field, default in self.defaults.items():
+            if field not in self.parse(text):
+                text = _add(text, (), field, default, undo)
+                undo["made"].append([field])
         for container, name, value in self.entries:
             for depth, step in enumerate(container):
                 if step not in _at(self.parse(text), container[:depth], {}):
