@@ -29,7 +29,7 @@ from recollect.services.brief.reminders import candidates, shortened
 _PUBLIC = ("locomo-dev", "longmemeval-dev", "mtrag-dev", "aws-dev")
 _ASKED, _FOLDS, _SHOWN = 100, 4, 3
 _PROMPTS, _POOLED = "prompts", "prompts, in one Brain"
-_QUIET = 0.93
+_QUIET = 0.92
 _PUBLIC_IMPORTANCE, _IMPORTANCE = 0.25, 1.0
 
 

@@ -6,7 +6,6 @@ request is an earlier request, which tells nothing.
 
 import math
 from collections.abc import Mapping
-from statistics import fmean
 
 from recollect.search.candidates import Linked
 from recollect.search.matches import Match
@@ -17,8 +16,9 @@ from recollect.text.words import terms
 
 Signs = dict[str, float]
 
-_READ, _BACKGROUND = 16, 10
-_LARGEST, _LONGEST = 20_000, 16
+_READ = 16
+# Between these numbers of passages, a match is ever more likely to be an accident.
+_SMALL, _LARGEST = 100, 20_000
 # A user's turn that holds this share of a prompt's terms and no others is that prompt again.
 _SAME_PROMPT = 0.75
 # In choosing what to read, a share of the prompt's words counts this much beside a cosine.
@@ -33,24 +33,15 @@ def signs(linked: Linked, passages: int) -> dict[int, Signs]:
         if (old := found.stale.get(link.seed or 0)) and id_ in matched:
             matched[id_] = max(old, matched[id_], key=_closeness)
     nearest = sorted(matched, key=lambda id_: (-_closeness(matched[id_]), matched[id_].order))
-    cosines = sorted((one.cosine for one in matched.values()), reverse=True)
-    background = fmean([*cosines, *[0.0] * _BACKGROUND][:_BACKGROUND])
-    size = math.log10(min(passages, _LARGEST) + 1)
-    length = math.log1p(min(len(found.query.idf), _LONGEST))
+    size = math.log10(min(max(passages, _SMALL), _LARGEST) / _SMALL)
     measured = {}
     for id_ in nearest[:_READ]:
         if (telling := _telling(found.eligible[id_], found.query.idf)) is not None:
-            match = matched[id_]
             measured[id_] = telling | {
                 "always": 1,
-                "cosine": match.cosine,
-                "behind": cosines[0] - match.cosine,
-                "background": background,
+                "tenths_of_cosine": 10 * matched[id_].cosine,
+                "words": matched[id_].share,
                 "size": size,
-                "length": length,
-                "words": match.share,
-                "words_held": math.log1p(int((match.words > 0).sum())),
-                "literal": min(match.literal, 1),
             }
     return measured
 
@@ -78,7 +69,6 @@ def _telling(match: Match, asked: Mapping[str, int]) -> Signs | None:
         return None
     return {
         "is_turn": row.role is not None,
-        "is_document": row.kind == "document" and (match.is_section or row.title is not None),
         "has_purpose": has_purpose,
         "told": math.log1p(min(sum(one.end - one.start for one in said), 400) / 40),
     }
