@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.agents.machine import Machine
-from recollect.services.brief.excerpts import repeats
+from recollect.services.brief.excerpts import gist, repeats
 from recollect.text.purposes import Purpose, statements
 from recollect_api.agents import privacy
 from recollect_api.agents.repositories import scope_of, scope_of_remote
@@ -196,4 +196,4 @@ def test_what_a_sentence_is_for(voice, text, purpose):
     ],
 )
 def test_repeats(text, is_a_repeat):
-    assert repeats(text, "Indent YAML files with 2 spaces.") == is_a_repeat
+    assert repeats(gist(text), gist("Indent YAML files with 2 spaces.")) == is_a_repeat

@@ -124,7 +124,7 @@ class _Hook:
             texts.append(window["context"])
 
         if told.is_owed_a_brief:
-            take(self._memory.post("brief", scopes=scopes, max_tokens=BRIEF_TOKENS))
+            take(self._brief(told, scopes))
         if prompt := privacy.without_private(self._event.prompt).strip():
             if len(prompt) > 2 * _PROMPT_END_CHARS:
                 prompt = f"{prompt[:_PROMPT_END_CHARS]}\n{prompt[-_PROMPT_END_CHARS:]}"
@@ -138,6 +138,16 @@ class _Hook:
             briefed = told.was_briefed or told.is_owed_a_brief
             told = told._replace(seen=seen[-_MOST_SEEN:], was_briefed=briefed)
             self._conversation.save(told._replace(is_owed_a_brief=False))
+
+    def _brief(self, told: Told, scopes: list[str]) -> Json:
+        """Ask for the brief. If a prompt's hook is cut off at that, no later one waits for it."""
+        if self._event.moment == "prompt":
+            self._conversation.save(told._replace(is_owed_a_brief=False))
+        try:
+            return self._memory.post("brief", scopes=scopes, max_tokens=BRIEF_TOKENS)
+        except Unavailable:
+            self._conversation.save(told)
+            raise
 
     def _thread(self, told: Told) -> str:
         """Return the `thread` of this conversation's turns. Cursor's log holds no id to use."""

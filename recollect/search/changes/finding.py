@@ -64,7 +64,7 @@ def compare(
     newer = before.newer
     if len(changes) > len(before.changes):
         changes = with_echoes(contenders, changes)
-        newer = _resolved(indexes, found, changes)
+        newer = resolved(indexes, found, changes)
     compared = Compared(newer, changes, before.checked | due, before.bearings)
     return replace(linked, candidates=found), compared
 
@@ -145,7 +145,10 @@ def _echoes_of_the_replaced(
     return with_echoes(widened, proven)[len(proven) :]
 
 
-def _resolved(indexes: Indexes, found: Candidates, changes: Sequence[Change]) -> Newer:
+def resolved(indexes: Indexes, found: Candidates, changes: Sequence[Change]) -> Newer:
+    """Follow some changes to their ends, but for the pairs that someone keeps side by side."""
+    if not changes:
+        return {}
     ids = {id_ for one in changes for id_ in (one.old, one.new)}
     sources = {id_: UUID(bytes=found.eligible[id_].source) for id_ in ids}
     search = indexes.search

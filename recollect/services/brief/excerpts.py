@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from recollect.models.claims import STALE
 from recollect.models.recall import Item
@@ -61,25 +62,35 @@ def overlaps(one: Item, other: Item) -> bool:
     return one.source_id == other.source_id and one.start < other.end and other.start < one.end
 
 
-def repeats(text: str, shown: str) -> bool:
+class Gist(NamedTuple):
+    """What is compared of a text to find a repeat."""
+
+    terms: list[str]
+    is_negative: bool
+    folded: str
+
+
+def gist(text: str) -> Gist:
+    """Return a text's terms in order, without those that any rule or decision may have."""
+    held = [term for word in words(text) for term in word_terms(word) if term not in FILLER]
+    return Gist(held, _NEGATION.search(text) is not None, text.casefold())
+
+
+def repeats(text: Gist, shown: Gist) -> bool:
     """Say whether a text adds nothing to one that is shown.
 
     It does add something if it has another number, or another word in the same place, as "use tabs"
     has beside "use spaces".
     """
-    ours, theirs = _content(text), _content(shown)
-    missing, extra = {*ours} - {*theirs}, {*theirs} - {*ours}
-    if not ours or len(missing) > (1 - _REPEATED) * len({*ours}):
-        return text.casefold() == shown.casefold()
+    ours, theirs = {*text.terms}, {*shown.terms}
+    missing = ours - theirs
+    if not ours or len(missing) > (1 - _REPEATED) * len(ours):
+        return text.folded == shown.folded
     return (
-        bool(_NEGATION.search(text)) == bool(_NEGATION.search(shown))
+        text.is_negative == shown.is_negative
         and all(map(str.isalpha, missing))
-        and {*_slots(ours, missing)}.isdisjoint(_slots(theirs, extra))
+        and {*_slots(text.terms, missing)}.isdisjoint(_slots(shown.terms, theirs - ours))
     )
-
-
-def _content(text: str) -> list[str]:
-    return [term for word in words(text) for term in word_terms(word) if term not in FILLER]
 
 
 def _slots(held: Sequence[str], these: set[str]) -> Iterator[tuple[str, str]]:

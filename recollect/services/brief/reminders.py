@@ -19,7 +19,7 @@ from recollect.search.reminding import by_chance
 from recollect.search.rendering import cite
 from recollect.search.reports import all_off
 from recollect.services.access import Access
-from recollect.services.brief.excerpts import LINE_TOKENS, repeats, true_statements, within
+from recollect.services.brief.excerpts import LINE_TOKENS, gist, repeats, true_statements, within
 from recollect.services.brief.sheet import Line, Sheet
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall.preparing import prepare
@@ -113,7 +113,10 @@ def _was_had(item: Item, query: Query, seen: Sequence[Seen]) -> bool:
 
 def _is_said(item: Item, others: Sequence[Item]) -> bool:
     """Say whether an item only repeats another. One that is to be labelled as outdated does not."""
-    return any(one.source_id not in item.newer and repeats(item.text, one.text) for one in others)
+    return any(
+        one.source_id not in item.newer and repeats(gist(item.text), gist(one.text))
+        for one in others
+    )
 
 
 def _excerpt(item: Item, query: Query) -> Item:

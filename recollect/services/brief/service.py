@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache
 
 from recollect.models.brief import BriefRequest
 from recollect.models.context import ContextResponse, Reason
@@ -11,8 +11,8 @@ from recollect.search.excerpts import Clues
 from recollect.search.reports import all_off
 from recollect.services.access import Access
 from recollect.services.brief import gathering
-from recollect.services.brief.changes import newer_than
-from recollect.services.brief.excerpts import overlaps, repeats, within
+from recollect.services.brief.changes import Changes
+from recollect.services.brief.excerpts import gist, overlaps, repeats, within
 from recollect.services.brief.gathering import Group
 from recollect.services.brief.sheet import Line, Sheet
 from recollect.services.process.runtime import Runtime
@@ -46,7 +46,7 @@ def brief(runtime: Runtime, access: Access, request: BriefRequest) -> ContextRes
     with runtime.database.connection(access.brain.id) as connection:
         visible, warnings = access.reading(connection, request.scopes)
         search, indexed = Search(connection, Eligibility(visible)), progress(connection, visible)
-        writer = _Writer(sheet, partial(newer_than, runtime, access.brain, search))
+        writer = _Writer(sheet, Changes(runtime, access.brain, search).newer_than)
         if left_out := writer.pin(gathering.pinned(search)):
             warnings.append(f"{left_out} pinned pages did not fit in max_tokens")
         writer.take_turns(gathering.sections(search))
@@ -60,6 +60,7 @@ class _Writer:
 
     def __init__(self, sheet: Sheet, newer_than: Callable[[Item], list[Item]]) -> None:
         self._sheet, self._newer_than = sheet, newer_than
+        self._gist = cache(gist)
 
     def pin(self, items: Sequence[Item]) -> int:
         """Add pinned passages, each cut to its share of the room, and count those left out."""
@@ -83,10 +84,12 @@ class _Writer:
                     lives[reason] -= 1
 
     def _is_new(self, group: Group, reason: Reason) -> bool:
-        shown = [line.item for line in self._sheet.lines]
+        shown = [self._gist(line.item.text) for line in self._sheet.lines]
         return any(
             not self._shows(item)
-            and (reason == "dispute" or not any(repeats(item.text, one.text) for one in shown))
+            and (
+                reason == "dispute" or not any(repeats(self._gist(item.text), one) for one in shown)
+            )
             for item in group
         )
 
