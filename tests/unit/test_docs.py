@@ -33,7 +33,8 @@ def test_no_public_name_has_gone(built):
 
 def test_a_name_that_goes_is_noticed_and_stays_listed(built, monkeypatch):
     monkeypatch.delitem(built["mcp"].names, "forget")
-    monkeypatch.setitem(built["cli"].names, "recollect mcp", set())
+    options = built["cli"].names["recollect mcp"] - {"--brain"}
+    monkeypatch.setitem(built["cli"].names, "recollect mcp", options)
     gone = building.gone(building.promised(), building.names_of(built))
     assert gone == ["cli recollect mcp: --brain", "mcp forget"]
     assert "\nmcp forget: " in building.files(built)[building.NAMES]
