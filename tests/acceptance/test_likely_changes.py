@@ -116,6 +116,18 @@ def turn(role, text):
     return {"kind": "turn", "thread": "chat", "role": role, "author": role, "text": text}
 
 
+def test_a_repeat_does_not_outdate_what_it_repeats(brain):
+    port, question = "The staging database listens on port 5433.", "the staging database's port"
+    first = put(brain, turn("user", port), occurred_at="2026-03-01T09:00Z")[0]["id"]
+    (repeat,) = notes(brain, port.lower().rstrip("."))
+    assert marks(brain, question) == {first: [], repeat: []}
+
+    old, new = notes(brain, OLD, NEW)
+    assert marks(brain)[old] == [new]
+    again = put(brain, turn("user", OLD))[0]["id"]
+    assert again not in marks(brain)[old]
+
+
 def test_an_echo_is_as_old_as_the_fact(brain):
     said = [turn("user", "I live in Berlin."), turn("assistant", "Got it, you live in Berlin.")]
     fact, echo = (one["id"] for one in put(brain, *said))

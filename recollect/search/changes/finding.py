@@ -146,7 +146,7 @@ def _echoes_of_the_replaced(
 
 
 def resolved(indexes: Indexes, found: Candidates, changes: Sequence[Change]) -> Newer:
-    """Follow some changes to their ends, but for the pairs that someone keeps side by side."""
+    """Follow some changes to their ends, but for repeats and pairs that are kept side by side."""
     if not changes:
         return {}
     ids = {id_ for one in changes for id_ in (one.old, one.new)}
@@ -157,6 +157,10 @@ def resolved(indexes: Indexes, found: Candidates, changes: Sequence[Change]) -> 
     )
 
     def stay_apart(old: int, new: int) -> bool:
-        return sources[old] == sources[new] or frozenset((sources[old], sources[new])) in kept
+        return (
+            sources[old] == sources[new]
+            or frozenset((sources[old], sources[new])) in kept
+            or standing.is_a_repeat(found.eligible[old].row, found.eligible[new].row)
+        )
 
     return resolve(changes, stay_apart)

@@ -23,7 +23,7 @@ _ABOVE = 2e-6
 def resolve(changes: Iterable[Change], kept: Callable[[int, int], bool]) -> Newer:
     """Follow each outdated passage to the end of its line of changes.
 
-    `kept` says whether someone chose to keep two passages side by side.
+    `kept` says whether two passages stand side by side, so that neither outdates the other.
     """
     likeliest = sorted((c for c in changes if not kept(c.old, c.new)), key=lambda c: -c.chance)
     direct: defaultdict[int, dict[int, float]] = defaultdict(dict)

@@ -78,6 +78,16 @@ def _title_terms(match: Match) -> set[str]:
     return {*filter(str.isalpha, heading_terms(match.row.title or ""))} if is_long else set()
 
 
+def is_a_repeat(old: PassageRow, new: PassageRow) -> bool:
+    """Say whether a later passage has the same words, so that the earlier is as true as it is."""
+    retitled = old.title and new.title and old.title != new.title
+    return not retitled and _wording(old.text) == _wording(new.text)
+
+
+def _wording(text: str) -> list[str]:
+    return text.casefold().strip().rstrip(".!").split()
+
+
 def echoes(fact: Side, turn: Side) -> bool:
     """Say whether an assistant's turn only repeats an earlier statement."""
     repeated = 2 * len(fact.terms & turn.text.terms) >= len(fact.terms) > 0
