@@ -17,7 +17,7 @@ _FULL_SECTION = 200
 _ASKS_WHY = re.compile(
     r"\b(?:why|decid\w+|decisions?|choose|chosen?|choice|pick(?:ed)?|reasons?|rationale)\b", re.I
 )
-_DECIDES = re.compile(r"› [\W\d]*(?:decisions?|outcome|rationale|conclusion)\b[^›]*$", re.I)
+_DECIDES = re.compile(r"[\W\d]*+(?:decisions?|outcome|rationale|conclusion)\b", re.I)
 # In log odds, how far such a section may trail the best of its document.
 _DECISION_BEHIND = 0.5
 
@@ -48,7 +48,7 @@ def with_decisions(found: Sequence[Match], scores: Floats, query: Query) -> Floa
     """
     if not _ASKS_WHY.search(query.text):
         return scores
-    decides = [bool(_DECIDES.search(f"› {one.row.heading}")) for one in found]
+    decides = [bool(_DECIDES.match(one.row.heading.rpartition(" › ")[2])) for one in found]
     _, best = _by_document(found, scores)
     return np.where(decides, np.maximum(scores, best - _DECISION_BEHIND), scores)
 

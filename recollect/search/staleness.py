@@ -15,7 +15,7 @@ _DEFUSED = str.maketrans({_OPEN: "[", _CLOSE: "]"})
 
 # These find what stands beside a stale span, to tell whether it would still read without it.
 _NEAR = 60
-_ENDS_SENTENCE = regex.compile(r"[.!?。！？…]\W*$")
+_ENDS_SENTENCE = regex.compile(r"[.!?。！？…][^\w.!?。！？…]*+$")
 _NEXT_SENTENCE = regex.compile(r"[^\w\n]*+(?:\n|$)|[.!?。！？…]++(?:\W|$)")
 _LINK = regex.compile(r"\W|(?:and|but|so|or|then|though|because)\b")
 _OWN_CLAUSE = regex.compile(

@@ -18,7 +18,7 @@ _COMMENT = regex.compile(r"(?:^[ \t]*+(?:#|//|/?\*|--)|[ ]{2}#)[ ].*+", regex.M)
 _HEADING = regex.compile(r"^#{1,6}[ \t].*+", regex.M)
 # Words joined into one name, of which some letter is small, or a name with a number in a series.
 _COINED = regex.compile(
-    r"(?!(?:self|this|cls)\.)(?=.*\p{Ll})(?:.*\p{Ll}\p{Lu}|.*\w{2}[-_./]\w{2}).*|\p{Lu}{2,}-\d+"
+    r"(?!(?:self|this|cls)\.)(?=.*\p{Ll})(?=.*?(?:\p{Ll}\p{Lu}|\w{2}[-_./]\w{2})).*+|\p{Lu}{2,}-\d+"
 )
 
 

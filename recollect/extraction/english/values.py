@@ -23,9 +23,7 @@ _DATE = regex.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d{2,4})?|\d\d?\.\d\d?\.2
 _DASHED_RANGE = regex.compile(r"^(\d\d?)-(\d\d?)$")
 _ORDINAL = regex.compile(r"(\d\d?)(?:st|nd|rd|th)")
 # Two plain numbers, such as two ports, are no phone number without its sign, zero or hyphen.
-_PHONE = regex.compile(
-    r"(?=(?:\D?\d){7})(?:[+0][\d -]+|(?:\d+[ -])*\d{3}-\d{4}|\d+(?:[ -]\d+){2,})"
-)
+_PHONE = regex.compile(r"(?=(?:\D?\d){7})(?:[+0][\d -]++|\d{3}-\d{4}|\d++(?:[ -]\d++){2,}+)")
 _CODE = regex.compile(r"^[#/~@]\w|\w[_/\\:.]+\w|\p{L}-?\d")
 _DAYS = {form: day for day in WEEKDAYS for form in (day, f"{day}s")} | MEASURES.lookup("days")
 
