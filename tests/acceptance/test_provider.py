@@ -199,6 +199,7 @@ def test_another_model_of_the_same_width_is_another_space(hosted, brain, provide
     assert "401; check its URL, key and model" in refused.stderr
     assert brain.get("embedder")["token_ceiling"] is None
     provider.interfere = lambda body: None
+    time.sleep(0.2)  # A provider that has refused is left alone for at least 0.1 s.
     assert choose(brain, 100_000)["next"]["width"] == brain.get("embedder")["active"]["width"]
     brain.settle()
     assert by_meaning(brain) == [CAR]
