@@ -1,7 +1,7 @@
 """Connecting to Neo4j, and the one place where its driver's errors become ours."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import unquote, urlsplit
 
@@ -14,15 +14,21 @@ from recollect_graph import cypher
 # An outage is reported once, by whoever notices it, and not for every lost connection.
 logging.getLogger("neo4j").setLevel(logging.CRITICAL)
 
+Locate = Callable[[], tuple[str, int]]
 
-def connect(url: str) -> tuple[neo4j.Driver, str | None]:
-    """A driver and a database name from `bolt://user:password@host:port/database`."""
+
+def connect(url: str, locate: Locate | None = None) -> tuple[neo4j.Driver, str | None]:
+    """Return a driver and a database name from `bolt://user:password@host:port/database`.
+
+    For a server that may move, `locate` gives each new connection its host and port.
+    """
     try:
         parts = urlsplit(url)
         auth = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
         driver = neo4j.GraphDatabase.driver(
             parts._replace(netloc=parts.netloc.rpartition("@")[2], path="").geturl(),
             auth=auth,
+            resolver=lambda address: [neo4j.Address(locate()) if locate else address],
             # By default the driver retries for 30 s, which recall cannot wait for.
             max_transaction_retry_time=0,
             connection_timeout=2,

@@ -23,7 +23,7 @@ from recollect.models.graph import (
     View,
 )
 from recollect_graph import cypher
-from recollect_graph.neo4j_driver import connect, translated
+from recollect_graph.neo4j_driver import Locate, connect, translated
 
 _BEFORE_PING_S, _PING_S, _BUSY_S, _REST_S = 0.15, 0.65, 10.0, 2.0
 # A mark that no log knows, so that a clear which was cut short starts again.
@@ -34,8 +34,8 @@ class Neo4jGraph:
     name = "neo4j"
     shared = True
 
-    def __init__(self, url: str, installation: str) -> None:
-        self._driver, self._database = connect(url)
+    def __init__(self, url: str, installation: str, locate: Locate | None = None) -> None:
+        self._driver, self._database = connect(url, locate)
         self._installation = installation
         self._readers = ThreadPoolExecutor(48, thread_name_prefix="neo4j")
         self._preparing = threading.Lock()

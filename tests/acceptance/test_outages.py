@@ -1,11 +1,14 @@
 """Recall goes on without the graph or the embedder, says so, and catches up unaided."""
 
 import shutil
+import socket
+from contextlib import suppress
 
 import neo4j
 import pytest
 
 from recollect.embedding.minilm import model_files
+from recollect_api.local.home import locked
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_graph.neo4j_driver import connect
 from tests.support import eventually, put, texts, titles
@@ -63,6 +66,27 @@ def test_without_neo4j_the_other_routes_answer(neo4j_server, fault):
         if fault == "suspend":
             process.resume()
     brain.settle(180)
+    eventually(lambda: titles(brain, "invoices") == BOTH)
+
+
+def test_neo4j_is_found_again_when_it_comes_back_on_another_port(neo4j_server):
+    brain = neo4j_server.brain()
+    put(brain, SEED)
+    local = LocalNeo4j(neo4j_server.home)
+    old = local.address()
+
+    def take_the_port():
+        with suppress(OSError):
+            return socket.create_server(old)
+
+    with locked(neo4j_server.home.lock("neo4j")):
+        local.process().kill()
+        taken = eventually(take_the_port)
+    with taken:
+        local.start()
+    assert local.address() != old
+    brain.write([PARTNER])
+    brain.settle(60)
     eventually(lambda: titles(brain, "invoices") == BOTH)
 
 

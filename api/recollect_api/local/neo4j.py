@@ -48,6 +48,10 @@ class LocalNeo4j:
         password = password or self._home.secret("neo4j.password")
         return f"bolt://neo4j:{password}@127.0.0.1:{self._port()}/neo4j"
 
+    def address(self) -> tuple[str, int]:
+        """Return where the server listens now. A restart moves it if its port is taken."""
+        return "127.0.0.1", self._port()
+
     def install(self) -> tuple[Path, Path]:
         return neo4j_install.java(), neo4j_install.jars()
 
@@ -72,7 +76,7 @@ class LocalNeo4j:
         return int((self._folder / "port").read_text())
 
     def _choose_port(self) -> int:
-        """The last one if it is free, so that running processes find a restarted server."""
+        """Return the last port if it is free, and otherwise any free one."""
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:

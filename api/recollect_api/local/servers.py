@@ -16,6 +16,7 @@ from recollect_api.local import processes, programs, registry
 from recollect_api.local.home import Home, locked
 from recollect_api.local.neo4j import LocalNeo4j
 from recollect_api.local.postgres import LocalPostgres
+from recollect_graph.neo4j_graph import Neo4jGraph
 
 log = logging.getLogger("recollect.servers")
 _WATCH_S = 2.0
@@ -49,10 +50,10 @@ class Servers:
             url, migration_url = self._postgres.service_url(), self._postgres.url()
         return Database(url, migration_url or None, settings.database_connections, folder)
 
-    @property
-    def neo4j_url(self) -> str:
-        given = self._settings.neo4j_url
-        return given.get_secret_value() if given else self._neo4j.url()
+    def open_neo4j(self, installation: str) -> Neo4jGraph:
+        if given := self._settings.neo4j_url:
+            return Neo4jGraph(given.get_secret_value(), installation)
+        return Neo4jGraph(self._neo4j.url(), installation, self._neo4j.address)
 
     def install(self) -> None:
         """Download what is missing, with progress on standard error."""

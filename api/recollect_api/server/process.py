@@ -19,7 +19,6 @@ from recollect_api.http.logs import start_logging
 from recollect_api.local.home import Home
 from recollect_api.local.registry import registered
 from recollect_api.local.servers import Servers
-from recollect_graph.neo4j_graph import Neo4jGraph
 from recollect_graph.networkx_graph import NetworkXGraph
 
 log = logging.getLogger("recollect")
@@ -56,7 +55,7 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
     journal.require_writable()
     graph: Graph = NetworkXGraph()
     if settings.graph == "neo4j":
-        graph = _neo4j(servers.neo4j_url, installation)
+        graph = _neo4j(servers, installation)
     stack.callback(graph.close)
     runtime = Runtime.assemble(settings, database, graph, servers.tagger, journal, owner_key)
     _agree_with_others(runtime)
@@ -66,8 +65,8 @@ def _open(stack: ExitStack, settings: Settings, servers: Servers, owner_key: str
     return runtime
 
 
-def _neo4j(url: str, installation: str) -> Graph:
-    graph = Neo4jGraph(url, installation)
+def _neo4j(servers: Servers, installation: str) -> Graph:
+    graph = servers.open_neo4j(installation)
     try:
         graph.prepare()
     except Unavailable as error:
