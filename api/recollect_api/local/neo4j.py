@@ -76,7 +76,7 @@ class LocalNeo4j:
         return int((self._folder / "port").read_text())
 
     def _choose_port(self) -> int:
-        """Return the last port if it is free, and otherwise any free one."""
+        """Return the last port if it is free, so that a URL that was given out still works."""
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
