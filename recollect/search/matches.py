@@ -12,6 +12,7 @@ from recollect.search.query import TOLD_WITHIN, Floats, Query
 from recollect.search.routes import ExactHits, TitleMatch
 from recollect.store.search import PassageRow
 from recollect.text import sketches, weights
+from recollect.text.markup import last_heading
 from recollect.text.words import heading_terms
 
 # That a passage holds a term says far more than how often it does.
@@ -121,7 +122,7 @@ def shares_held(found: Sequence[PassageRow], query: Query) -> list[float]:
 
 def _asked_share(path: str, query: Query) -> float:
     """Return how much of the last of a path of headings is in the query."""
-    held = heading_terms(path.rpartition(" › ")[2])
+    held = heading_terms(last_heading(path))
     return len(held & query.idf.keys()) / len(held) if held else 0
 
 

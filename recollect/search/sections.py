@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from recollect.search.matches import Match
 from recollect.search.query import Floats, Query
 from recollect.search.weights import Features
+from recollect.text.markup import last_heading
 
 # Scores are divided by this before their odds are summed, so that more than the best one counts.
 _SOFTNESS = 2.0
@@ -48,7 +49,7 @@ def with_decisions(found: Sequence[Match], scores: Floats, query: Query) -> Floa
     """
     if not _ASKS_WHY.search(query.text):
         return scores
-    decides = [bool(_DECIDES.match(one.row.heading.rpartition(" › ")[2])) for one in found]
+    decides = [bool(_DECIDES.match(last_heading(one.row.heading))) for one in found]
     _, best = _by_document(found, scores)
     return np.where(decides, np.maximum(scores, best - _DECISION_BEHIND), scores)
 

@@ -104,6 +104,11 @@ def plain_heading(path: str) -> str:
     return " › ".join(filter(None, names))
 
 
+def last_heading(path: str) -> str:
+    """Return the last of a path of headings, which is a passage's own."""
+    return path.rpartition(" › ")[2]
+
+
 def fenced(text: str, end: int) -> list[Span]:
     """Return the fenced blocks of code that start before `end`."""
     blocks, fence, start = [], "", 0

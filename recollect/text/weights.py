@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from recollect.text.markup import fenced, plain
+from recollect.text.markup import fenced, last_heading, plain
 
 SCALE = 1000
 UNSEEN_WEIGHT = 1
@@ -37,7 +37,7 @@ def indexed_text(title: str | None, author: str | None, heading: str, text: str)
 
 def cited_as(title: str | None, author: str | None, heading: str, text: str) -> str:
     """Return a passage's author, title and headings, less what its plain text opens with."""
-    own_heading = heading.rpartition(" › ")[2]
+    own_heading = last_heading(heading)
     if own_heading and own_heading in text[:200] and text.startswith("#"):
         heading = heading.removesuffix(own_heading).removesuffix(" › ")
     if title and heading.startswith(title):

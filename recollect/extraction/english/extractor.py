@@ -19,6 +19,7 @@ from recollect.extraction.english import chatter, conflicts
 from recollect.extraction.english.keys import probe_keys
 from recollect.extraction.english.statement import Statement
 from recollect.extraction.extractor import Extractor
+from recollect.text.markup import last_heading
 from recollect.text.sentences import Span
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class EnglishExtractor(Extractor):
 
     def _read(self, passage: Passage) -> list[ExtractedClaim]:
         # The reader finds headings in the text, and only a section's first passage holds its own.
-        heading = passage.heading.rpartition(" › ")[2]
+        heading = last_heading(passage.heading)
         lead = f"# {heading}\n" if heading else ""
         found = self._load_reader().read(
             lead + passage.text, speaker=passage.speaker, said_at=passage.said_at
