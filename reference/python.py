@@ -65,7 +65,8 @@ def _members(shape: type) -> list[str]:
 
 
 def _methods(client: type) -> dict[str, Callable[..., Any]]:
-    return {name: one for name, one in vars(client).items() if not name.startswith("_")}
+    public = {name: one for name, one in vars(client).items() if not name.startswith("_")}
+    return {name: getattr(one, "fget", one) for name, one in public.items()}
 
 
 def _call(made: Page, name: str, function: Callable[..., Any]) -> str:

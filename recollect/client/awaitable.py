@@ -1,6 +1,7 @@
 """The asynchronous client, which holds the logic of every method of both clients."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, NoReturn, Self, TypeVar, Unpack
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +11,7 @@ from recollect.client.endpoint import Json, Locator, segment
 from recollect.client.httpx_carriers import AsyncHttpxCarrier
 from recollect.client.indexing import IDLE, settle, wait_until_indexed
 from recollect.client.local import start_local
+from recollect.client.messages import Message, as_query, turns_of
 from recollect.client.options import (
     ClaimFilter,
     ClaimOptions,
@@ -68,6 +70,15 @@ class AsyncClient:
         client.brain, client._session = brain, session
         return client
 
+    @property
+    def scope(self) -> str | None:
+        """The scope that this client is bound to, if it is bound."""
+        return self._session.scope
+
+    def scoped(self, scope: str) -> Self:
+        """Return a client that can read and write one scope alone. It shares these connections."""
+        return self._over(self._session.within(scope), self.brain)
+
     async def close(self) -> None:
         """Close the connections. A local server keeps running."""
         await self._session.close()
@@ -104,14 +115,29 @@ class AsyncClient:
         They go in batches, and each batch is stored whole or not at all.
         """
         results = await write_all(sources, self._write_batch)
-        if wait and (ids := [one.id for one in results if one.id]):
-            awaited = ids if len(ids) <= _MOST_AWAITED else None
-            await wait_until_indexed(self._session, self.brain, awaited, on_idle=_give_up)
-        return results
+        return await self._awaited(results) if wait else results
 
-    async def recall(self, query: str, **options: Unpack[RecallOptions]) -> RecallResponse:
-        """Return the evidence for a query. `context` in the answer is ready for a prompt."""
-        return await self._post(RecallResponse, "recall", {"query": query, **options})
+    async def add_messages(
+        self,
+        messages: Iterable[Message],
+        *,
+        thread: str | None = None,
+        scope: str | None = None,
+        wait: bool = False,
+    ) -> list[WriteResult]:
+        """Store the turns of a list of OpenAI's or Anthropic's messages that its thread lacks."""
+        place: SourceFields = (
+            {"thread": thread} if scope is None else {"thread": thread, "scope": scope}
+        )
+        turns: list[NewSource] = [{**turn, **place} for turn in turns_of(messages)]
+        results = await write_all(turns, partial(self._write_batch, once=True), is_a_thread=True)
+        return await self._awaited(results) if wait else results
+
+    async def recall(
+        self, query: str | Sequence[Message], **options: Unpack[RecallOptions]
+    ) -> RecallResponse:
+        """Return the evidence for a query or a list of messages. Its `context` suits a prompt."""
+        return await self._post(RecallResponse, "recall", {**as_query(query), **options})
 
     async def recall_across(
         self, brains: Sequence[str], query: str, **options: Unpack[RecallOptions]
@@ -197,20 +223,30 @@ class AsyncClient:
         return await self._post(Replacement, path, repeatable=False)
 
     async def forget(self, *, dry_run: bool = False, **target: Unpack[ErasureTarget]) -> Receipt:
-        """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it."""
-        body = {**target, "dry_run": dry_run}
+        """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it.
+
+        With no target, a client that is bound to a scope erases all of that scope.
+        """
+        body = {**(target or self._placed({})), "dry_run": dry_run}
         return await self._post(Receipt, "erasures", body, repeatable=dry_run)
+
+    async def export(self, *, scope: str | None = None) -> bytes:
+        """Return one scope as JSON Lines: by default the client's own, or else the whole Brain."""
+        wanted = {"scope": self.scope if scope is None else scope}
+        return await self._session.download("export", wanted, brain=self.brain)
 
     async def suggest(self, text: str, **options: Unpack[DraftOptions]) -> Suggestion:
         """Say how a draft relates to the stored notes. It writes nothing."""
-        return await self._post(Suggestion, "capture/suggest", {"text": text, **options})
+        return await self._post(
+            Suggestion, "capture/suggest", self._placed({"text": text, **options})
+        )
 
     async def state_claim(
         self, subject: str, predicate: str, value: str, **options: Unpack[ClaimOptions]
     ) -> Claim:
         """State a claim outright."""
         body = {"subject": subject, "predicate": predicate, "value": value, **options}
-        return await self._post(Claim, "claims", body, repeatable=False)
+        return await self._post(Claim, "claims", self._placed(body), repeatable=False)
 
     async def claims(self, **wanted: Unpack[ClaimFilter]) -> list[Claim]:
         """List the claims that match, stated or read from text."""
@@ -255,8 +291,20 @@ class AsyncClient:
         brain = None if path.startswith("/") else self.brain
         return await self._session.request(method, path, body, brain=brain)
 
-    async def _write_batch(self, batch: list[Json]) -> list[WriteResult]:
-        return (await self._post(WriteResponse, "sources", {"sources": batch})).results
+    async def _write_batch(self, batch: list[Json], *, once: bool = False) -> list[WriteResult]:
+        # A server of release 0.1.0 would refuse the field.
+        body = {"sources": [*map(self._placed, batch)], **({"once": True} if once else {})}
+        return (await self._post(WriteResponse, "sources", body)).results
+
+    async def _awaited(self, results: list[WriteResult]) -> list[WriteResult]:
+        if ids := [one.id for one in results if one.id]:
+            awaited = ids if len(ids) <= _MOST_AWAITED else None
+            await wait_until_indexed(self._session, self.brain, awaited, on_idle=_give_up)
+        return results
+
+    def _placed(self, fields: Mapping[str, object]) -> Json:
+        """Return some fields with the scope that this client is bound to, unless they name one."""
+        return {**fields} if self.scope is None else {"scope": self.scope, **fields}
 
     async def _post(
         self, shape: type[M], path: str, body: object = None, *, repeatable: bool = True

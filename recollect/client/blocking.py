@@ -1,6 +1,7 @@
 """The blocking client. Each method runs `AsyncClient`'s own, over a carrier that blocks."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any, Literal, Self, Unpack
 
 from recollect.client.awaitable import AsyncClient
@@ -8,6 +9,7 @@ from recollect.client.carrier import run_blocking
 from recollect.client.endpoint import Json, Locator
 from recollect.client.httpx_carriers import HttpxCarrier
 from recollect.client.local import start_local
+from recollect.client.messages import Message
 from recollect.client.options import (
     ClaimFilter,
     ClaimOptions,
@@ -59,6 +61,17 @@ class Client:
         # It is made for each call, because a program may assign to `brain`.
         return AsyncClient._over(self._session, self.brain)
 
+    @property
+    def scope(self) -> str | None:
+        """The scope that this client is bound to, if it is bound."""
+        return self._session.scope
+
+    def scoped(self, scope: str) -> Self:
+        """Return a client that can read and write one scope alone. It shares these connections."""
+        bound = copy(self)
+        bound._session = self._session.within(scope)
+        return bound
+
     def close(self) -> None:
         """Close the connections. A local server keeps running."""
         run_blocking(self._async.close())
@@ -86,8 +99,22 @@ class Client:
         """
         return run_blocking(self._async.add(sources, wait=wait))
 
-    def recall(self, query: str, **options: Unpack[RecallOptions]) -> RecallResponse:
-        """Return the evidence for a query. `context` in the answer is ready for a prompt."""
+    def add_messages(
+        self,
+        messages: Iterable[Message],
+        *,
+        thread: str | None = None,
+        scope: str | None = None,
+        wait: bool = False,
+    ) -> list[WriteResult]:
+        """Store the turns of a list of OpenAI's or Anthropic's messages that its thread lacks."""
+        added = self._async.add_messages(messages, thread=thread, scope=scope, wait=wait)
+        return run_blocking(added)
+
+    def recall(
+        self, query: str | Sequence[Message], **options: Unpack[RecallOptions]
+    ) -> RecallResponse:
+        """Return the evidence for a query or a list of messages. Its `context` suits a prompt."""
         return run_blocking(self._async.recall(query, **options))
 
     def recall_across(
@@ -162,8 +189,15 @@ class Client:
         return run_blocking(self._async.undo_replacement(replacement_id))
 
     def forget(self, *, dry_run: bool = False, **target: Unpack[ErasureTarget]) -> Receipt:
-        """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it."""
+        """Erase a value, source, claim, scope or author for good, or with `dry_run` preview it.
+
+        With no target, a client that is bound to a scope erases all of that scope.
+        """
         return run_blocking(self._async.forget(dry_run=dry_run, **target))
+
+    def export(self, *, scope: str | None = None) -> bytes:
+        """Return one scope as JSON Lines: by default the client's own, or else the whole Brain."""
+        return run_blocking(self._async.export(scope=scope))
 
     def suggest(self, text: str, **options: Unpack[DraftOptions]) -> Suggestion:
         """Say how a draft relates to the stored notes. It writes nothing."""

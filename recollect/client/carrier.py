@@ -7,6 +7,7 @@ blocks instead, so `run_blocking` takes the layer's coroutines to their end with
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import NamedTuple, Protocol, TypeVar
+from urllib.parse import quote
 
 from recollect.client.endpoint import Endpoint
 
@@ -21,6 +22,8 @@ class Request(NamedTuple):
     target: str
     content: bytes | None
     timeout_s: float | None
+    scope: str | None = None
+    """The only scope that the server is to let it use."""
 
     @property
     def url(self) -> str:
@@ -28,7 +31,12 @@ class Request(NamedTuple):
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.endpoint.key}", "Content-Type": "application/json"}
+        # Beside the key, a scope cannot be lost: a server that does not know it refuses both.
+        only = "" if self.scope is None else f" scope={quote(self.scope, errors='surrogatepass')}"
+        return {
+            "Authorization": f"Bearer {self.endpoint.key}{only}",
+            "Content-Type": "application/json",
+        }
 
 
 class Response(NamedTuple):

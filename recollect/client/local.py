@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
 from recollect.client.endpoint import Endpoint
 from recollect.errors import SetupError
@@ -13,6 +14,8 @@ def start_local() -> Endpoint:
 
     Another process does the work, so that a client loads no server code.
     """
+    if find_spec("recollect_api") is None:
+        raise SetupError("set RECOLLECT_URL and RECOLLECT_KEY: this is the client without a server")
     # -P keeps a folder named `recollect` in the working directory from being imported.
     command = [sys.executable, "-P", "-m", "recollect_api", "start", "--json"]
     try:

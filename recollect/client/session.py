@@ -14,10 +14,17 @@ from recollect.client.endpoint import (
     in_brain,
     with_query,
 )
-from recollect.errors import Conflict, Forbidden, NotFound, Unavailable
+from recollect.errors import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    RecollectError,
+    Unavailable,
+)
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 30.0
-_RATE_LIMITED, _TEMPORARY_FAILURES = 429, (502, 503, 504)
+_OK, _RATE_LIMITED, _TEMPORARY_FAILURES = 200, 429, (502, 503, 504)
 
 
 class Session:
@@ -38,10 +45,31 @@ class Session:
     ) -> None:
         self._server, self._carrier = server, carrier
         self._timeout_s, self._retries, self._on_created = timeout_s, retries, on_created
+        self.scope: str | None = None
+
+    def within(self, scope: str) -> "Session":
+        """Return a session on the same connections, whose requests are limited to one scope."""
+        if not isinstance(scope, str) or not scope:
+            raise InvalidInput("scope: give the name of a scope, such as user:42")
+        if self.scope not in (None, scope):
+            raise Forbidden("this client is bound to another scope", code="scope_forbidden")
+        narrowed = Session.__new__(Session)
+        vars(narrowed).update(vars(self), scope=scope)
+        return narrowed
 
     async def close(self) -> None:
-        """Close the carrier's connections."""
-        await self._carrier.close()
+        """Close the carrier's connections, unless they are another session's."""
+        if self.scope is None:
+            await self._carrier.close()
+
+    async def download(self, path: str, params: Mapping[str, object], *, brain: str) -> bytes:
+        """Return what a path inside a Brain answers, which need not be JSON."""
+        target = with_query(in_brain(brain, path), params)
+        outcome, endpoint = await self._attempts("GET", target, None, repeatable=True, held_s=0)
+        if isinstance(outcome, NoAnswer) or outcome.status != _OK:
+            _result(outcome, endpoint, repeatable=True)
+            raise RecollectError(f"{endpoint.url} answered, but not as Recollect")
+        return outcome.content
 
     async def request(
         self,
@@ -96,19 +124,25 @@ class Session:
     async def _send(
         self, method: str, target: str, content: bytes | None, *, repeatable: bool, held_s: float
     ) -> Json:
+        final = await self._attempts(method, target, content, repeatable=repeatable, held_s=held_s)
+        return _result(*final, repeatable)
+
+    async def _attempts(
+        self, method: str, target: str, content: bytes | None, *, repeatable: bool, held_s: float
+    ) -> tuple[Response | NoAnswer, Endpoint]:
         """Make attempts, with growing pauses, until one is final or none is left."""
         timeout_s = None if self._timeout_s is None else self._timeout_s + held_s
         retries_left, backoff_s = self._retries, _FIRST_PAUSE_S
         while True:
             endpoint = await self._endpoint()
             outcome = await self._carrier.send(
-                Request(endpoint, method, target, content, timeout_s)
+                Request(endpoint, method, target, content, timeout_s, self.scope)
             )
             unreachable = isinstance(outcome, NoAnswer) and outcome.never_sent
             if unreachable and isinstance(self._server, Locator):
                 self._server.report_unreachable(endpoint)
             if retries_left <= 0 or not _may_retry(outcome, repeatable):
-                return _result(outcome, endpoint, repeatable)
+                return outcome, endpoint
             await self._carrier.pause(_pause_s(outcome, backoff_s))
             retries_left, backoff_s = retries_left - 1, backoff_s * 2
 

@@ -12,9 +12,18 @@ from recollect.models.recall import Asking, Diagnosis, Item
 
 Policy = Literal["rule", "hybrid"]
 Reason = Literal[
-    "forced", "pinned", "open", "hit", "recent", "rule", "decision", "open_work", "dispute"
+    "forced",
+    "pinned",
+    "open",
+    "hit",
+    "recent",
+    "rule",
+    "profile",
+    "decision",
+    "open_work",
+    "dispute",
 ]
-"""The last four are the brief's alone."""
+"""The last five are the brief's alone."""
 MOST_PAGES = 100
 """Of each reason."""
 _PAGE_ID = re.compile(r"([0-9a-fA-F-]{36})(?::([0-9]{1,9}):([0-9]{1,9}))?")

@@ -60,8 +60,7 @@ class WriteRequest(Request):
     sources: list[SourceInput]
     once: bool = Field(
         default=False,
-        description="Leave a turn as it is if its scope has its words, author and time already, "
-        "even under another key or deleted.",
+        description="Leave a turn as it is if it is stored already, even under another key.",
     )
 
 

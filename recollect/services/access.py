@@ -30,11 +30,20 @@ class Caller:
     """By Brain name. None for the owner, who may do everything."""
     key_id: UUID | None = None
     expires_at: datetime | None = None
+    only_scope: str | None = None
+    """The one scope that the caller has limited this request to."""
 
     def grant(self, brain: str) -> Grant | None:
-        if self.grants is None:
-            return Grant.model_construct(brain=brain, role="admin", scopes=None)
-        return self.grants.get(brain)
+        """Return what the caller may do in a Brain in this request."""
+        grant: Grant | None = Grant.model_construct(brain=brain, role="admin", scopes=None)
+        if self.grants is not None:
+            grant = self.grants.get(brain)
+        if grant is None or self.only_scope is None:
+            return grant
+        if grant.scopes is not None and self.only_scope not in grant.scopes:
+            message = f"this key may not use the scope {self.only_scope!r}"
+            raise Forbidden(message, code="scope_forbidden")
+        return grant.model_copy(update={"scopes": [self.only_scope]})
 
     def require_owner(self, action: str) -> None:
         if self.grants is not None:

@@ -85,7 +85,7 @@ def heads(
                     AND replaced_at IS NULL OFFSET 0
             ) v, LATERAL (
                 SELECT * FROM sources WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0
-            ) s WHERE s.lifecycle = 'active'
+            ) s WHERE s.lifecycle = 'active' OR v.kind = 'turn'
         ) heads ORDER BY arrival
     """
     return rows(connection, Head, query, {"brain": brain, "keys": keys, "contents": contents})

@@ -1,4 +1,4 @@
-"""What a sentence is for, as far as its English wording shows: a rule, a decision or open work."""
+"""What a sentence is for, as far as its English wording shows, such as a rule or open work."""
 
 import re
 import tomllib
@@ -38,6 +38,7 @@ _LASTING, _RULE, _RULE_IN_A_NOTE, _PASSING, _DECISION, _OPEN_WORK, _OPEN_WORK_IN
     _wording,
     "lasting rule rule_in_a_note passing decision open_work open_work_in_a_note".split(),  # noqa: SIM905
 )
+_PROFILE, _NOT_A_PROFILE = _wording("profile"), _wording("not_a_profile")
 _QUESTION, _REQUEST, _NARRATION = (
     _wording(name, in_any_clause=False) for name in ("question", "request", "narration")
 )
@@ -50,6 +51,7 @@ class Purpose(IntFlag):
     RULE = 1
     DECISION = 2
     OPEN_WORK = 4
+    PROFILE = 8
 
 
 class Statement(NamedTuple):
@@ -110,6 +112,8 @@ def _purpose(sentence: str, voice: Voice) -> Purpose:
     is_a_rule = _RULE.search(sentence) or (is_note and _RULE_IN_A_NOTE.search(sentence))
     if lays_down and is_a_rule and (is_note or not _PASSING.search(sentence)):
         return Purpose.RULE
+    if lays_down and _PROFILE.search(_NOT_A_PROFILE.sub(".", sentence)):
+        return Purpose.PROFILE
     return Purpose.OPEN_WORK if is_note and _OPEN_WORK_IN_A_NOTE.search(sentence) else Purpose.NONE
 
 

@@ -3,14 +3,17 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from hmac import compare_digest
+from urllib.parse import unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from recollect.errors import RecollectError
+from recollect.errors import Forbidden, InvalidInput, RecollectError
+from recollect.models.base import is_label
 from recollect.services.access import identify, is_owner, key_digest
 from recollect.services.cursors import sealing_cursors
 from recollect.services.process.runtime import Runtime
@@ -20,6 +23,8 @@ from recollect_api.http.problems import from_error, unexpected
 OPEN_PATHS = frozenset({"/healthz", "/readyz"})
 # An import has a limit of its own, and is never held in memory.
 _STREAMED = re.compile(r"/v1/brains/[^/]+/import")
+# Creating a Brain touches no scope, and a client of the local server does it unasked.
+_WITH_SCOPES = re.compile(r"\w+ /v1/brains/[^/]+/.+|POST /v1/(?:brains|recall)")
 _LINGER_S = 2
 
 
@@ -47,17 +52,30 @@ class Guard:
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers, settings = Headers(scope=scope), self._runtime.settings
-        key = bearer_key(headers)
+        key, is_narrowed, only_scope = bearer_key(headers).partition(" scope=")
         if scope["path"] == "/metrics" and settings.metrics_key:
             watcher = key_digest(settings.metrics_key.get_secret_value())
             key = self._runtime.owner_key if compare_digest(watcher, key_digest(key)) else key
         check = partial(identify, self._runtime, key)
         # Only other keys need the database, and so a thread.
         caller = check() if is_owner(self._runtime, key) else await run_in_threadpool(check)
+        if is_narrowed:
+            caller = replace(caller, only_scope=_narrowed(only_scope, scope))
         scope.setdefault("state", {})["caller"] = caller
         self._rate.take(caller.key_id)
         streamed = _STREAMED.fullmatch(scope["path"])
         return receive if streamed else await buffered(headers, receive, settings)
+
+
+def _narrowed(escaped: str, request: Scope) -> str:
+    """Return the scope that follows a key, if the route is one that a scope can limit."""
+    name = unquote(escaped, errors="surrogateescape")
+    if not is_label(name):
+        raise InvalidInput("the scope after the key must be 1 to 200 printable characters")
+    route = f"{request['method']} {request['path']}"
+    if not _WITH_SCOPES.fullmatch(route):
+        raise Forbidden("this route cannot be limited to a scope", code="scope_forbidden")
+    return name
 
 
 def bearer_key(headers: Headers) -> str:

@@ -17,6 +17,7 @@ Group = list[Item]
 
 _PURPOSES: dict[Reason, Purpose] = {
     "rule": Purpose.RULE,
+    "profile": Purpose.PROFILE,
     "decision": Purpose.DECISION,
     "open_work": Purpose.OPEN_WORK,
 }

@@ -25,13 +25,17 @@ from recollect.text.tokens import QUARTERS
 _HEADINGS: dict[Reason, str] = {
     "pinned": "## Pinned",
     "rule": "## Rules and preferences",
+    "profile": "## About the user",
     "decision": "## Decisions",
     "open_work": "## Open work",
     "dispute": "## In dispute",
     "recent": "## Latest",
 }
 # The sections take turns in this order, so that each is heard and rules are heard most.
-_TURNS: Sequence[Reason] = ("dispute", "rule", "rule", "decision", "open_work", "rule", "recent")
+_TURNS: Sequence[Reason] = (
+    *("dispute", "rule", "profile", "rule", "decision", "profile"),
+    *("open_work", "rule", "profile", "recent"),
+)
 _PINNED_TOKENS, _LEAST_PINNED_TOKENS = 400, 24
 # Each line costs a search for later statements.
 _MOST_LINES = 60

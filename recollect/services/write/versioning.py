@@ -2,6 +2,7 @@
 
 import hmac
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from uuid import uuid4
@@ -88,6 +89,9 @@ class KnownSources:
         self._heads = {head.id: head for head in heads}
         self._by_key = {head.key_digest: head.id for head in self._heads.values()}
         self._by_content = {head.content_digest: head.id for head in reversed(self._heads.values())}
+        self._unmatched = defaultdict[tuple[bytes, bytes], list[Head]](list)
+        for head in reversed(self._heads.values()):
+            self._unmatched[head.content_digest, head.details_digest].append(head)
 
     def classify(
         self,
@@ -112,11 +116,20 @@ class KnownSources:
         return verdict
 
     def stored_turn(self, source: SourceInput, new: Digests) -> Verdict | None:
-        """Return the verdict on a turn that is stored already, by its key or by its time."""
+        """Return the verdict on a turn that is stored already, or None if it is new.
+
+        A turn with neither a key nor a time goes by its count: the second "yes" of a batch is new
+        unless its thread had two before the batch.
+        """
         if source.kind != "turn":
             return None
-        said_then = self._by_content.get(new.content) if source.occurred_at else None
-        head = self._heads[said_then] if said_then else self._find(source, new)
+        if source.occurred_at and new.content in self._by_content:
+            head: Head | None = self._heads[self._by_content[new.content]]
+        elif source.key is None:
+            unmatched = self._unmatched[new.content, new.details]
+            head = unmatched.pop() if unmatched else None
+        else:
+            head = self._find(source, new)
         is_the_same = head is not None and head.content_digest == new.content
         return Verdict(head, "unchanged", new_version=False) if head and is_the_same else None
 
