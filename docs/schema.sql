@@ -97,7 +97,7 @@ CREATE TABLE sources (
     FOREIGN KEY (brain_id, scope_id) REFERENCES scopes ON DELETE CASCADE
 );
 CREATE UNIQUE INDEX sources_by_key ON sources (brain_id, key_digest) WHERE key_digest IS NOT NULL;
-CREATE INDEX sources_ever_pinned ON sources (brain_id)
+CREATE INDEX sources_ever_pinned ON sources (brain_id, scope_id)
     WHERE pinned OR past_states @> '[{"pinned": true}]';
 
 CREATE FUNCTION keep_past_state() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -141,13 +141,14 @@ CREATE TABLE versions (
     details_digest bytea NOT NULL,               -- of the fields that content_digest leaves out
     note_digest bytea,                           -- of a note's text, ignoring case and spacing
     may_end boolean NOT NULL DEFAULT false,      -- a row of replacements has ended it, or will
+    scope_id integer NOT NULL,                   -- its source's
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, source_id, version),
     FOREIGN KEY (brain_id, source_id) REFERENCES sources ON DELETE CASCADE
 );
 CREATE INDEX versions_by_content ON versions (brain_id, content_digest) WHERE replaced_at IS NULL;
 CREATE INDEX versions_by_note ON versions (brain_id, note_digest) WHERE note_digest IS NOT NULL;
-CREATE INDEX turns_in_order ON versions (brain_id, thread, said_at, id)
+CREATE INDEX turns_in_order ON versions (brain_id, thread, scope_id, said_at, id)
     WHERE kind = 'turn' AND thread IS NOT NULL;
 -- The condition always holds. It keeps a planner that takes the table for small from using this index
 -- to look up an id.
@@ -245,7 +246,7 @@ CREATE TABLE passages (
     spans bytea NOT NULL DEFAULT '',
     traits smallint,                             -- of a turn, the bits of text/turns.py
     links bytea NOT NULL DEFAULT '',             -- its links, and what they reach it by; packed too
-    purposes smallint NOT NULL DEFAULT 0,        -- rule, decision, open work: text/purposes.py
+    purposes smallint NOT NULL DEFAULT 0,        -- such as a rule: the bits of text/purposes.py
     PRIMARY KEY (brain_id, id),
     UNIQUE (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
@@ -261,7 +262,7 @@ CREATE TABLE postings (
     scope_id integer NOT NULL,
     weight smallint NOT NULL,                    -- BM25's term-frequency part, in thousandths
     live boolean NOT NULL,
-    PRIMARY KEY (brain_id, term, passage_id) INCLUDE (scope_id, weight, live)
+    PRIMARY KEY (brain_id, term, scope_id, passage_id) INCLUDE (weight, live)
 );
 
 CREATE TABLE vectors (
@@ -288,7 +289,7 @@ CREATE TABLE mentions (
     PRIMARY KEY (brain_id, passage_id, entity),
     FOREIGN KEY (brain_id, passage_id) REFERENCES passages ON DELETE CASCADE
 );
-CREATE INDEX mentions_of_titles ON mentions (brain_id, entity) INCLUDE (passage_id, scope_id)
+CREATE INDEX mentions_of_titles ON mentions (brain_id, entity, scope_id) INCLUDE (passage_id)
     WHERE about;
 
 -- An entity exists for as long as a passage mentions it, so none can be orphaned.
@@ -401,6 +402,7 @@ CREATE INDEX claims_in_order ON claim_revisions (brain_id, number);
 CREATE INDEX claims_by_subject
     ON claim_revisions (brain_id, subject, coalesce(valid_from, said_at), number)
     WHERE replaced_at IS NULL AND revision > 0;
+CREATE INDEX claims_with_support ON claim_revisions (brain_id) WHERE support <> '[]';
 CREATE SEQUENCE claim_numbers;
 
 -- Ids, codes and times only.
@@ -771,3 +773,17 @@ BEGIN
 END $$;
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON audit_events
     FOR EACH ROW EXECUTE FUNCTION keep_audit_events();
+
+-- Indexes by scope ----------------------------------------------------------------------------------
+-- Their condition always holds. Only a query that asks for them repeats it: see store/eligibility.py.
+
+CREATE INDEX sources_by_scope ON sources (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX versions_by_scope ON versions (brain_id, scope_id, said_at, id) WHERE scope_id > 0;
+CREATE INDEX passages_by_scope ON passages (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX vectors_by_scope ON vectors (brain_id, scope_id, serial) WHERE scope_id > 0;
+CREATE INDEX mentions_by_scope ON mentions (brain_id, scope_id, entity) WHERE scope_id > 0;
+CREATE INDEX claims_by_scope ON claim_revisions (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX decisions_by_scope ON decisions (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX replacements_by_scope ON replacements (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX tombstones_by_scope ON tombstones (brain_id, scope_id) WHERE scope_id > 0;
+CREATE INDEX audit_events_by_scope ON audit_events (brain_id, scope_id) WHERE scope_id > 0;

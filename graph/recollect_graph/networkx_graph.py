@@ -1,10 +1,11 @@
 """The graph in this process's memory. It is rebuilt from the change log at every start."""
 
 import threading
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
+from math import inf
 from operator import itemgetter
 from typing import Any, Literal
 
@@ -38,6 +39,8 @@ class _BrainGraph:
     # Kept beside the graph, since reading a node's attributes costs more than the rest of a hop.
     scopes: dict[int, int] = field(default_factory=dict)
     retired: set[int] = field(default_factory=set)
+    members: dict[int, set[_Node]] = field(default_factory=lambda: defaultdict(set))
+    """The passages of each scope."""
 
     def touched(self, passages: Iterable[_Node]) -> set[_Node]:
         present = (passage for passage in passages if passage in self.graph)
@@ -81,17 +84,24 @@ class _BrainGraph:
         self, view: View, entities: Iterable[int], hub: int
     ) -> Iterator[EntityPassages]:
         graph, hides = self.graph, self.hides(view)
+        own = [self.members.get(scope, ()) for scope in set(view.scopes or ())]
+        few = sum(map(len, own)) if view.scopes is not None else inf
 
-        def unless_hub(passages: Iterator[Any]) -> list[int] | None:
+        def unless_hub(adjacent: Collection[Any]) -> list[int] | None:
+            passages = iter(adjacent)
+            # A name that thousands of other scopes mention is looked up from this view's side.
+            if few < len(adjacent):
+                passages = filter(adjacent.__contains__, chain.from_iterable(own))
             if hides:
                 passages = (passage for passage in passages if not hides(passage[0]))
             found = [*islice(passages, hub + 1)]
             return sorted(map(_ID, found)) if len(found) <= hub else None
 
+        successors, predecessors = graph.succ, graph.pred
         present: Iterator[Any] = graph.nbunch_iter(entities)
         for entity in sorted(present):
-            about = unless_hub(graph.successors(entity))
-            mentions = unless_hub(graph.predecessors(entity))
+            about = unless_hub(successors[entity])
+            mentions = unless_hub(predecessors[entity])
             if about or mentions:
                 yield EntityPassages(entity, about or [], mentions or [], mentions is None)
 
@@ -125,12 +135,14 @@ class NetworkXGraph:
             loosened = held.touched(old)
             graph.remove_nodes_from(old)
             for (id_,) in old:
-                held.scopes.pop(id_, None)
+                if id_ in held.scopes:
+                    held.members[held.scopes.pop(id_)].remove((id_,))
                 held.retired.discard(id_)
             held.scopes.update((node.id, node.scope) for node in change.passages)
             held.retired.update(node.id for node in change.passages if not node.live)
             for node in change.passages:
                 passage = (node.id,)
+                held.members[node.scope].add(passage)
                 graph.add_node(passage)
                 graph.add_edges_from((passage, entity) for entity in node.mentions)
                 graph.add_edges_from((entity, passage) for entity in node.about)

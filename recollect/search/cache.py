@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
 from uuid import UUID
-from weakref import WeakKeyDictionary
 
 Key = tuple[UUID, Hashable]
 """A Brain, and which of its entries."""
@@ -28,7 +27,8 @@ class BrainCache(Generic[_Entry]):
         self._most_bytes = most_bytes
         self._lock = threading.Lock()
         self._entries: OrderedDict[Key, _Entry] = OrderedDict()
-        self._counted: WeakKeyDictionary[_Entry, int] = WeakKeyDictionary()
+        self._sizes: dict[Key, int] = {}
+        self._total = 0
 
     @contextmanager
     def entry(self, key: Key, make: Callable[[], _Entry]) -> Iterator[_Entry]:
@@ -37,18 +37,20 @@ class BrainCache(Generic[_Entry]):
             entry = self._entries[key] = self._entries.get(key) or make()
             self._entries.move_to_end(key)
         yield entry
-        if entry.size != self._counted.get(entry, 0):
-            self._counted[entry] = entry.size
-            self._make_room()
+        with self._lock:
+            if self._entries.get(key) is entry:
+                size = entry.size
+                self._total += size - self._sizes.get(key, 0)
+                self._sizes[key] = size
+            while self._total > self._most_bytes:
+                self._drop(next(iter(self._entries)))
 
     def forget(self, brain: UUID) -> None:
         """Drop one Brain's entries. Other Brains would be slow until theirs were read again."""
         with self._lock:
             for key in [key for key in self._entries if key[0] == brain]:
-                del self._entries[key]
+                self._drop(key)
 
-    def _make_room(self) -> None:
-        with self._lock:
-            total = sum(entry.size for entry in self._entries.values())
-            while total > self._most_bytes and self._entries:
-                total -= self._entries.popitem(last=False)[1].size
+    def _drop(self, key: Key) -> None:
+        del self._entries[key]
+        self._total -= self._sizes.pop(key, 0)

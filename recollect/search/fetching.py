@@ -15,11 +15,13 @@ from recollect.search import routes
 from recollect.search.candidates import Candidates, Earlier
 from recollect.search.indexes import Indexes
 from recollect.search.matches import Match, measure, shares_held
+from recollect.search.nearest import SHORTLIST
 from recollect.search.query import Query
 from recollect.search.reports import running
 from recollect.search.routes import TopHits, pool_size
 from recollect.search.vector_cache import BrainVectors
 from recollect.store import vectors
+from recollect.store.eligibility import Visible
 from recollect.store.search import PassageRow, Search, Siblings
 
 _NO_SIBLINGS = Siblings()
@@ -128,9 +130,12 @@ def _nearest(
     """Wait for the query's vector, and return it with the Brain's, and the nearest passages."""
     if indexes.query_embedding is None:
         raise Unavailable(indexes.embedder_problem or "the query was not embedded")
-    brain, space = indexes.brain, indexes.space
-    read = partial(vectors.since, search.connection, brain.id, brain.space_id)
-    cached = indexes.vectors.fresh((brain.uid, brain.space_id), space.width, read)
+    brain, space, visible = indexes.brain, indexes.space, search.eligible.visible
+    # A few vectors are cached by themselves, so that their reader never waits for the Brain's.
+    copied = visible if indexes.progress.passages <= SHORTLIST else Visible(brain.id)
+    key = brain.uid, (brain.space_id, None if copied.scopes is None else frozenset(copied.scopes))
+    read = partial(vectors.since, search.connection, copied, brain.space_id)
+    cached = indexes.vectors.fresh(key, space.width, read)
     vector, least = indexes.query_embedding.result().vector, space.cosine(threshold)
     return vector, cached, routes.semantic(search, cached, brain.space_id, vector, least, limit)
 

@@ -28,7 +28,7 @@ def listing(
 ) -> tuple[list[AuditEvent], int | None]:
     query = f"""
         SELECT id AS position, id, at, actor, action, ids FROM audit_events e
-        WHERE {in_scope("e")} AND id > %(after)s ORDER BY id
+        WHERE {visible.rows_of("e")} AND id > %(after)s ORDER BY id
     """
     return page(connection, AuditEvent, query, {**visible.params, "after": after, "limit": limit})
 
@@ -38,11 +38,11 @@ def latest(
 ) -> tuple[list[AuditEvent], int | None]:
     query = f"""
         SELECT id AS position, * FROM audit_events e
-        WHERE {in_scope("e")} AND id < %(before)s ORDER BY id DESC
+        WHERE {visible.rows_of("e")} AND id < %(before)s ORDER BY id DESC
     """
     return page(connection, AuditEvent, query, {**visible.params, "before": before, "limit": limit})
 
 
 def actors(connection: Connection, visible: Visible) -> list[str]:
-    query = f"SELECT DISTINCT actor FROM audit_events e WHERE {in_scope('e')}"
+    query = f"SELECT DISTINCT actor FROM audit_events e WHERE {visible.rows_of('e')}"
     return column(connection, query, visible.params)

@@ -17,7 +17,8 @@ def with_purpose(search: Search, purpose: int, limit: int) -> list[int]:
                 SELECT id, kind, said_at FROM versions
                 WHERE brain_id = q.brain_id AND id = q.version_id OFFSET 0
             ) w
-            WHERE {in_scope("q")} AND q.purposes > 0 AND q.live AND q.purposes & %(purpose)s > 0
+            WHERE {search.rows_of("q")} AND q.purposes > 0 AND q.live
+                AND q.purposes & %(purpose)s > 0
             ORDER BY is_turn, said_at DESC, arrival DESC, start_at OFFSET 0
         ) newest, {search.eligible.passage("newest.id", "p.id")} e
         ORDER BY is_turn, said_at DESC, arrival DESC, start_at LIMIT %(limit)s
@@ -30,8 +31,8 @@ def latest(search: Search, kinds: Collection[str], limit: int) -> list[int]:
     """Return the first passages of the newest sources of some kinds, other than tools' output."""
     query = f"""
         SELECT e.id FROM (
-            SELECT id, said_at FROM versions
-            WHERE brain_id = %(brain)s AND version > 0 AND kind = ANY(%(kinds)s)
+            SELECT id, said_at FROM versions w
+            WHERE {search.rows_of("w")} AND version > 0 AND kind = ANY(%(kinds)s)
                 AND role IS DISTINCT FROM 'tool'
             ORDER BY said_at DESC, id DESC OFFSET 0
         ) newest, LATERAL (
@@ -50,7 +51,7 @@ def in_dispute(search: Search, limit: int) -> list[tuple[UUID, int]]:
         SELECT open.dispute, e.id FROM (
             SELECT coalesce(part_of, id) AS dispute, number, winner, loser FROM (
                 SELECT * FROM decisions d
-                WHERE {in_scope("d")} AND kind = 'disputes' AND ended_at IS NULL
+                WHERE {search.rows_of("d")} AND kind = 'disputes' AND ended_at IS NULL
                 ORDER BY number DESC OFFSET 0
             ) d WHERE is_open_dispute(d::decisions) LIMIT %(limit)s
         ) open, unnest(ARRAY[winner, loser]) WITH ORDINALITY side (claim, place), LATERAL (

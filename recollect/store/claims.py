@@ -12,7 +12,7 @@ from recollect.models.revisions import Revision
 from recollect.models.stored_claim import StoredClaim
 from recollect.store.brains import Brain
 from recollect.store.database import Connection, column, rows, value
-from recollect.store.eligibility import Visible, in_scope
+from recollect.store.eligibility import Visible
 from recollect.text.fingerprints.tokens import MARKER
 from recollect.text.hashing import Hasher
 from recollect.text.names import name_key
@@ -133,11 +133,12 @@ def _lookups(revision: Revision, hasher: Hasher) -> dict[str, Any]:
 
 def rebuild_lookups(connection: Connection, brain: int, scopes: list[int] | None = None) -> None:
     """Make the keys and probes of these scopes again, or of all."""
-    params = Visible(brain, scopes).params
-    connection.execute(f"DELETE FROM claim_keys k WHERE {in_scope('k')}", params)
-    connection.execute(f"DELETE FROM claim_probes c WHERE {in_scope('c')}", params)
-    connection.execute(_ADD_KEYS.format(in_scope("r")), params)
-    connection.execute(_ADD_PROBES.format(f"{in_scope('r')} AND r.version_id IS NOT NULL"), params)
+    visible = Visible(brain, scopes)
+    wanted, params = visible.rows_of("r"), visible.params
+    connection.execute(f"DELETE FROM claim_keys r WHERE {wanted}", params)
+    connection.execute(f"DELETE FROM claim_probes r WHERE {wanted}", params)
+    connection.execute(_ADD_KEYS.format(wanted), params)
+    connection.execute(_ADD_PROBES.format(f"{wanted} AND r.version_id IS NOT NULL"), params)
 
 
 def _index_keys(connection: Connection, brain: int, ids: list[UUID]) -> None:

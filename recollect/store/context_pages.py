@@ -26,7 +26,7 @@ def pinned(search: Search, limit: int) -> list[UUID]:
     eligible = search.eligible
     query = f"""
         SELECT id FROM sources s
-        WHERE {in_scope("s")} AND (pinned OR past_states @> '[{{"pinned": true}}]')
+        WHERE {search.rows_of("s")} AND (pinned OR past_states @> '[{{"pinned": true}}]')
             AND {eligible.pinned} AND {eligible.lifecycle} = 'active'
         ORDER BY (
             SELECT v.id FROM versions v
@@ -40,8 +40,8 @@ def recent(search: Search, limit: int) -> list[UUID]:
     """Newest first."""
     query = f"""
         SELECT source_id FROM (
-            SELECT id, source_id, said_at FROM versions
-            WHERE brain_id = %(brain)s AND version > 0 ORDER BY said_at DESC, id DESC OFFSET 0
+            SELECT id, source_id, said_at FROM versions w
+            WHERE {search.rows_of("w")} AND version > 0 ORDER BY said_at DESC, id DESC OFFSET 0
         ) newest
         WHERE EXISTS (
             SELECT FROM passages q, {search.eligible.passage("q.id", "1")} e

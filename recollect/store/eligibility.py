@@ -41,6 +41,17 @@ class Visible:
     def shows(self, scope: int) -> bool:
         return self.scopes is None or scope in self.scopes
 
+    def rows_of(self, table: str) -> str:
+        """Return `in_scope` for a table whose rows are to be found by their scope.
+
+        The indexes by scope serve only a query that says `scope_id > 0`. A planner that took a
+        scope for small would otherwise use them to look up an id.
+        """
+        if self.scopes is None:
+            return in_scope(table)
+        named = f"{table}.scope_id = ANY(%(scopes)s::int[]) AND {table}.scope_id > 0"
+        return f"{table}.brain_id = %(brain)s AND {named}"
+
 
 def in_scope(table: str) -> str:
     """The condition that a row of `table` is visible. It takes `Visible.params`."""

@@ -43,23 +43,27 @@ def _ids(connection: Connection, query: str, brain: int, ids: Collection[object]
     return set(column(connection, query, {"brain": brain, "ids": list(ids)})) if ids else set()
 
 
+def _ids_in(connection: Connection, table: str, visible: Visible) -> set[UUID]:
+    query = f"SELECT id FROM {table} t WHERE {visible.rows_of('t')}"
+    return set(column(connection, query, visible.params))
+
+
 def versions(
     connection: Connection, visible: Visible, sources: Collection[UUID] | None
 ) -> Iterator[StoredVersion]:
     """The versions of these sources, or of all, a few megabytes at a time."""
     if sources is not None and not sources:
         return
-    wanted = "" if sources is None else "AND source_id = ANY(%(sources)s)"
-    if visible.scopes is not None:
-        wanted += f" AND source_id = ANY(ARRAY(SELECT id FROM sources s WHERE {in_scope('s')}))"
+    listed = f"{in_scope('v')} AND source_id = ANY(%(sources)s)"
+    wanted = visible.rows_of("v") if sources is None else listed
     pages = f"""
         SELECT array_agg(id ORDER BY id) FROM (
             SELECT id, sum(octet_length(text) + 2000) OVER (ORDER BY id) / {_PAGE_BYTES} AS page
-            FROM versions WHERE brain_id = %(brain)s {wanted}
+            FROM versions v WHERE {wanted}
         ) sized GROUP BY page ORDER BY page
     """
     query = f"""
-        SELECT v.*, s.key, s.scope_id, c.name AS scope, {_SPEAKER} AS speaker FROM {_JOINED}
+        SELECT v.*, s.key, c.name AS scope, {_SPEAKER} AS speaker FROM {_JOINED}
         JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
         WHERE v.brain_id = %(brain)s AND v.id = ANY(%(ids)s) ORDER BY v.id
     """
@@ -74,7 +78,7 @@ def sources_by_author(connection: Connection, visible: Visible) -> dict[str, lis
     """Return, for each author, the sources of which they wrote any version."""
     query = f"""
         SELECT {_SPEAKER}, array_agg(DISTINCT s.id) FROM {_JOINED}
-        WHERE {in_scope("s")} AND {_SPEAKER} IS NOT NULL GROUP BY 1
+        WHERE {visible.rows_of("s")} AND {_SPEAKER} IS NOT NULL GROUP BY 1
     """
     return dict(connection.execute(query, visible.params).fetchall())
 
@@ -82,7 +86,7 @@ def sources_by_author(connection: Connection, visible: Visible) -> dict[str, lis
 def stated_claims_by_author(connection: Connection, visible: Visible) -> dict[str, list[UUID]]:
     query = f"""
         SELECT author, array_agg(DISTINCT id) FROM claim_revisions r
-        WHERE {in_scope("r")} AND origin = 'stated' GROUP BY 1
+        WHERE {visible.rows_of("r")} AND origin = 'stated' GROUP BY 1
     """
     return dict(connection.execute(query, visible.params).fetchall())
 
@@ -130,7 +134,7 @@ def tombstones_in(connection: Connection, brain: int, scope: str | None) -> list
     """Return the sources that have been erased from a scope."""
     query = """
         SELECT t.id FROM tombstones t JOIN scopes c ON (c.brain_id, c.id) = (t.brain_id, t.scope_id)
-        WHERE t.brain_id = %(brain)s AND c.name = %(scope)s AND t.kind = 'source'
+        WHERE t.brain_id = %(brain)s AND c.name = %(scope)s AND t.scope_id > 0 AND t.kind = 'source'
     """
     return column(connection, query, {"brain": brain, "scope": scope}) if scope else []
 
@@ -163,13 +167,11 @@ def stale(connection: Connection, brain: int, claims: Collection[UUID]) -> set[U
 
 
 def sources_in(connection: Connection, brain: int, scopes: Collection[int]) -> set[UUID]:
-    query = "SELECT id FROM sources WHERE brain_id = %(brain)s AND scope_id = ANY(%(ids)s)"
-    return _ids(connection, query, brain, scopes)
+    return _ids_in(connection, "sources", Visible(brain, [*scopes]))
 
 
 def claims_in(connection: Connection, brain: int, scopes: Collection[int]) -> set[UUID]:
-    query = "SELECT id FROM claim_revisions WHERE brain_id = %(brain)s AND scope_id = ANY(%(ids)s)"
-    return _ids(connection, query, brain, scopes)
+    return _ids_in(connection, "claim_revisions", Visible(brain, [*scopes]))
 
 
 def claims_of(
@@ -210,10 +212,12 @@ def drop_derived(
     # Counted scope by scope, so that the count says nothing of what another scope holds.
     orphans = f"""
         SELECT count(DISTINCT entity) FROM (
-            SELECT scope_id, entity FROM mentions {of_passages} AND name <> ''
-            EXCEPT SELECT scope_id, entity FROM mentions
-            WHERE brain_id = %(brain)s AND passage_id <> ALL(%(ids)s)
-        ) orphans
+            SELECT scope_id, entity, count(*) FROM mentions {of_passages}
+            GROUP BY 1, 2 HAVING bool_or(name <> '')
+        ) going WHERE NOT EXISTS (
+            SELECT FROM mentions WHERE brain_id = %(brain)s AND scope_id = going.scope_id
+                AND scope_id > 0 AND entity = going.entity OFFSET going.count
+        )
     """
     counts = {"entities": value(connection, orphans, params) if ids else 0}
     counts["postings"] = passages.unindex(connection, brain, ids)
@@ -236,14 +240,11 @@ def drop_claims(
     correction does not bring back what it corrected.
     """
     params = {"brain": brain, "erasure": erasure, "claims": list(claims), "versions": versions}
+    params["concerned"] = [*claims_of(connection, brain, versions).union(claims)]
     doomed = """
-        brain_id = %(brain)s AND (
-            id = ANY(%(claims)s) OR version_id = ANY(%(versions)s)
-            OR version_id IS NULL AND id IN (
-                SELECT id FROM claim_revisions
-                WHERE brain_id = %(brain)s AND version_id = ANY(%(versions)s)
-            )
-        )
+        brain_id = %(brain)s AND id = ANY(%(concerned)s)
+            AND (id = ANY(%(claims)s) OR version_id = ANY(%(versions)s) OR version_id IS NULL)
+            IS TRUE
     """
     query = f"""
         INSERT INTO tombstones (brain_id, id, kind, scope_id, erasure_id)
@@ -292,7 +293,7 @@ def drop_support(connection: Connection, brain: int, sources: Collection[UUID]) 
 
 def unname_empty_scopes(connection: Connection, brain: int, scopes: list[int]) -> None:
     """A scope's name may itself say whose data it held."""
-    used = "SELECT FROM {} WHERE brain_id = c.brain_id AND scope_id = c.id"
+    used = "SELECT FROM {} WHERE brain_id = c.brain_id AND scope_id = c.id AND scope_id > 0"
     connection.execute(
         f"""
         UPDATE scopes c SET name = 'erased:' || gen_random_uuid()

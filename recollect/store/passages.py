@@ -11,7 +11,7 @@ from recollect.store.database import Connection, column, next_ids, rows
 _POSTINGS_OF_PASSAGE = """
     brain_id = %(brain)s AND passage_id = %(id)s AND term = ANY(
         (SELECT terms FROM passages WHERE brain_id = %(brain)s AND id = %(id)s)::bigint[]
-    )
+    ) AND scope_id = (SELECT scope_id FROM passages WHERE brain_id = %(brain)s AND id = %(id)s)
 """
 
 
@@ -120,7 +120,8 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         SELECT p.brain_id, t.term, p.id, p.scope_id, t.weight, true
         FROM passages p, unnest(p.terms, p.weights) t (term, weight)
         WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
-        ON CONFLICT (brain_id, term, passage_id) DO UPDATE SET weight = excluded.weight, live = true
+        ON CONFLICT (brain_id, term, scope_id, passage_id)
+        DO UPDATE SET weight = excluded.weight, live = true
         """,
         params,
     )

@@ -33,8 +33,9 @@ def passages_in(packed: Packed) -> NDArray[np.int64]:
 
 def of_terms(connection: Connection, visible: Visible, terms: Collection[int]) -> dict[int, Packed]:
     query = f"""
-        SELECT wanted, (SELECT {_PACKED} FROM postings o WHERE {in_scope("o")} AND term = wanted)
-        FROM unnest(%(terms)s::bigint[]) wanted
+        SELECT wanted, (
+            SELECT {_PACKED} FROM postings o WHERE {visible.rows_of("o")} AND term = wanted
+        ) FROM unnest(%(terms)s::bigint[]) wanted
     """
     params = visible.params | {"terms": array(terms)}
     return _by_term(connection.execute(query, params, binary=True)) if terms else {}

@@ -45,6 +45,7 @@ class Backlog:
 
 
 def progress(connection: Connection, visible: Visible) -> Progress:
+    seen = "true" if visible.scopes is None else "id = ANY(%(scopes)s::int[])"
     query = f"""
         SELECT graph_seq, seen.passages,
         CASE WHEN %(scopes)s::int[] IS NULL THEN graph_seq ELSE seen.due END AS graph_due,
@@ -54,7 +55,7 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims,
         EXISTS (
             SELECT FROM replacements x
-            WHERE {in_scope("x")} AND later IS NOT NULL AND kind <> 'kept'
+            WHERE {visible.rows_of("x")} AND later IS NOT NULL AND kind <> 'kept'
         ) AS has_replacements,
         coalesce((
             SELECT stamp::text FROM graph_log WHERE brain_id = b.id AND seq = b.graph_seq
@@ -62,8 +63,7 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         FROM brains b, (
             SELECT coalesce(sum(live_passages), 0)::bigint AS passages,
                 coalesce(max(graph_seq), 0) AS due
-            FROM scopes
-            WHERE brain_id = %(brain)s AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s))
+            FROM scopes WHERE brain_id = %(brain)s AND {seen}
         ) seen WHERE id = %(brain)s
     """
     if found := rows(connection, Progress, query, visible.params):
@@ -103,14 +103,13 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
 def counts(connection: Connection, visible: Visible) -> Counts:
     query = f"""
         SELECT count(*) AS sources, count(DISTINCT scope_id) AS scopes, (
-            SELECT count(*) FROM versions v
-            JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id) WHERE {in_scope("s")}
+            SELECT count(*) FROM versions v WHERE {visible.rows_of("v")}
         ) AS versions,
-        (SELECT count(*) FROM passages p WHERE {in_scope("p")} AND live) AS passages,
+        (SELECT count(*) FROM passages p WHERE {visible.rows_of("p")} AND live) AS passages,
         (SELECT count(DISTINCT id) FROM claim_revisions r
-            WHERE {in_scope("r")} AND NOT erased) AS claims,
-        (SELECT count(DISTINCT id) FROM entities e WHERE {in_scope("e")}) AS entities
-        FROM sources s WHERE {in_scope("s")}
+            WHERE {visible.rows_of("r")} AND NOT erased) AS claims,
+        (SELECT count(DISTINCT id) FROM entities e WHERE {visible.rows_of("e")}) AS entities
+        FROM sources s WHERE {visible.rows_of("s")}
     """
     return rows(connection, Counts, query, visible.params)[0]
 
@@ -120,7 +119,7 @@ def embedded(connection: Connection, visible: Visible, space: int) -> int:
     query = f"""
         SELECT count(*) FROM vectors e
         JOIN passages p ON (p.brain_id, p.id) = (e.brain_id, e.passage_id)
-        WHERE {in_scope("e")} AND e.space_id = %(space)s AND p.live
+        WHERE {visible.rows_of("e")} AND e.space_id = %(space)s AND p.live
     """
     return int(value(connection, query, {**visible.params, "space": space}))
 

@@ -244,6 +244,7 @@ def found_by(
                     AND scope_id = probe.scope AND live
                 INTERSECT
                 SELECT passage_id FROM postings WHERE brain_id = %(brain)s AND term = probe.second
+                    AND scope_id = probe.scope
             ) hit
         ) hits, LATERAL (
             SELECT * FROM passages p

@@ -127,7 +127,7 @@ def listing(
     """Return a page, newest first, without those whose earlier source has been erased."""
     query = f"""
         SELECT number AS position, {_ROW} FROM replacements x
-        WHERE {in_scope("x")} AND number > 0 AND number < %(before)s
+        WHERE {visible.rows_of("x")} AND number > 0 AND number < %(before)s
             {"AND (earlier = %(source)s OR later = %(source)s)" if source else ""}
             AND {_NEWEST.format(known_at="NULL")} IS NOT NULL
         ORDER BY number DESC

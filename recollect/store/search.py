@@ -142,6 +142,10 @@ class Search:
     connection: Connection
     eligible: Eligibility
 
+    def rows_of(self, table: str) -> str:
+        """Return the condition that finds a table's visible rows by their scope."""
+        return self.eligible.visible.rows_of(table)
+
     def _rows(self, shape: type[_Row], query: str, **params: Any) -> list[_Row]:
         return [shape(*row) for row in self._tuples(query, **params)]
 
@@ -175,11 +179,11 @@ class Search:
 
     def said_between(self, start: datetime, end: datetime, most: int) -> list[int] | None:
         """List the passages of a period, eligible or not, or None if there are over `most`."""
-        query = """
+        query = f"""
             SELECT p.id FROM versions v, LATERAL (
                 SELECT id FROM passages WHERE brain_id = v.brain_id AND version_id = v.id OFFSET 0
             ) p
-            WHERE v.brain_id = %(brain)s AND v.said_at >= %(start)s AND v.said_at < %(end)s
+            WHERE {self.rows_of("v")} AND v.said_at >= %(start)s AND v.said_at < %(end)s
                 AND v.version > 0
             ORDER BY v.said_at LIMIT %(most)s + 1
         """
@@ -190,8 +194,8 @@ class Search:
         """Find the first passages of the latest eligible sources of a period."""
         query = f"""
             SELECT e.id, e.source_id FROM (
-                SELECT id, said_at FROM versions
-                WHERE brain_id = %(brain)s AND said_at >= %(start)s AND said_at < %(end)s
+                SELECT id, said_at FROM versions w
+                WHERE {self.rows_of("w")} AND said_at >= %(start)s AND said_at < %(end)s
                     AND version > 0
                 ORDER BY said_at DESC OFFSET 0
             ) said, LATERAL (
@@ -212,12 +216,13 @@ class Search:
         skip: list[UUID],
     ) -> list[Hit]:
         """Find the nearest passages in one space by an exact scan, of `among` or else of all."""
-        chosen = "true" if among is None else "passage_id = ANY(%(ids)s::bigint[])"
+        listed = f"{in_scope('x')} AND passage_id = ANY(%(ids)s::bigint[])"
+        chosen = self.rows_of("x") if among is None else listed
         query = f"""
             SELECT e.id, e.source_id FROM (
                 SELECT * FROM (
                     SELECT passage_id, embedding <#> %(vector)b AS distance FROM vectors x
-                    WHERE {in_scope("x")} AND space_id = %(space)s AND {chosen} OFFSET 0
+                    WHERE {chosen} AND space_id = %(space)s OFFSET 0
                 ) scanned WHERE distance <= %(most)s ORDER BY distance
             ) hit, {self.eligible.passage("hit.passage_id", _HIT, _NOT_SKIPPED)} e
             ORDER BY hit.distance, {_BY_CONTENT} LIMIT %(limit)s
@@ -231,7 +236,7 @@ class Search:
         query = f"""
             SELECT e.id, e.source_id FROM (
                 SELECT id FROM passages o
-                WHERE {in_scope("o")} AND (text ~ %(pattern)s OR lead AND (
+                WHERE {self.rows_of("o")} AND (text ~ %(pattern)s OR lead AND (
                     SELECT title FROM versions WHERE brain_id = o.brain_id AND id = o.version_id
                 ) ~ %(pattern)s) OFFSET 0
             ) o, {passage} e
@@ -247,7 +252,7 @@ class Search:
                     row_number() OVER (PARTITION BY m.entity ORDER BY m.alias, e.digest) AS place
                 FROM mentions m,
                     {self.eligible.passage("m.passage_id", "p.id, p.version_id, p.digest")} e
-                WHERE {in_scope("m")} AND m.about AND m.entity = ANY(%(entities)s::bigint[])
+                WHERE {self.rows_of("m")} AND m.about AND m.entity = ANY(%(entities)s::bigint[])
             ) found WHERE place <= %(limit)s
         """
         return self._rows(Titled, query, entities=array(entities), limit=limit)
@@ -261,9 +266,10 @@ class Search:
                     SELECT first.id FROM versions t, LATERAL (
                         SELECT id FROM passages
                         WHERE brain_id = t.brain_id AND version_id = t.id AND lead AND live
-                            AND scope_id = e.scope_id OFFSET 0
+                        OFFSET 0
                     ) first
                     WHERE t.brain_id = %(brain)s AND t.kind = 'turn' AND t.thread = e.thread
+                        AND t.scope_id = e.scope_id
                         AND (t.said_at, t.id) {comparison} (e.said_at, e.version_id)
                     ORDER BY t.said_at {direction}, t.id {direction} LIMIT %(each_side)s
                 ) nearest

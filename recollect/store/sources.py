@@ -124,11 +124,11 @@ def add_versions(
         INSERT INTO versions (
             brain_id, id, source_id, version, kind, title, text, author, role, thread, tags,
             metadata, written_by, occurred_at, recorded_at, content_digest, details_digest,
-            note_digest
+            note_digest, scope_id
         ) VALUES (
             %(brain)s, %(arrival)s, %(id)s, %(version)s, %(kind)s, %(title)s, %(text)s, %(author)s,
             %(role)s, %(thread)s, %(tags)s, %(metadata)s, %(writer)s, %(occurred_at)s, %(now)s,
-            %(content_digest)s, %(details_digest)s, %(note_digest)s
+            %(content_digest)s, %(details_digest)s, %(note_digest)s, %(scope_id)s
         )
         """,
         params,
@@ -218,7 +218,7 @@ def listing(
         SELECT v.id AS position, {_SUMMARY}, CASE WHEN %(digests)s
             THEN encode(sha256(convert_to(v.text, 'UTF8')), 'hex') END AS text_sha256
         FROM {_JOINED}
-        WHERE {in_scope("s")} AND v.brain_id = %(brain)s AND v.id > %(after)s
+        WHERE {visible.rows_of("v")} AND s.brain_id = %(brain)s AND v.id > %(after)s
             AND v.replaced_at IS NULL
             AND s.lifecycle <> 'deleted'
             AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)

@@ -83,7 +83,7 @@ def latest_decisions(
 ) -> tuple[list[Decided], int | None]:
     query = f"""
         SELECT {_DECISION} FROM decisions d
-        WHERE {in_scope("d")} AND number > 0 AND number < %(before)s ORDER BY number DESC
+        WHERE {visible.rows_of("d")} AND number > 0 AND number < %(before)s ORDER BY number DESC
     """
     return page(connection, Decided, query, {**visible.params, "before": before, "limit": limit})
 

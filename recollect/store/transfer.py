@@ -13,11 +13,13 @@ from recollect.errors import InvalidInput
 from recollect.models import export as records
 from recollect.models.export import Header, Plain, Record
 from recollect.store.database import Connection, value
-from recollect.store.eligibility import Visible, in_scope
+from recollect.store.eligibility import Visible
 from recollect.store.reading import SOLE_READER
 
 _SCOPE = "(SELECT name FROM scopes WHERE brain_id = t.brain_id AND id = t.scope_id) AS scope"
-_IN_SCOPE = f"t WHERE {in_scope('t')} ORDER BY"
+# An export puts the condition for its scopes here.
+_VISIBLE = "{visible}"
+_IN_SCOPE = f"t WHERE {_VISIBLE} ORDER BY"
 _EXPORTS: dict[type[Record], str] = {
     Header: """
         SELECT forebears || uid AS forebears, secret, retention_days, extractor,
@@ -45,9 +47,11 @@ _EXPORTS: dict[type[Record], str] = {
                 'author', v.author, 'role', v.role, 'thread', v.thread, 'tags', v.tags,
                 'occurred_at', v.occurred_at, 'metadata', v.metadata, 'pinned', s.pinned
             ) AS source
-        FROM versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)
-        JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
-        WHERE v.brain_id = %(brain)s AND {in_scope("s")} ORDER BY v.id
+        FROM (SELECT * FROM versions {_IN_SCOPE} id OFFSET 0) v, LATERAL (
+            SELECT * FROM sources WHERE brain_id = v.brain_id AND id = v.source_id OFFSET 0
+        ) s, LATERAL (
+            SELECT name FROM scopes WHERE brain_id = v.brain_id AND id = v.scope_id OFFSET 0
+        ) c ORDER BY v.id
     """,
     records.ClaimRevision: (
         f"SELECT *, version_id AS said_in, {_SCOPE}"
@@ -56,8 +60,8 @@ _EXPORTS: dict[type[Record], str] = {
     records.Decision: f"SELECT *, {_SCOPE} FROM decisions {_IN_SCOPE} number",
     records.KeptApart: f"""
         SELECT k.* FROM kept_apart k
-        JOIN sources s ON (s.brain_id, s.id) = (k.brain_id, k.source_id)
-        WHERE {in_scope("s")} ORDER BY source_id, other_id
+        JOIN sources t ON (t.brain_id, t.id) = (k.brain_id, k.source_id)
+        WHERE {_VISIBLE} ORDER BY source_id, other_id
     """,
     records.Replacement: f"SELECT *, {_SCOPE} FROM replacements {_IN_SCOPE} number",
     records.Tombstone: f"SELECT *, {_SCOPE} FROM tombstones {_IN_SCOPE} id",
@@ -76,10 +80,13 @@ _TABLES: dict[type[Plain], str] = {
 def export(connection: Connection, visible: Visible) -> Iterator[Record]:
     """From one snapshot, a few rows at a time. Must be the first thing in its transaction."""
     connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    # Every row will be read, so a plan is not to be chosen for how soon it has the first.
+    connection.execute("SET LOCAL cursor_tuple_fraction = 1")
     for shape, query in _EXPORTS.items():
         with connection.cursor("export", row_factory=dict_row) as cursor:
             cursor.itersize = 8 if shape is records.Version else 500
-            for row in cursor.execute(query, visible.params):
+            scoped = query.replace(_VISIBLE, visible.rows_of("t"))
+            for row in cursor.execute(scoped, visible.params):
                 yield shape.model_validate({k: row[k] for k in shape.model_fields if k in row})
 
 

@@ -11,6 +11,7 @@ from pgvector import HalfVector
 
 from recollect.embedding.space import Embedding
 from recollect.store.database import Connection, array, rows
+from recollect.store.eligibility import Visible
 
 _PAGE = 10_000
 _HEADER_BYTES = 4
@@ -100,12 +101,15 @@ def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVec
     )
 
 
-def since(connection: Connection, brain: int, space: int, serial: int) -> Rows:
+def since(connection: Connection, visible: Visible, space: int, serial: int) -> Rows:
+    """Return a page of the visible vectors, from a serial number on and including it."""
     query = f"""
-        SELECT serial, passage_id, scope_id, halfvec_send(embedding) FROM vectors
-        WHERE brain_id = %s AND serial >= %s AND space_id = %s ORDER BY serial LIMIT {_PAGE}
+        SELECT serial, passage_id, scope_id, halfvec_send(embedding) FROM vectors x
+        WHERE {visible.rows_of("x")} AND serial >= %(serial)s AND space_id = %(space)s
+        ORDER BY serial LIMIT {_PAGE}
     """
-    found = connection.execute(query, (brain, serial, space), binary=True).fetchall()
+    params = visible.params | {"serial": serial, "space": space}
+    found = connection.execute(query, params, binary=True).fetchall()
     if not found:
         return Rows((), (), (), np.empty(0, np.float16))
     serials, passages, scopes, packed = zip(*found, strict=True)

@@ -70,16 +70,17 @@ def remove(
     order: Order,
     known_texts: Sequence[str] = (),
     secret: bytes | None = None,
+    known_scope: str | None = None,
 ) -> Effects:
     """Take what an order names out of every table. Needs the Brain's lock.
 
-    `known_texts` are the texts to cut, if they are known. `secret` is the key of the order's
-    fingerprints, if it is not the Brain's own.
+    `known_texts` are the texts to cut, and `known_scope` the name of the order's scope, if they are
+    known. `secret` is the key of the order's fingerprints, if it is not the Brain's own.
     """
     finder = Finder(Fingerprints(secret or brain.secret), order.cut)
     effects = Effects(erased=set(order.sources), claims=set(order.claims))
     rewrites = _find_rewrites(connection, brain, order, finder, known_texts, effects)
-    scopes = scopes_named(connection, brain, [order.scope])
+    scopes = scopes_named(connection, brain, [order.scope], known_scope)
     effects.erased |= _left_blank(connection, brain.id, rewrites)
     effects.erased |= erasing.sources_in(connection, brain.id, scopes)
     effects.claims |= erasing.claims_in(connection, brain.id, scopes)
@@ -110,7 +111,7 @@ def remove(
         connection, brain, documents.referring_among(connection, brain.id, effects.rewritten)
     )
     erasing.drop_support(connection, brain.id, effects.touched)
-    emptied = scopes_named(connection, brain, [order.emptied_scope])
+    emptied = scopes_named(connection, brain, [order.emptied_scope], known_scope)
     erasing.unname_empty_scopes(connection, brain.id, scopes + emptied)
     if had_claims:
         concerned = effects.scopes | {claim.scope_id for claim in found}
@@ -162,10 +163,17 @@ def record_receipt(
         audit.record(connection, brain.id, actor, f"{order.target}.erased", [order.id], scope)
 
 
-def scopes_named(connection: Connection, brain: Brain, hashed: Sequence[int | None]) -> list[int]:
-    """Return the ids of the scopes that have these hashed names."""
+def scopes_named(
+    connection: Connection, brain: Brain, hashed: Sequence[int | None], known: str | None = None
+) -> list[int]:
+    """Return the ids of the scopes that have these hashed names. `known` spares hashing them all."""
     wanted, hasher = set(hashed) - {None}, Hasher(brain.secret)
-    names = brains.all_scopes(connection, brain.id) if wanted else {}
+    if not wanted:
+        return []
+    if known is None:
+        names = brains.all_scopes(connection, brain.id)
+    else:
+        names = brains.scope_ids(connection, brain.id, [known])
     return [id_ for name, id_ in names.items() if hasher.entity(name) in wanted]
 
 

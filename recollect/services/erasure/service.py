@@ -107,7 +107,7 @@ def _carry_out(
     sentences = {}
     if reach != "none" and not by_value:
         sentences = sentence_fences.to_be_erased(connection, brain, order, plan.clauses)
-    effects = executing.remove(connection, brain, order, plan.cut)
+    effects = executing.remove(connection, brain, order, plan.cut, known_scope=plan.scope)
     if by_value:
         order.fenced = _value_fences(connection, brain, order, reach, effects)
     else:

@@ -34,7 +34,9 @@ def counts(brain: Brain, history: History, ids: dict[str, str]) -> Counter[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.profiles", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.users.profiles", description=__doc__
+    )
     parser.add_argument("--data", type=Path, required=True, help="the folder of the sets")
     parser.add_argument("--out", type=Path, default=Path("reports", "profiles"))
     arguments = parser.parse_args()
