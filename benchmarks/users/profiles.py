@@ -1,4 +1,4 @@
-"""How much of what each Memora persona still prefers is in their brief, and how much that they dropped."""
+"""How much of what each Memora persona still prefers is in their brief, and of what is over."""
 
 import argparse
 import sys

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from recollect.models.access import AuditEvent
 from recollect.store.database import Connection, column, page
-from recollect.store.eligibility import Visible, in_scope
+from recollect.store.eligibility import Visible
 
 
 def record(

@@ -193,7 +193,8 @@ def open_after(
     """Return the next decisions whose winners are still disputed, other than `skipped` claims."""
     query = f"""
         SELECT * FROM decisions d
-        WHERE {visible.rows_of("d")} AND number > %(after)s AND kind = 'disputes' AND ended_at IS NULL
+        WHERE {visible.rows_of("d")} AND number > %(after)s
+            AND kind = 'disputes' AND ended_at IS NULL
             AND CASE WHEN winner <> ALL(%(skipped)s::uuid[]) THEN is_open_dispute(d) END
         ORDER BY number LIMIT %(limit)s
     """

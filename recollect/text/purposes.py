@@ -38,7 +38,12 @@ _LASTING, _RULE, _RULE_IN_A_NOTE, _PASSING, _DECISION, _OPEN_WORK, _OPEN_WORK_IN
     _wording,
     "lasting rule rule_in_a_note passing decision open_work open_work_in_a_note".split(),  # noqa: SIM905
 )
-_PROFILE, _NOT_A_PROFILE = _wording("profile"), _wording("not_a_profile")
+TASTE, FACT_OF_LIFE, _NOT_MEANT = map(_wording, ("taste", "fact_of_life", "not_meant"))
+TASTE_FILLER = frozenset(terms(_DATA["taste_filler"]))
+"""The terms that do not tell one taste from another."""
+LEAD_IN = re.compile(
+    rf"(?:(?:{'|'.join(_DATA['openers'].split() + _DATA['lead_ins'])})[,;:] ){{1,4}}", re.IGNORECASE
+)
 _QUESTION, _REQUEST, _NARRATION = (
     _wording(name, in_any_clause=False) for name in ("question", "request", "narration")
 )
@@ -112,9 +117,19 @@ def _purpose(sentence: str, voice: Voice) -> Purpose:
     is_a_rule = _RULE.search(sentence) or (is_note and _RULE_IN_A_NOTE.search(sentence))
     if lays_down and is_a_rule and (is_note or not _PASSING.search(sentence)):
         return Purpose.RULE
-    if lays_down and _PROFILE.search(_NOT_A_PROFILE.sub(".", sentence)):
+    if lays_down and _is_about_oneself(sentence):
         return Purpose.PROFILE
     return Purpose.OPEN_WORK if is_note and _OPEN_WORK_IN_A_NOTE.search(sentence) else Purpose.NONE
+
+
+def in_earnest(sentence: str) -> str:
+    """Return a sentence of the same length, in which figures of speech and courtesies are blank."""
+    return _NOT_MEANT.sub(lambda found: "." * len(found[0]), sentence.replace("’", "'"))
+
+
+def _is_about_oneself(sentence: str) -> bool:
+    meant = in_earnest(sentence)
+    return bool(TASTE.search(meant) or (FACT_OF_LIFE.search(meant) and not _PASSING.search(meant)))
 
 
 def _asks(sentence: str, voice: Voice) -> bool:

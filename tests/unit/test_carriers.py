@@ -81,6 +81,7 @@ async def until(condition):
 def test_both_clients_have_the_same_signatures_and_docstrings():
     def described(kind):
         methods = {name: one for name, one in vars(kind).items() if not name.startswith("_")}
+        methods = {name: getattr(one, "fget", one) for name, one in methods.items()}
         return {name: (inspect.signature(one), one.__doc__) for name, one in methods.items()}
 
     assert described(AsyncClient) == described(Client) != {}
@@ -91,7 +92,7 @@ def test_the_blocking_client_hands_on_every_argument(monkeypatch):
     async def given(self, *arguments, **options):
         return arguments, options
 
-    for name in [name for name in vars(Client) if name[0] != "_" and name != "close"]:
+    for name in {name for name in vars(Client) if name[0] != "_"} - {"close", "scope", "scoped"}:
         method = getattr(Client(), name)
         monkeypatch.setattr(AsyncClient, name, given)
         signature = inspect.signature(method)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from recollect.models.context import MOST_PAGES, PageAddress, Reason
 from recollect.models.recall import Item
+from recollect.services.brief import profile
 from recollect.services.brief.excerpts import around, true_statements, voice
 from recollect.store import briefs, context_pages
 from recollect.store.search import Search
@@ -17,11 +18,10 @@ Group = list[Item]
 
 _PURPOSES: dict[Reason, Purpose] = {
     "rule": Purpose.RULE,
-    "profile": Purpose.PROFILE,
     "decision": Purpose.DECISION,
     "open_work": Purpose.OPEN_WORK,
 }
-_PASSAGES, _DISPUTES, _SIDES = 150, 20, 4
+_PASSAGES, _PROFILE_PASSAGES, _DISPUTES, _SIDES = 150, 400, 20, 4
 _LATEST_NOTES, _LATEST_TURNS, _LATEST_FILES = 20, 60, 2
 _TURNS_OF_A_THREAD, _THREADS = 2, 3
 # A turn with fewer terms, such as "All tests pass", is no event.
@@ -38,7 +38,13 @@ def pinned(search: Search) -> list[Item]:
 def sections(search: Search) -> dict[Reason, Iterator[Group]]:
     """Return the other sections. Each is read only as far as it is needed."""
     stated = {reason: _with_purpose(search, purpose) for reason, purpose in _PURPOSES.items()}
+    stated["profile"] = _profile(search)
     return {"dispute": _disputes(search), **stated, "recent": _latest(search)}
+
+
+def _profile(search: Search) -> Iterator[Group]:
+    ids = briefs.with_purpose(search, Purpose.PROFILE.value, _PROFILE_PASSAGES)
+    yield from ([one] for one in profile.in_order(_items(search, ids)))
 
 
 def _with_purpose(search: Search, purpose: Purpose) -> Iterator[Group]:

@@ -166,7 +166,7 @@ def record_receipt(
 def scopes_named(
     connection: Connection, brain: Brain, hashed: Sequence[int | None], known: str | None = None
 ) -> list[int]:
-    """Return the ids of the scopes that have these hashed names. `known` spares hashing them all."""
+    """Return the ids of the scopes with these hashed names. `known` spares hashing every name."""
     wanted, hasher = set(hashed) - {None}, Hasher(brain.secret)
     if not wanted:
         return []
