@@ -1,6 +1,6 @@
 """Self-hosted, graph-backed memory for AI agents and their teams.
 
-The names below and those of `recollect.types` are the whole public Python surface.
+docs/reference/python.md lists the whole public Python surface.
 """
 
 from importlib import import_module

@@ -8,7 +8,7 @@ from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
 from recollect.models.replacements import EarlierNote, Replacement
-from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResult
+from recollect.models.sources import SavedNote, ScopeInfo, Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Receipt",
     "Replacement",
     "SavedNote",
+    "ScopeInfo",
     "Settled",
     "Source",
     "SourceSummary",

@@ -1,4 +1,4 @@
-"""What `recollect`, `recollect.types` and `recollect.extraction` export."""
+"""What `recollect` and its public modules export."""
 
 import dataclasses
 import inspect
@@ -8,6 +8,7 @@ from typing import Any, Unpack, get_args, get_origin, get_type_hints, is_typeddi
 
 import recollect
 from recollect import extraction, types
+from recollect.frameworks import langchain, langgraph
 from reference.page import Page, code
 
 _INTRODUCTION = """\
@@ -55,6 +56,17 @@ def page() -> Page:
     made.name("recollect.extraction", extraction.__all__)
     for name in extraction.__all__:
         made.name(name, _members(getattr(extraction, name)))
+
+    made.add("## recollect.frameworks", "For [LangGraph and LangChain](../frameworks.md).")
+    made.name("recollect.frameworks.langgraph", langgraph.__all__)
+    made.name("recollect.frameworks.langchain", langchain.__all__)
+    store, retriever = langgraph.RecollectStore, langchain.RecollectRetriever
+    made.add(code("langgraph." + _call(made, store.__name__, store.__init__)))
+    made.add(str(inspect.getdoc(store)))
+    made.name(store.__name__, _methods(store))
+    made.add(code(f"langchain.{retriever.__name__}({', '.join(retriever.__annotations__)})"))
+    made.add(str(inspect.getdoc(retriever)))
+    made.name(retriever.__name__, retriever.__annotations__)
     return made
 
 

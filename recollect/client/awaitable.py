@@ -34,7 +34,14 @@ from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
 from recollect.models.replacements import EarlierNote, MayReplace, Replacement
-from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResponse, WriteResult
+from recollect.models.sources import (
+    SavedNote,
+    ScopeInfo,
+    Source,
+    SourceSummary,
+    WriteResponse,
+    WriteResult,
+)
 from recollect.models.status import BrainStatus, Settled
 
 M = TypeVar("M", bound=BaseModel)
@@ -176,6 +183,12 @@ class AsyncClient:
         """List the sources that match, without their text."""
         return await self._list(SourceSummary, "sources", **wanted)
 
+    async def scopes(
+        self, *, prefix: str | None = None, key_prefix: str | None = None
+    ) -> list[ScopeInfo]:
+        """List the scopes that hold sources, or sources whose keys start with `key_prefix`."""
+        return await self._list(ScopeInfo, "scopes", prefix=prefix, key_prefix=key_prefix)
+
     async def pin(self, source_id: Id) -> Source:
         """Put a source at the top of every context."""
         return await self._post(Source, f"sources/{segment(source_id)}/pin")
@@ -227,7 +240,8 @@ class AsyncClient:
 
         With no target, a client that is bound to a scope erases all of that scope.
         """
-        body = {**(target or self._placed({})), "dry_run": dry_run}
+        whole_scope = target.keys() <= {"fence"}
+        body = {**(self._placed(target) if whole_scope else target), "dry_run": dry_run}
         return await self._post(Receipt, "erasures", body, repeatable=dry_run)
 
     async def export(self, *, scope: str | None = None) -> bytes:

@@ -31,7 +31,7 @@ from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
 from recollect.models.replacements import EarlierNote, Replacement
-from recollect.models.sources import SavedNote, Source, SourceSummary, WriteResult
+from recollect.models.sources import SavedNote, ScopeInfo, Source, SourceSummary, WriteResult
 from recollect.models.status import BrainStatus, Settled
 
 
@@ -147,6 +147,12 @@ class Client:
     def sources(self, **wanted: Unpack[SourceFilter]) -> list[SourceSummary]:
         """List the sources that match, without their text."""
         return run_blocking(self._async.sources(**wanted))
+
+    def scopes(
+        self, *, prefix: str | None = None, key_prefix: str | None = None
+    ) -> list[ScopeInfo]:
+        """List the scopes that hold sources, or sources whose keys start with `key_prefix`."""
+        return run_blocking(self._async.scopes(prefix=prefix, key_prefix=key_prefix))
 
     def pin(self, source_id: Id) -> Source:
         """Put a source at the top of every context."""

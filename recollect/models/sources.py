@@ -94,6 +94,16 @@ class SourceQuery(PageQuery):
     digests: bool = Field(default=False, description="Whether to work out `text_sha256`.")
 
 
+class ScopeQuery(PageQuery):
+    prefix: Lookup | None = Field(default=None, description="Of the scope's name.")
+    key_prefix: Lookup | None = Field(default=None, description="Count only such sources.")
+
+
+class ScopeInfo(BaseModel):
+    name: str
+    sources: int = Field(description="Those that are not deleted.")
+
+
 class SourceSummary(BaseModel):
     id: UUID
     key: str | None

@@ -9,7 +9,14 @@ from uuid import UUID
 from recollect.errors import NotFound
 from recollect.models.base import Page
 from recollect.models.erasure import Tombstone
-from recollect.models.sources import Lifecycle, ListedSource, Source, SourceQuery
+from recollect.models.sources import (
+    Lifecycle,
+    ListedSource,
+    ScopeInfo,
+    ScopeQuery,
+    Source,
+    SourceQuery,
+)
 from recollect.services.access import Access
 from recollect.services.claims.deleting import restore_wins, withdraw_wins
 from recollect.services.cursors import paged, position
@@ -50,6 +57,12 @@ def list_sources(runtime: Runtime, access: Access, query: SourceQuery) -> Page[L
     with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection, None if query.scope is None else [query.scope])
         return paged(sources.listing(connection, visible, query, position(query.cursor)))
+
+
+def list_scopes(runtime: Runtime, access: Access, query: ScopeQuery) -> Page[ScopeInfo]:
+    with runtime.database.connection(access.brain.id) as connection:
+        visible = access.visible(connection)
+        return paged(sources.scopes_in_use(connection, visible, query, position(query.cursor)))
 
 
 def set_lifecycle(

@@ -10,6 +10,8 @@ from psycopg.types.json import Jsonb
 from recollect.models.sources import (
     Lifecycle,
     ListedSource,
+    ScopeInfo,
+    ScopeQuery,
     Source,
     SourceInput,
     SourceQuery,
@@ -208,6 +210,28 @@ def read(
     """
     params = {**visible.params, "source": source, "version": version}
     return next(iter(rows(connection, Source, query, params)), None)
+
+
+def scopes_in_use(
+    connection: Connection, visible: Visible, wanted: ScopeQuery, after: int
+) -> tuple[list[ScopeInfo], int | None]:
+    """Return a page of the scopes that hold sources, in the order in which they began."""
+    query = """
+        SELECT c.id AS position, c.name, held.sources FROM (
+            SELECT id, name FROM scopes
+            WHERE brain_id = %(brain)s AND id > %(after)s
+                AND (%(scopes)s::int[] IS NULL OR id = ANY(%(scopes)s::int[]))
+                AND (%(prefix)s::text IS NULL OR starts_with(name, %(prefix)s))
+            ORDER BY id OFFSET 0
+        ) c, LATERAL (
+            SELECT count(*) AS sources FROM sources
+            WHERE brain_id = %(brain)s AND scope_id = c.id AND scope_id > 0
+                AND lifecycle <> 'deleted'
+                AND (%(key_prefix)s::text IS NULL OR starts_with(key, %(key_prefix)s))
+        ) held
+        WHERE held.sources > 0 ORDER BY c.id
+    """
+    return page(connection, ScopeInfo, query, {**vars(wanted), **visible.params, "after": after})
 
 
 def listing(

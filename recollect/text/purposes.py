@@ -44,8 +44,9 @@ TASTE_FILLER = frozenset(terms(_DATA["taste_filler"]))
 LEAD_IN = re.compile(
     rf"(?:(?:{'|'.join(_DATA['openers'].split() + _DATA['lead_ins'])})[,;:] ){{1,4}}", re.IGNORECASE
 )
-_QUESTION, _REQUEST, _NARRATION = (
-    _wording(name, in_any_clause=False) for name in ("question", "request", "narration")
+_QUESTION, _REQUEST, _NARRATION, _FACT_OF_LIFE_IN_A_NOTE = (
+    _wording(name, in_any_clause=False)
+    for name in ("question", "request", "narration", "fact_of_life_in_a_note")
 )
 
 
@@ -117,7 +118,9 @@ def _purpose(sentence: str, voice: Voice) -> Purpose:
     is_a_rule = _RULE.search(sentence) or (is_note and _RULE_IN_A_NOTE.search(sentence))
     if lays_down and is_a_rule and (is_note or not _PASSING.search(sentence)):
         return Purpose.RULE
-    if lays_down and _is_about_oneself(sentence):
+    if (lays_down and _is_about_oneself(sentence)) or (
+        is_note and _FACT_OF_LIFE_IN_A_NOTE.match(sentence)
+    ):
         return Purpose.PROFILE
     return Purpose.OPEN_WORK if is_note and _OPEN_WORK_IN_A_NOTE.search(sentence) else Purpose.NONE
 

@@ -55,6 +55,7 @@ ROUTES = {
     f"DELETE {B}": Rule("admin", limited=403),
     f"POST {B}/sources": Rule("writer", {"sources": [{"text": "More."}]}, 403),
     f"GET {B}/sources": Rule("reader"),
+    f"GET {B}/scopes": Rule("reader"),
     f"GET {B}/sources/{{source_id}}": Rule("reader", limited=404),
     f"DELETE {B}/sources/{{source_id}}": Rule("writer", limited=404),
     **{

@@ -6,7 +6,9 @@ from uuid import uuid4
 from recollect.models.recall import ROUTES
 from tests.interference import words
 
-_API_LISTS = ("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements")
+_API_LISTS = (
+    *("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements", "scopes"),
+)
 _CONSOLE_LISTS = (
     *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add"),
     *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys", "replacements"),

@@ -1,7 +1,8 @@
 """Commands that copy, move and rewrite stored data."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +14,7 @@ from recollect_api.local.drafts import drafting
 from recollect_api.local.home import Home
 
 commands = typer.Typer()
+_OTHER_TOOLS = re.compile(rb'"(?:memory|entityType)": ?"')
 Target = Annotated[Path, argument("PATH", "The file to write.")]
 
 
@@ -37,13 +39,31 @@ def export(
 
 @commands.command("import")
 def import_(
-    path: Annotated[Path, argument("PATH", "A file from `recollect export`.")],
+    path: Annotated[Path, argument("PATH", "A file from `recollect export`, or another tool's.")],
     brain: Brain = "default",
+    tool: Annotated[
+        Literal["mem0", "mcp-memory"] | None,
+        typer.Option("--from", help="The tool that wrote it. The Brain need not be empty."),
+    ] = None,
+    scope: Annotated[str | None, option("NAME", "For memories that have no user.")] = None,
+    user_prefix: Annotated[
+        str, option("TEXT", "Put before a user's id to name a scope.")
+    ] = "user:",
 ) -> None:
-    """Load an export into a new, empty Brain."""
+    """Load an export into a new, empty Brain, or add the memories of another tool."""
     from recollect_api.cli.waiting import wait_until_recallable
 
+    if tool:
+        from recollect_api.cli.moving_in import move_in
+
+        remote = Remote(brain)
+        move_in(path, tool, remote, remote.writing(scope) or "default", user_prefix)
+        return
+    if scope is not None:
+        raise InvalidInput("--scope needs --from; an export keeps its own scopes")
     with path.open("rb") as file:
+        if _OTHER_TOOLS.search(file.peek(1)[:500]):
+            raise InvalidInput(f"{path} is no export; pass --from mem0 or --from mcp-memory")
         remote = Remote(brain)
         remote.get("status")
         result = remote.upload("import", file)

@@ -8,17 +8,17 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from recollect.client.endpoint import Json
-from recollect.errors import InvalidInput, NotFound, TooLarge
+from recollect.errors import InvalidInput, NotFound, RecollectError, TooLarge
 from recollect.text.cleaning import storable
 from recollect_api.cli.folders import walk
 from recollect_api.cli.holdings import Holdings, retire
 from recollect_api.cli.output import complain, warn
 from recollect_api.cli.remote import Remote
 from recollect_api.cli.waiting import progress_bar, wait_until_recallable
+from recollect_api.cli.writing import BATCH_CHARS, BATCH_SOURCES, write_each
 from recollect_api.files.file import Empty, NothingToRead, Options, Report
 from recollect_api.files.reading import read
 
-_BATCH_SOURCES, _BATCH_CHARS = 200, 2_000_000
 _IDS_AT_ONCE = 20_000
 _NAMED_AT_MOST = 5
 _OUTCOMES = ("created", "updated", "unchanged", "fenced", "retired", "skipped", "failed")
@@ -133,43 +133,35 @@ class Upload:
 
     def _queue(self, path: Path, source: Json) -> None:
         self._chars += len(source["text"])
-        if len(self._batch) >= _BATCH_SOURCES or self._chars > _BATCH_CHARS:
+        if len(self._batch) >= BATCH_SOURCES or self._chars > BATCH_CHARS:
             self._flush()
             self._chars = len(source["text"])
         self._batch.append((path, source))
 
     def _flush(self) -> None:
         batch, self._batch = self._batch, []
-        if batch:
-            self._send(batch)
-
-    def _send(self, batch: list[tuple[Path, Json]]) -> None:
-        """A write is all or nothing, so a refused batch is halved until the cause stands alone."""
+        results = write_each(self._remote, [source for _, source in batch]) if batch else ()
         try:
-            answer = self._remote.post("sources", {"sources": [source for _, source in batch]})
+            for (path, source), result in zip(batch, results, strict=True):
+                if isinstance(result, RecollectError):
+                    self._refused(path, source, result)
+                    continue
+                self._counts[result["outcome"]] += 1
+                self._ids += [result["id"]] if result["id"] else []
+                for warning in result["warnings"]:
+                    self._warn(path, warning)
         except NotFound as error:
             raise NotFound(str(error).replace("sources[0].", "--"), code=error.code) from None
-        except (InvalidInput, TooLarge) as error:
-            if error.code == "invalid_tag":
-                raise InvalidInput(f"--tag: {str(error).partition(': ')[2]}") from None
-            if ".expires_at: " in str(error):
-                raise InvalidInput(
-                    f"--expires-at: {str(error).partition(': ')[2].partition(';')[0]}"
-                ) from None
-            if len(batch) == 1:
-                ((path, source),) = batch
-                line = source["metadata"].get("line")
-                cause = str(error).removeprefix("sources[0].")
-                self._fail(path, f"line {line}: {cause}" if line else cause)
-            else:
-                self._send(batch[: len(batch) // 2])
-                self._send(batch[len(batch) // 2 :])
-            return
-        for (path, _), result in zip(batch, answer["results"], strict=True):
-            self._counts[result["outcome"]] += 1
-            self._ids += [result["id"]] if result["id"] else []
-            for warning in result["warnings"]:
-                self._warn(path, warning)
+
+    def _refused(self, path: Path, source: Json, error: RecollectError) -> None:
+        """Note a source's fault, or end the run if the fault is in an option."""
+        detail = str(error).partition(": ")[2]
+        if error.code == "invalid_tag":
+            raise InvalidInput(f"--tag: {detail}")
+        if ".expires_at: " in str(error):
+            raise InvalidInput(f"--expires-at: {detail.partition(';')[0]}")
+        line, cause = source["metadata"].get("line"), str(error).removeprefix("sources[0].")
+        self._fail(path, f"line {line}: {cause}" if line else cause)
 
     def _sync(self, held: Holdings, whole: Sequence[Path], folders: Sequence[Path]) -> None:
         gone = [id_ for path in whole for id_ in held.left_over(self._key(path) or "")]

@@ -21,6 +21,8 @@ from recollect.models.erasure import Tombstone
 from recollect.models.recall import RecallRequest, RecallResponse
 from recollect.models.sources import (
     ListedSource,
+    ScopeInfo,
+    ScopeQuery,
     Source,
     SourceQuery,
     VersionQuery,
@@ -70,6 +72,14 @@ def list_sources(
 ) -> Page[ListedSource]:
     """List sources, without their text."""
     return sources.list_sources(runtime, access, query)
+
+
+@router.get("/scopes")
+def list_scopes(
+    runtime: Core, access: Reader, query: Annotated[ScopeQuery, Query()]
+) -> Page[ScopeInfo]:
+    """List the scopes that hold sources."""
+    return sources.list_scopes(runtime, access, query)
 
 
 @router.get("/sources/{source_id}")

@@ -1,0 +1,1 @@
+"""The memories that other tools have stored."""

@@ -1,0 +1,1 @@
+"""Recollect inside agent frameworks. Each module needs its own framework installed."""
