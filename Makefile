@@ -11,7 +11,7 @@ help:
 	@echo "make test-quick   run the quick ones: no Neo4j, browser or install test"
 	@echo "make test-extras  test the models extra; it installs PyTorch, which takes some GB"
 	@echo "make check        run Ruff, mypy and import-linter"
-	@echo "make docs         write docs/reference from the code, and list new public names"
+	@echo "make docs         write docs/reference, the list of public names and the TypeScript types"
 	@echo "make constraints  pin the newest versions that pyproject.toml allows"
 	@echo "make hotpotqa     evaluate retrieval; ARGS='--data PATH' reads a local copy"
 
@@ -47,6 +47,8 @@ check: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m reference
+	cd clients/typescript && npm ci --silent
+	$(BIN)/python -m reference.openapi | npm --prefix clients/typescript run --silent types
 
 # One file serves every platform and Python. It holds names and versions, and no index's address.
 constraints: $(READY)

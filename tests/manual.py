@@ -15,6 +15,7 @@ NOT_RUN = {
     ("README.md", "recollect connect"): _CONNECTS,
     ("agents.md", "recollect connect"): _CONNECTS,
     ("mcp.md", "mcp"): _OF_AN_AGENT,
+    ("apps.md", "await memory"): "it is TypeScript; test_light_clients.py runs the example app",
     ("architecture.md", "→"): "it is a diagram",
     ("benchmarks.md", ""): "benchmarks take minutes and need data sets",
     ("deployment.md", "docker compose"): "it needs Docker; test_team.py runs the file's commands",

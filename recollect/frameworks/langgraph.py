@@ -96,15 +96,14 @@ class RecollectStore(BaseStore):
 
     def _source(self, op: PutOp, value: Mapping[str, Any]) -> NewSource:
         paths = self._fields if op.index is None else op.index or []
-        if paths is None or "$" in paths:
-            text, is_prose = as_text(value)
-        else:
-            texts = [text for path in paths for text in get_text_at_path(dict(value), path)]
-            text, is_prose = "\n".join(texts).strip(), len(texts) == 1
+        searched = value
+        if paths is not None and "$" not in paths:
+            searched = {path: get_text_at_path(dict(value), path) for path in paths}
+        text, is_prose = as_text(searched)
         return {
             "text": text or _NO_TEXT,
             # The store's items are compared for changes only where they are sentences.
-            "kind": "note" if is_prose and text else "document",
+            "kind": "note" if is_prose else "document",
             "scope": self.scope(op.namespace),
             "key": _KEY_PREFIX + op.key,
             "tags": [_SEARCHABLE] if text else [],

@@ -212,3 +212,31 @@ def test_a_turn_that_is_written_once_stays_as_it_is(brain):
     assert outcome(once=False) == "updated"
     assert outcome(key="b#2", occurred_at="2026-03-01T09:05Z") == "created"
     assert outcome(key="b#1", once=False) == "created"
+
+
+def test_a_profile_has_needs_first_and_each_taste_once(brain):
+    said = [
+        "I'm allergic to sesame.",
+        "By the way, speaking of films, I really love westerns; the light in them is wonderful.",
+        "I'd love to hear more. That sounds like a plan. I enjoyed our chat!",
+        "I sell pastries like cannoli on Sundays. I need help with a letter.",
+        "Speaking of jazz, I love it.",
+        "I really love westerns.",
+    ]
+    for number, text in enumerate(said):
+        turns(brain, ("user", text), ("assistant", "I love a good chat."), thread=str(number))
+    profile = [text for reason, text in lines(brief(brain)) if reason == "profile"]
+    assert profile == [said[0], said[5], said[4]]
+
+
+def test_a_short_profile_gives_what_still_holds_before_what_is_over(brain):
+    said = [
+        "You know, I really like Miyazaki; his skies are so wide.",
+        "I love bouldering.",
+        "I used to love bouldering, but I don't enjoy it anymore.",
+    ]
+    for number, text in enumerate(said):
+        turns(brain, ("user", text), thread=str(number))
+    window = brief(brain)
+    assert lines(window)[:2] == [("profile", "I really like Miyazaki"), ("profile", said[2])]
+    assert not [page for page in window["pages"] if page["text"] == said[1] and not page["newer"]]

@@ -49,6 +49,8 @@ def run(own_server, tmp_path):
         ".claude/projects/a.jsonl": samples.lines(
             samples.claude_record("1", "user", "Hi")
         ).encode(),
+        "mem0.json": (ROOT / "tests/written_by_others/mem0-2.2.1.json").read_bytes(),
+        "memory.jsonl": next(ROOT.glob("tests/written_by_others/server-memory-*")).read_bytes(),
         "bin/recollect": f'#!/bin/sh\nexec "{sys.executable}" -m recollect_api "$@"\n'.encode(),
     }.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
