@@ -15,7 +15,8 @@ def answer(memory: Client, messages: list[dict[str, str]]) -> str:
 
 
 def main(user: str) -> None:
-    memory, thread, messages = Client().scoped(f"user:{user}"), str(uuid4()), []
+    memory, thread = Client().scoped(f"user:{user}"), str(uuid4())
+    messages: list[dict[str, str]] = []
     for line in filter(None, map(str.strip, sys.stdin)):
         if line == "/profile":
             print(memory.brief(max_tokens=1000).context or "I know nothing of you.")

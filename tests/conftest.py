@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks.agents.machine import Machine
 from benchmarks.server import Server
-from tests.support import serving, unless_neo4j_fails
+from recollect import Client
+from tests.support import key_of, serving, unless_neo4j_fails
 
 settings.register_profile(
     "seeded",
@@ -43,6 +44,12 @@ def any_server(request):
 @pytest.fixture
 def brain(server):
     return server.brain()
+
+
+@pytest.fixture
+def client(brain):
+    with Client(str(brain.http.base_url), key_of(brain), brain=brain.name) as made:
+        yield made
 
 
 @pytest.fixture

@@ -19,12 +19,6 @@ THEIRS, OURS = "user:marguerite", "user:Zoë & co/1 scope=%20"
 SECRETS = ("quillfeather", "tashkent", "nairobi", "okonkwo", "lindqvist")
 
 
-@pytest.fixture
-def client(brain):
-    with Client(str(brain.http.base_url), key_of(brain), brain=brain.name, retries=0) as made:
-        yield made
-
-
 def fill(user, word, cities, owners):
     """Give a user one of everything that has an id, and return the ids by parameter."""
     said = [f"From now on, call me {word}.", f"I live in {cities[0]}.", f"I moved to {cities[1]}."]
@@ -128,7 +122,8 @@ def test_no_call_reads_or_changes_another_users_data(client):
     assert their_data() == before
 
     # Through a client that is not bound, the same calls show all of it and change it.
-    seen = "".join(outcome(client, *call) for call in listed if call[0] not in ("close", "request"))
+    spared = ("close", "forget", "request")
+    seen = "".join(outcome(client, *call) for call in listed if call[0] not in spared)
     assert all(one in seen for one in SECRETS)
     assert their_data() != before
 

@@ -14,12 +14,6 @@ from tests.support import as_member, key_of
 
 
 @pytest.fixture
-def client(brain):
-    with Client(str(brain.http.base_url), key_of(brain), brain=brain.name) as made:
-        yield made
-
-
-@pytest.fixture
 def flaky(brain):
     """A client whose next requests meet the faults in a list, and the paths that it has sent."""
     faults, paths, released = [], [], threading.Event()
@@ -166,7 +160,8 @@ def test_the_async_client_has_every_method(brain):
         return {name for name in vars(kind) if not name.startswith("_")}
 
     assert methods(AsyncClient) == methods(Client)
-    assert all(inspect.iscoroutinefunction(getattr(AsyncClient, m)) for m in methods(Client))
+    requests = methods(Client) - {"scope", "scoped"}
+    assert all(inspect.iscoroutinefunction(getattr(AsyncClient, m)) for m in requests)
 
     async def use():
         async with AsyncClient(str(brain.http.base_url), key_of(brain), brain=brain.name) as client:

@@ -13,17 +13,10 @@ from langgraph.store.base import BaseStore, GetOp, InvalidNamespaceError, PutOp
 from langgraph.store.memory import InMemoryStore
 
 import recollect
-from recollect import Client
 from recollect.frameworks.langchain import RecollectRetriever
 from recollect.frameworks.langgraph import RecollectStore
 from recollect.frameworks.namespaces import namespace_of, scope_of
-from tests.support import key_of, whole_database
-
-
-@pytest.fixture
-def client(brain):
-    with Client(str(brain.http.base_url), key_of(brain), brain=brain.name) as made:
-        yield made
+from tests.support import whole_database
 
 
 def keys(items):

@@ -96,7 +96,8 @@ def _end(last_day: object) -> datetime | None:
     """Mem0 shows a memory until the end of its last day, in UTC."""
     if not last_day:
         return None
-    return datetime.combine(date.fromisoformat(str(last_day)[:10]) + timedelta(1), time.min, UTC)
+    day = date.fromisoformat(parse_date(str(last_day), None)[:10])
+    return datetime.combine(day + timedelta(1), time.min, UTC)
 
 
 def _moment(source: Source) -> str:
