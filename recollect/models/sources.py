@@ -62,6 +62,11 @@ class WriteRequest(Request):
         default=False,
         description="Leave a turn as it is if it is stored already, even under another key.",
     )
+    moved: dict[Lookup, Lookup] = Field(
+        default={},
+        description="By a file's new path, its old one. A source under the new path continues "
+        "the one that has the old path in its key.",
+    )
 
 
 class WriteResult(BaseModel):
@@ -91,6 +96,7 @@ class SourceQuery(PageQuery):
     kind: Kind | None = None
     key: Lookup | None = None
     key_prefix: Lookup | None = None
+    text_sha256: Lookup | None = Field(default=None, description="Only sources with this digest.")
     digests: bool = Field(default=False, description="Whether to work out `text_sha256`.")
 
 

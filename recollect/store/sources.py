@@ -24,6 +24,7 @@ _JOINED = """
     JOIN versions v ON (v.brain_id, v.source_id) = (s.brain_id, s.id)
     JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
 """
+_DIGEST = "encode(sha256(convert_to(v.text, 'UTF8')), 'hex')"
 _HEAD = """
     s.id, v.version, s.pinned, s.key, s.key_digest, v.content_digest, v.details_digest,
     s.lifecycle = 'deleted' AS deleted, v.may_end
@@ -240,7 +241,7 @@ def listing(
     # A stored digest would outlive an erasure, and let a reader test guesses of what was cut.
     query = f"""
         SELECT v.id AS position, {_SUMMARY}, CASE WHEN %(digests)s
-            THEN encode(sha256(convert_to(v.text, 'UTF8')), 'hex') END AS text_sha256
+            THEN {_DIGEST} END AS text_sha256
         FROM {_JOINED}
         WHERE {visible.rows_of("v")} AND s.brain_id = %(brain)s AND v.id > %(after)s
             AND v.replaced_at IS NULL
@@ -248,6 +249,7 @@ def listing(
             AND (%(kind)s::text IS NULL OR v.kind = %(kind)s)
             AND (%(key)s::text IS NULL OR s.key = %(key)s)
             AND (%(key_prefix)s::text IS NULL OR starts_with(s.key, %(key_prefix)s))
+            AND (%(text_sha256)s::text IS NULL OR {_DIGEST} = %(text_sha256)s)
         ORDER BY v.id
     """
     return page(connection, ListedSource, query, {**vars(wanted), **visible.params, "after": after})

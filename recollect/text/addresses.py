@@ -6,7 +6,7 @@ matter which was written first. Stored passages depend on these keys: a change n
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -22,12 +22,13 @@ _ANCHOR = re.compile(
     | \{\#(?P<id>[\w.:-]{1,200})\} | [ ]\^(?P<block>[\w-]{1,60})$""",
     re.M | re.X,
 )
+_WIKILINK = re.compile(r"\[\[([^\[\]]{1,200})\]\]")
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{0,7}\Z")
 # In a query: a tag with its sign, or a word with a digit or with punctuation inside.
 _LABEL_LIKE = re.compile(r"(?<!\S)#[\w/-]+|(?<![\w./\\-])[\w./\\-]*?(?:\w[./\\_-]\w|\d)[\w./\\-]*")
 _LONGEST_LABEL_WORDS, _MOST_LABELS = 5, 8
 _FOLDERS_IN_A_LABEL = 4
-_MOST_ALIASES, _LONGEST_DESCRIPTION = 20, 1000
+_MOST_ALIASES, _MOST_LINKED, _LONGEST_DESCRIPTION = 20, 50, 1000
 
 
 class Destination(NamedTuple):
@@ -96,7 +97,12 @@ def described(metadata: Mapping[str, Any], tags: Sequence[str], path: str) -> st
     """Return the words that find a source although they are not in its text."""
     description = " ".join(_strings(metadata, ("description", "summary")))[:_LONGEST_DESCRIPTION]
     name = place_of(_normal(path))[1] if _FILE_NAME.search(path) else ""
-    return "\n".join([*tags, *aliases_of(metadata), description, name])
+    # A property such as `people: ["[[Mira Holt]]"]` links the note as its text would.
+    properties = " ".join(_strings(metadata, {one.lower() for one in metadata}))
+    linked = _WIKILINK.findall(properties)[:_MOST_LINKED]
+    addressed = _strings(metadata, ("to", "cc")) if metadata.get("format") == "mail" else ()
+    people = " ".join(addressed)[:_LONGEST_DESCRIPTION]
+    return "\n".join([*tags, *aliases_of(metadata), description, name, *linked, people]).rstrip()
 
 
 def labels_of(id_: str, key: str | None, path: str, names: Sequence[str]) -> set[str]:
@@ -128,7 +134,7 @@ def _normal(path: str) -> str:
 
 
 def _strings(
-    metadata: Mapping[str, Any], fields: Sequence[str], separator: str | None = None
+    metadata: Mapping[str, Any], fields: Collection[str], separator: str | None = None
 ) -> Iterator[str]:
     for name, value in metadata.items():
         if name.lower() in fields:

@@ -17,6 +17,7 @@ _DEFINITION = re.compile(
     (?=[ ]?[(<{:=\[]|[ ]\w[^\n{]*+\{|$)""",
     re.M | re.X,
 )
+_SLIDE_TITLE = re.compile(r"\n?# (.{1,200})")
 _BELONGS_TO_NEXT = ("@", "#", "//", "/*", "*", "--")
 
 
@@ -62,3 +63,10 @@ def pages(text: str, end: int) -> Iterator[Section]:
     """By form feeds."""
     yield 0, ""
     yield from ((match.end(), "") for match in re.finditer("\f", text[:end]))
+
+
+def slides(text: str, end: int) -> Iterator[Section]:
+    """By form feeds, each under its own first heading."""
+    for start, _ in pages(text, end):
+        title = _SLIDE_TITLE.match(text, start)
+        yield start, one_line(title[1], 80) if title else ""

@@ -51,6 +51,9 @@ _BY_FORMAT = {
     "table": Layout(units=lines, by_line=True),
     "jsonl": Layout(units=lines, by_line=True),
     "json": Layout(outlines.headings, lines),
+    "xlsx": Layout(outlines.headings, lines),
+    "ods": Layout(outlines.headings, lines),
+    "pptx": Layout(outlines.slides, by_page=True),
     "pdf": Layout(outlines.pages, by_page=True),
 }
 

@@ -2,7 +2,9 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +13,12 @@ from pathspec import GitIgnoreSpec
 from recollect.errors import InvalidInput
 from recollect.text.decoding import decode
 
+_LONGEST_BESIDE = 128 * 1024 * 1024
 _GENERATED = re.compile(
     r".*\.(?:lock|min\.js|min\.css|js\.map|css\.map)|(?:package-lock\.json|pnpm-lock\.yaml|go\.sum)"
     r"|node_modules|__pycache__|__MACOSX|~\$.*|.*~"
+    # Editors and browsers keep these while they work.
+    r"|#.*#|.*\.(?:sw[a-p]|tmp|crdownload|part|kate-swp)|.*\.tmp\.[\d.]++|.*___jb_\w++|4913"
 )
 
 
@@ -54,6 +59,15 @@ def walk(folder: Path) -> Iterator[FoundFile]:
             else:
                 below.append((Path(entry.path), rules))
         stack += reversed(below)
+
+
+def content_of(name: str) -> bytes | None:
+    """Return the start of a regular file that another refers to, or None if there is none."""
+    with suppress(OSError):
+        if stat.S_ISREG(os.lstat(name).st_mode):
+            with Path(name).open("rb") as stream:
+                return stream.read(_LONGEST_BESIDE)
+    return None
 
 
 def _cause(error: OSError | InvalidInput) -> str:

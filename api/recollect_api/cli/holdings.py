@@ -14,13 +14,15 @@ from typing import NamedTuple
 from recollect.client.endpoint import Json
 from recollect.errors import NotFound
 from recollect.text.cleaning import storable
-from recollect.text.secrets import redact
 from recollect_api.cli.remote import Remote
+from recollect_api.files.edits import dated_by_its_edit, text_digests
 
 
 class _Held(NamedTuple):
     id: str
     fingerprint: bytes
+    dating: Json | None
+    """What tells whether a dated document has been edited."""
 
 
 class Holdings:
@@ -30,35 +32,76 @@ class Holdings:
         self, remote: Remote, scope: str, prefixes: Iterable[str], key: str | None
     ) -> None:
         """`key` is the one that was given in place of a file's path."""
-        self._given_key = key
+        self._remote, self._scope, self._given_key = remote, scope, key
         self._by_key: dict[str, _Held] = {}
         self._by_file: dict[str, list[str]] = defaultdict(list)
+        self._files_by_text: dict[str, list[str]] = defaultdict(list)
         # One listing serves all that were named in one folder, as by a shell's `*`.
         groups = defaultdict(list)
         for prefix in prefixes:
             groups[prefix.rpartition("/")[0]].append(prefix)
         for group in groups.values():
-            for source in _listing(remote, scope, os.path.commonprefix(group)):  # noqa: RUF071
-                self._note(source)
+            self.load(os.path.commonprefix(group))  # noqa: RUF071
 
-    def _note(self, source: Json) -> None:
-        key, metadata = source["key"], source["metadata"]
-        digest, file = source["text_sha256"], self._given_key or metadata.get("file")
-        # What was written by other means is never retired, whatever its key.
-        if "format" in metadata and isinstance(file, str) and f"{key}#".startswith(f"{file}#"):
-            self._by_file[file].append(key)
-        self._by_key[key] = _Held(source["id"], _fingerprint(source, digest))
+    def __bool__(self) -> bool:
+        return bool(self._by_file)
+
+    def load(self, prefix: str) -> None:
+        """List the sources whose keys start so."""
+        for source in self.listing(key_prefix=storable(prefix)):
+            key, digest = source["key"], source["text_sha256"]
+            file = self._file_of(source)
+            if file and key not in self._by_key:
+                self._by_file[file].append(key)
+                self._files_by_text[digest].append(file)
+            dating = None
+            if source["occurred_at"] and source["metadata"].get("format") == "markdown":
+                dating = {name: source[name] for name in ("occurred_at", "metadata", "text_sha256")}
+            self._by_key[key] = _Held(source["id"], _fingerprint(source, digest), dating)
+
+    def listing(self, **wanted: str) -> Iterator[Json]:
+        """Yield the sources of the scope that match, each with its text's digest."""
+        query = {"scope": storable(self._scope), "digests": True, **wanted}
+        return self._remote.items("sources", **query, limit=1000)
+
+    def _file_of(self, source: Json) -> str | None:
+        """What was written by other means has none, and so is never retired or moved."""
+        metadata = source["metadata"]
+        file = self._given_key or metadata.get("inside") or metadata.get("file")
+        if "format" not in metadata or not isinstance(file, str):
+            return None
+        is_its_own = f"{source['key']}#".startswith((f"{file}#", f"{file}/"))
+        return file if is_its_own else None
+
+    def has(self, file: str) -> bool:
+        """Say whether any source was read from a file."""
+        return file in self._by_file
+
+    def files_with(self, digests: Iterable[str]) -> Iterator[str]:
+        """Yield the files that hold a text with one of these digests."""
+        return (file for one in digests for file in self._files_by_text.get(one, ()))
+
+    def move(self, old: str, new: str) -> None:
+        """Know a file's sources by its new path from now on."""
+        for key in self._by_file.pop(old):
+            if held := self._by_key.pop(key, None):
+                self._by_key[new + key.removeprefix(old)] = held
+                self._by_file[new].append(new + key.removeprefix(old))
+
+    def dated(self, source: Json, saved_at: datetime) -> Json:
+        """Return a document that has only the date of its creation, dated by its last edit."""
+        held = self._by_key.get(source.get("key", ""))
+        return dated_by_its_edit(source, held.dating, saved_at) if held and held.dating else source
 
     def take(self, source: Json) -> str | None:
         """Note that a file still has this source. Returns its id if it is stored just so."""
         held = self._by_key.pop(source.get("key", ""), None)
         if held is None:
             return None
-        text = source["text"]
-        if held.fingerprint == _fingerprint(source, _sha256(text)):
-            return held.id
-        screened = redact(storable(text))[0]
-        return held.id if held.fingerprint == _fingerprint(source, _sha256(screened)) else None
+        is_the_same = (
+            held.fingerprint == _fingerprint(source, d) for d in text_digests(source["text"])
+        )
+        return held.id if any(is_the_same) else None
 
     def left_over(self, file: str) -> list[str]:
         """The ids of a file's sources that were not taken."""
@@ -67,7 +110,7 @@ class Holdings:
 
     def of_deleted_files(self, folders: Sequence[Path]) -> Iterator[str]:
         for file in [*self._by_file]:
-            if any(map(Path(file).is_relative_to, folders)) and _is_gone(Path(file)):
+            if any(map(Path(file).is_relative_to, folders)) and is_gone(Path(file)):
                 yield from self.left_over(file)
 
 
@@ -76,15 +119,6 @@ def retire(remote: Remote, ids: Iterable[str]) -> None:
     for id_ in ids:
         with suppress(NotFound):
             remote.call("DELETE", remote.route(f"sources/{id_}"))
-
-
-def _listing(remote: Remote, scope: str, prefix: str) -> Iterator[Json]:
-    query = {"scope": storable(scope), "key_prefix": storable(prefix), "digests": True}
-    return remote.items("sources", **query, limit=1000)
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def _fingerprint(source: Json, text_digest: str) -> bytes:
@@ -100,7 +134,7 @@ def _fingerprint(source: Json, text_digest: str) -> bytes:
     return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).digest()
 
 
-def _is_gone(path: Path) -> bool:
+def is_gone(path: Path) -> bool:
     """A file that cannot be looked at, as in a folder without permission, may still be there."""
     try:
         return stat.S_ISDIR(path.lstat().st_mode)

@@ -53,13 +53,16 @@ def add(
     sync: Annotated[
         bool, typer.Option("--sync", help="Retire deleted files, and turns that left a transcript.")
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Go on, and sync the folders after each change.")
+    ] = False,
     format_: Annotated[
         Format | None, typer.Option("--format", help="Read as this, whatever the extension.")
     ] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Name all that is skipped.")] = False,
 ) -> None:
-    """Add documents, code, tables and chat transcripts.
+    """Add documents, code, tables, mail, chats and transcripts.
 
     It returns once they can be recalled. Adding a file again sends only what has changed.
     """
@@ -72,11 +75,19 @@ def add(
         raise InvalidInput("--replaces is for one file or standard input")
     options = Options(format_, dates, key, title, author, tuple(tags or ()))
     declared = given(replaces=replaces, expires_at=expires_at)
-    remote = Remote(brain)
-    scope = remote.writing(scope)
-    upload = Upload(
-        remote, "default" if scope is None else scope, options, declared, verbose=verbose
-    )
+    scope = Remote(brain).writing(scope) if scope == "auto" else scope
+
+    def new_upload() -> Upload:
+        # The local server may have been started again, on another port.
+        place = Remote(brain), "default" if scope is None else scope
+        return Upload(*place, options, declared, verbose=verbose)
+
+    if watch:
+        from recollect_api.cli import watching
+
+        watching.watch(paths, new_upload)
+        return
+    upload = new_upload()
     upload.run(paths, sync=sync)
     output.line(upload.summary or "nothing to do")
     if upload.failed:

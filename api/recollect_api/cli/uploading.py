@@ -3,15 +3,18 @@
 import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
+from functools import lru_cache, partial
 from pathlib import Path
 
 from recollect.client.endpoint import Json
 from recollect.errors import InvalidInput, NotFound, RecollectError, TooLarge
 from recollect.text.cleaning import storable
-from recollect_api.cli.folders import walk
+from recollect_api.cli.folders import content_of, walk
 from recollect_api.cli.holdings import Holdings, retire
+from recollect_api.cli.moves import Moves
 from recollect_api.cli.output import complain, warn
 from recollect_api.cli.remote import Remote
 from recollect_api.cli.waiting import progress_bar, wait_until_recallable
@@ -21,7 +24,7 @@ from recollect_api.files.reading import read
 
 _IDS_AT_ONCE = 20_000
 _NAMED_AT_MOST = 5
-_OUTCOMES = ("created", "updated", "unchanged", "fenced", "retired", "skipped", "failed")
+_OUTCOMES = ("created", "updated", "unchanged", "fenced", "retired", "moved", "skipped", "failed")
 _STDIN = Path("-")
 
 
@@ -43,32 +46,43 @@ class Upload:
         self._warned: set[tuple[Path, str]] = set()
         self._skipped: dict[str, list[Path]] = defaultdict(list)
         self._left_out: Counter[str] = Counter()
+        self._moved: dict[str, str] = {}
+        self._beside = lru_cache(maxsize=4)(content_of)
 
     @property
     def failed(self) -> bool:
         return bool(self._errors)
 
     @property
+    def has_changed(self) -> bool:
+        return any(self._counts[name] for name in ("created", "updated", "fenced", "retired"))
+
+    @property
     def summary(self) -> str:
-        """`skipped` and `failed` count files, and the others count sources."""
+        """`moved`, `skipped` and `failed` count files, and the others count sources."""
         skipped = sum(map(len, self._skipped.values()))
         counts = self._counts + Counter(skipped=skipped, failed=len(self._errors))
+        counts["moved"] = len(self._moved)
         return ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES if counts[name])
 
-    def run(self, paths: Sequence[Path], *, sync: bool) -> None:
-        roots = [*dict.fromkeys(map(_resolved, paths))]
+    def run(
+        self, paths: Sequence[Path], *, sync: bool, wanted: Callable[[Path], bool] = lambda _: True
+    ) -> None:
+        """Add the files at and below some paths. Those that are not `wanted` are not read."""
+        roots = [*dict.fromkeys(map(resolved, paths))]
         folders = [root for root in roots if root != _STDIN and os.path.isdir(root)]  # noqa: PTH112
         named = dict.fromkeys(root for root in roots if root not in folders)
         prefixes = [f"{folder}/".replace("//", "/") for folder in folders]
         prefixes += filter(None, map(self._key, named))
         held = Holdings(self._remote, self._scope, prefixes, self._options.key)
+        moves = Moves(self._remote, held)
 
-        files = [*(named | dict.fromkeys(self._below(folders)))]
+        files = [*dict.fromkeys([*filter(wanted, named), *self._below(folders, wanted)])]
         with progress_bar() as progress:
             whole = [
                 path
                 for path in progress.track(files, description="Reading")
-                if self._add(path, held, named=path in named)
+                if self._add(path, held, moves, named=path in named)
             ]
             self._flush()
         if sync:
@@ -83,9 +97,9 @@ class Upload:
     def _key(self, path: Path) -> str | None:
         return self._options.key or _name(path)
 
-    def _below(self, folders: Sequence[Path]) -> Iterator[Path]:
+    def _below(self, folders: Sequence[Path], wanted: Callable[[Path], bool]) -> Iterator[Path]:
         for folder in folders:
-            for path, skipped, failed in walk(folder):
+            for path, skipped, failed in (one for one in walk(folder) if wanted(one.path)):
                 if failed:
                     self._fail(path, failed)
                 elif skipped:
@@ -93,11 +107,16 @@ class Upload:
                 else:
                     yield path
 
-    def _add(self, path: Path, held: Holdings, *, named: bool) -> bool:
+    def _add(self, path: Path, held: Holdings, moves: Moves, *, named: bool) -> bool:
         """Returns whether all that the file holds is known."""
         report, whole = Report(), False
         try:
-            for source in self._read(path, report):
+            for number, source in enumerate(self._read(path, report)):
+                has_a_path = not number and _name(path) and self._options.key is None
+                if has_a_path and (old := moves.origin(path, source)):
+                    self._moved[str(path)] = old
+                if report.is_dated_by_creation:
+                    source = held.dated(source, _saved_at(path))
                 if (id_ := held.take(source)) and not self._declared:
                     self._counts["unchanged"] += 1
                     # A run that was interrupted may have left it unindexed.
@@ -127,9 +146,12 @@ class Upload:
             raise InvalidInput("its name is not valid UTF-8; rename it")
         try:
             with nullcontext(sys.stdin.buffer) if path == _STDIN else path.open("rb") as stream:
-                yield from read(name, stream, self._options, report)
+                yield from read(name, stream, self._options, report, partial(self._near, path))
         except OSError as error:
             raise InvalidInput(error.strerror or "cannot be read") from None
+
+    def _near(self, path: Path, relative: str) -> bytes | None:
+        return self._beside(os.path.normpath(path.parent / relative)) if _name(path) else None
 
     def _queue(self, path: Path, source: Json) -> None:
         self._chars += len(source["text"])
@@ -140,7 +162,8 @@ class Upload:
 
     def _flush(self) -> None:
         batch, self._batch = self._batch, []
-        results = write_each(self._remote, [source for _, source in batch]) if batch else ()
+        moved = {str(path): self._moved[str(path)] for path, _ in batch if str(path) in self._moved}
+        results = write_each(self._remote, [source for _, source in batch], moved) if batch else ()
         try:
             for (path, source), result in zip(batch, results, strict=True):
                 if isinstance(result, RecollectError):
@@ -178,7 +201,7 @@ class Upload:
                 warn(f"and {more} more: skipped: {reason}; --verbose names them")
         if self._left_out:
             kinds = ", ".join(f"{kind} ({count})" for kind, count in self._left_out.items())
-            warn(f"left out of transcripts: {kinds}")
+            warn(f"left out: {kinds}")
         for path, count in self._errors.items():
             if count > self._most:
                 complain(f"{_shown(path)}: {count - self._most} more errors; --verbose names them")
@@ -200,7 +223,13 @@ def _name(path: Path) -> str | None:
     return None if streamed else str(path)
 
 
-def _resolved(path: Path) -> Path:
+def _saved_at(path: Path) -> datetime:
+    with suppress(OSError, ValueError, OverflowError):
+        return datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    return datetime.now(UTC)
+
+
+def resolved(path: Path) -> Path:
     return Path(os.path.realpath(path)) if _name(path) else path
 
 

@@ -15,7 +15,7 @@ from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.screens import Show
 from recollect_api.console.uploads import Stored, store_file
-from recollect_api.files.file import Options
+from recollect_api.files.file import DateOrder, Options
 from recollect_api.http.dependencies import Core, Draining, Reader, Writer
 
 router = APIRouter(prefix=f"{paths.IN_BRAIN}/add")
@@ -24,6 +24,7 @@ router = APIRouter(prefix=f"{paths.IN_BRAIN}/add")
 class Destination(Request):
     scope: Label = "default"
     tags: str = ""
+    dates: DateOrder | None = None
 
 
 @router.get("")
@@ -39,7 +40,7 @@ def add_files(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Re
     if not (files := fields.pop("files", None)):
         raise InvalidInput("choose at least one file")
     to = parsed(Destination, fields)
-    options = Options(tags=tuple(listed(to.tags)))
+    options = Options(dates=to.dates, tags=tuple(listed(to.tags)))
     access.require_scopes([to.scope])
     check_tags(options.tags, "tags")
     stored = [store_file(runtime, access, f.filename, f.file, to.scope, options) for f in files]

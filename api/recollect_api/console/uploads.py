@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import IO
 from uuid import UUID
 
 from recollect.errors import InvalidInput, TooLarge
-from recollect.models.sources import SourceInput, WriteResult
+from recollect.models.sources import SourceInput, SourceQuery, WriteResult
 from recollect.services.access import Access
 from recollect.services.process.runtime import Runtime
-from recollect.services.sources import set_lifecycle
+from recollect.services.sources import list_sources, set_lifecycle
 from recollect.services.write.gate import write_sources
 from recollect_api.console.forms import parsed
+from recollect_api.files.edits import dated_by_its_edit
 from recollect_api.files.file import Options, Report, Source
 from recollect_api.files.reading import read
 
@@ -39,6 +41,8 @@ def store_file(
     stored, size = Stored(name), min(_BATCH, runtime.settings.max_request_sources)
     batch: list[Source] = []
     for source in _sources(name, content, options, stored.report):
+        if stored.report.is_dated_by_creation:
+            source = _dated(runtime, access, source, scope)
         batch.append(source | {"scope": scope})
         if len(batch) == size:
             _write(runtime, access, batch, stored)
@@ -46,6 +50,14 @@ def store_file(
     if batch:
         _write(runtime, access, batch, stored)
     return stored
+
+
+def _dated(runtime: Runtime, access: Access, source: Source, scope: str) -> Source:
+    """A browser does not tell when a file was saved, so an edit dates from its upload."""
+    wanted = SourceQuery(scope=scope, key=source["key"], digests=True)
+    for held in list_sources(runtime, access, wanted).items:
+        return dated_by_its_edit(source, held.model_dump(mode="json"), datetime.now(UTC))
+    return source
 
 
 def _sources(name: str, content: IO[bytes], options: Options, report: Report) -> Iterator[Source]:

@@ -1,7 +1,9 @@
 """What every reader is given, and how it reports what did not go in."""
 
 import io
+import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import IO, Any, Literal
@@ -12,8 +14,15 @@ from recollect.text.decoding import decode
 
 Source = dict[str, Any]
 DateOrder = Literal["dmy", "mdy"]
-Format = Literal["text", "markdown", "code", "html", "pdf", "docx", "table", "json", "jsonl", "zip"]
+Format = Literal[
+    "text", "markdown", "code", "html", "pdf", "docx", "table", "json", "jsonl", "zip",
+    "xlsx", "ods", "pptx", "notebook", "mail", "mbox", "msg", "whatsapp", "captions",
+]  # fmt: skip
 
+PICTURES = "pictures"
+OLE = b"\xd0\xcf\x11\xe0"
+"""How Office's old formats, its encrypted files and Outlook's messages start."""
+_NOTION_ID = re.compile(r" [0-9a-f]{32}(?:_all)?\Z")
 MIB = 1024 * 1024
 # A document becomes one source. A log becomes many, and most of a PDF is not text.
 DOCUMENT_BYTES, BULK_BYTES = 32 * MIB, 512 * MIB
@@ -49,7 +58,19 @@ class Report:
     problems: list[str] = field(default_factory=list)
     """The parts of a transcript that could not be read, though the rest was."""
     left_out: Counter[str] = field(default_factory=Counter)
-    """The parts of a transcript that are not conversation, by kind."""
+    """What most files of a kind have beside their text, by kind. A whole run's is told at once."""
+    is_dated_by_creation: bool = False
+    """Whether a document's date says only when it was begun, and nothing of later edits."""
+
+    def omit(self, count: int, what: str) -> None:
+        """Warn of content that is left out, if there is any."""
+        if count:
+            self.warnings.append(f"left out: {what} ({count:,})")
+
+    def count(self, count: int, what: str) -> None:
+        """Add to `left_out`, if there is anything to add."""
+        if count:
+            self.left_out[what] += count
 
 
 @dataclass(frozen=True)
@@ -58,6 +79,10 @@ class File:
     stream: IO[bytes]
     options: Options
     report: Report
+    beside: Callable[[str], bytes | None] = lambda path: None
+    """Reads another file of the same export, by its path from this one's folder."""
+    depth: int = 0
+    """How many archives and messages it lies in."""
 
     @property
     def path(self) -> PurePath:
@@ -73,8 +98,8 @@ class File:
         self.stream.seek(0)
         return self.stream.read(size)
 
-    def text(self) -> str:
-        return decode(self.content())
+    def text(self, limit: int = DOCUMENT_BYTES) -> str:
+        return decode(self.content(limit))
 
     def origin(self, format_: str) -> dict[str, Any]:
         return {"format": format_} | ({"file": self.name} if self.name else {})
@@ -83,10 +108,11 @@ class File:
         if not text.strip():
             raise Empty("holds no text")
         check_size(len(text), what="its text is")
+        stem = _NOTION_ID.sub("", self.path.stem)
         return present(
             text=text,
             key=self.key,
-            title=self.options.title or one_line(title or "") or one_line(self.path.stem) or None,
+            title=self.options.title or one_line(title or "") or one_line(stem) or None,
             author=self.options.author or fields.get("author"),
             occurred_at=fields.get("occurred_at"),
             tags=[*dict.fromkeys([*self.options.tags, *fields.get("tags", ())])],

@@ -5,6 +5,7 @@ import math
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, time
 from typing import Any
 
@@ -22,9 +23,11 @@ _BLOCK = re.compile(
 )
 _FIELD = re.compile(r"(?:\s*+#.*\n)*+\s*+[\"']?[\w-]+[\"']?[ \t]*:")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,14}[1-9]|\.0)?", re.ASCII)
+# A link to a person's note shows its last part, or what follows a bar.
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]]{0,200}[|/])?([^\[\]|/]{1,200})\]\]")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # What the server and the citations give a meaning of their own.
-_RESERVED = {"file", "format", "line"}
+_RESERVED = {"file", "format", "inside", "line"}
 _LONGEST_BLOCK, _MOST_VALUES = 64_000, 10_000
 # These leave room below the server's default limits for what is added later.
 _METADATA_BYTES, _METADATA_DEPTH, _MOST_TAGS = 10_000, 6, 80
@@ -82,7 +85,7 @@ def _fields(file: File, values: dict[str, Any]) -> dict[str, Any]:
     if name := first("title"):
         fields["title"] = ", ".join(_names(values.pop(name)))
     if name := first("author", "authors"):
-        fields["author"] = one_line(", ".join(_names(values[name]))) or None
+        fields["author"] = one_line(_WIKILINK.sub(r"\1", ", ".join(_names(values[name])))) or None
         if isinstance(values[name], str):
             del values[name]
     if name := first("tags", "tag", "keywords"):
@@ -90,10 +93,20 @@ def _fields(file: File, values: dict[str, Any]) -> dict[str, Any]:
     if name := first("date", "occurred_at", "created", "published_at", "pubdate", "publishdate"):
         try:
             fields["occurred_at"] = parse_date(str(values[name]), file.options.dates)
+            edited = first("updated", "modified", "lastmod") if name.lower() == "created" else None
+            file.report.is_dated_by_creation = name.lower() == "created"
+            if edited and (later := _date_or_none(file, values[edited])):
+                fields["occurred_at"], name = max(later, fields["occurred_at"]), edited
             del values[name]
         except InvalidInput as error:
             file.report.warnings.append(f"goes in without its date: {error}")
     return fields | {"metadata": _metadata(file, values)}
+
+
+def _date_or_none(file: File, value: Any) -> str | None:
+    with suppress(InvalidInput):
+        return parse_date(str(value), file.options.dates)
+    return None
 
 
 def _as_json(value: Any) -> Any:

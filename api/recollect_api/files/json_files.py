@@ -4,14 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from recollect.errors import InvalidInput, TooLarge
 from recollect.text.decoding import decode
 from recollect_api.files import json_lines, transcripts
 from recollect_api.files.agents.logs import reader_of
+from recollect_api.files.chats import messenger, slack, telegram
 from recollect_api.files.file import BULK_BYTES, DOCUMENT_BYTES, MIB, File, Source
-from recollect_api.files.formats import format_of
+from recollect_api.files.formats import by_suffix
 from recollect_api.files.outline import joined
 from recollect_api.files.records import DECODER, check_document, not_json, outline, parse
 from recollect_api.files.turns import Record, Sources
@@ -19,6 +21,8 @@ from recollect_api.files.turns import Record, Sources
 _SPACE = re.compile(r"\s*")
 _OPENS_A_LONG_VALUE = re.compile(r"\s*+[\[{][ \t]*\n|\s*+\[[^\n]*+(?<=[,{])\n")
 _TWO_RECORDS = re.compile(r"\s*+\{[^\n]*\}[ \t]*\n\s*+\{")
+# Each day's file of a folder needs the same long lists. An upload has none beside it.
+_slack_names = lru_cache(maxsize=1)(slack.names_in)
 
 
 def read(file: File) -> Iterator[Source]:
@@ -38,7 +42,15 @@ def read(file: File) -> Iterator[Source]:
     except json.JSONDecodeError as error:
         raise InvalidInput(not_json(error)) from None
     records = [Record(one) for one in _as_list(value)]
-    if turns := reader_of(records[: json_lines.SAMPLE_RECORDS]):
+    if telegram.is_export(value):
+        yield from Sources(file).of(telegram.turns(file, value))
+    elif messenger.is_export(value):
+        yield from Sources(file).of(messenger.turns(file, value))
+    elif slack.is_day(records[: json_lines.SAMPLE_RECORDS]):
+        names = _slack_names(*map(file.beside, ("../users.json", "../channels.json")))
+        channel = file.path.parent.name or "slack"
+        yield from Sources(file).of(slack.turns(file, channel, records, names))
+    elif turns := reader_of(records[: json_lines.SAMPLE_RECORDS]):
         yield from Sources(file).of(turns(file, records))
     elif transcripts.is_transcript(records):
         yield from Sources(file).of(transcripts.turns(file, records))
@@ -47,7 +59,7 @@ def read(file: File) -> Iterator[Source]:
 
 
 def _is_lines(file: File, text: str) -> bool:
-    if (file.options.format or format_of(file.path, b"")) == "jsonl":
+    if (file.options.format or by_suffix(file.path)) == "jsonl":
         return not _OPENS_A_LONG_VALUE.match(text)
     return _TWO_RECORDS.match(text) is not None
 

@@ -22,6 +22,17 @@ def plain(line: str) -> str:
     return f"\\{line.lstrip()}" if _MARKUP.match(line) else line
 
 
+def box(is_ticked: bool) -> str:
+    """Return a check box as Markdown writes it."""
+    return "[x]" if is_ticked else "[ ]"
+
+
+def fenced(code: str) -> str:
+    """Return a block of code, in a fence that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
+    return "\n".join([fence, code.strip("\n").rstrip(), fence])
+
+
 def squeezed(text: str) -> str:
     return " ".join(text.split())
 

@@ -3,28 +3,17 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import dropwhile, groupby, islice, zip_longest
-from typing import NamedTuple
+from itertools import groupby, islice
 
 from recollect.errors import InvalidInput
 from recollect_api.files.file import DOCUMENT_BYTES, File, Source, check_values
-from recollect_api.files.outline import could_be_header, joined, row_line, squeezed
+from recollect_api.files.grids import SAMPLE, Row, header, named, usual_width
+from recollect_api.files.outline import joined
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.I)
-_SAMPLE_ROWS, _SAMPLE_CHARS = 200, 1_000_000
-# Its name is repeated for each of its columns.
-_LONGEST_GROUP = 200
-
-
-class _Row(NamedTuple):
-    line: int
-    last_line: int
-    cells: list[str]
-    """Without the empty ones at the end."""
-    width: int
+_SAMPLE_CHARS = 1_000_000
 
 
 def read(file: File) -> Iterator[Source]:
@@ -44,7 +33,7 @@ def read(file: File) -> Iterator[Source]:
     yield file.document("table", rendered)
 
 
-def _rows(text: str, delimiter: str, *, quoted: bool) -> Iterator[_Row]:
+def _rows(text: str, delimiter: str, *, quoted: bool) -> Iterator[Row]:
     """The rows that hold something."""
     ended = False
 
@@ -66,30 +55,18 @@ def _rows(text: str, delimiter: str, *, quoted: bool) -> Iterator[_Row]:
         for row in reader:
             if ended:
                 raise csv.Error
-            cells = [squeezed(cell) for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield _Row(line, reader.line_num, cells, len(row))
+            if filled := Row.of(line, reader.line_num, row):
+                yield filled
             line = reader.line_num + 1
     except csv.Error:
         raise InvalidInput(f"line {line}: a quotation mark is never closed") from None
 
 
-def _sample(text: str, delimiter: str, *, quoted: bool) -> list[_Row]:
-    rows: list[_Row] = []
+def _sample(text: str, delimiter: str, *, quoted: bool) -> list[Row]:
+    rows: list[Row] = []
     with suppress(InvalidInput):
-        rows.extend(islice(_rows(text[:_SAMPLE_CHARS], delimiter, quoted=quoted), _SAMPLE_ROWS))
+        rows.extend(islice(_rows(text[:_SAMPLE_CHARS], delimiter, quoted=quoted), SAMPLE))
     return rows
-
-
-def _usual(sizes: list[int]) -> tuple[int, int]:
-    """How many rows have the commonest size above one, and that size."""
-    count, size = max(((n, s) for s, n in Counter(sizes).items() if s > 1), default=(0, 1))
-    rest = [*dropwhile(lambda one: one < 2, sizes)]
-    # What looks like titles above a table may be a single column with a few commas in it.
-    single = len(rest) < len(sizes) and (len(rest) < 2 or rest.count(1) * 2 >= len(rest))
-    return (0, 1) if single else (count, size)
 
 
 def _delimiter(text: str, default: str) -> str:
@@ -106,59 +83,30 @@ def _fit(text: str, delimiter: str, *, quoted: bool) -> tuple[int, int, int]:
     `csv.Sniffer` is misled by a title above the header and by decimal commas.
     """
     rows = _sample(text, delimiter, quoted=quoted)
-    count, width = _usual([row.width for row in rows])
+    count, width = usual_width([row.width for row in rows])
     runs = ([*run] for split, run in groupby(rows, lambda row: row.width > 1) if split)
     longest = max((run[-1].last_line - run[0].line + 1 for run in runs), default=0)
     return longest if count else 0, count, width
 
 
-def _header(rows: list[_Row]) -> _Row | None:
-    """The first row that is about as full as the rest. Those above it are titles."""
-    _, usual = _usual([len(row.cells) for row in rows])
-    for at, row in enumerate(rows):
-        named = sum(map(bool, row.cells))
-        if len(row.cells) * 3 <= usual * 2 or (named == 1 and usual > 2):
-            continue
-        if not could_be_header(row.cells):
-            return None
-        if rows[at + 2 :] and _is_groups(row, rows[at + 1]):
-            return _grouped(row, rows[at + 1])
-        return _grouped(rows[at - 1], row) if at and _is_groups(rows[at - 1], row) else row
-    return None
-
-
-def _is_groups(upper: _Row, lower: _Row) -> bool:
-    """Whether a row names groups of columns, as merged cells above a header do."""
-    named = sum(map(bool, upper.cells))
-    return named > 1 and named * 2 <= len(lower.cells) and could_be_header(lower.cells)
-
-
-def _grouped(groups: _Row, header: _Row) -> _Row:
-    """A name that is repeated, such as Q1 under each year, needs its group's."""
-    names, group, counts = [], "", Counter(header.cells)
-    for above, name in zip_longest(groups.cells, header.cells, fillvalue=""):
-        group = above[:_LONGEST_GROUP] or group
-        names.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or above)
-    return header._replace(cells=names)
-
-
 def _render(file: File, text: str, delimiter: str, *, quoted: bool) -> str:
     sample = _sample(text, delimiter, quoted=quoted)
-    header = _header(sample)
-    # A header with nothing below it is all that the file says.
-    names = header.cells if header and header.line != sample[-1].line else []
-    start = header.line if header and names else 0
 
     def lines() -> Iterator[str]:
         written = values = 0
-        for row in _rows(text, delimiter, quoted=quoted):
+        for row, line in named(_rows(text, delimiter, quoted=quoted), sample):
             check_values(values := values + len(row.cells) - row.cells.count(""))
-            if row.line != start:
-                yield from [""] * (row.line - written - 1)
-                yield row_line(names if row.line > start else [], row.cells)
-                written = row.line
+            yield from [""] * (row.line - written - 1)
+            yield line
+            written = row.line
 
-    rendered = joined(lines())
-    if sample and not header:
+    rendered, top = joined(lines()), header(sample)
+    widths = [row.width - top.width for row in sample if row.line > top.line] if top else []
+    if sample and not top:
         file.report.warnings.append("has no header row, so its values go in without names")
+    elif widths.count(0) * 2 < len(widths) and min(widths) < 0 < max(widths):
+        file.report.warnings.append(
+            "its rows have more or fewer values than its header, so some may have a wrong name;"
+            " if it is one column, pass --format text"
+        )
     return rendered

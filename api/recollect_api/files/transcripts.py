@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from recollect_api.files import chatgpt
+from recollect_api.files.chats import chatgpt, claude
 from recollect_api.files.file import File
 from recollect_api.files.turns import (
     INJECTED,
@@ -52,7 +52,9 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
         if chatgpt.is_conversation(value):
             found = chatgpt.turns(file, value, place)
         elif (messages := _messages(fields)) is not None:
-            found = _conversation(file, fields, messages, place)
+            is_claudes = isinstance(value, dict) and value.get("chat_messages") is messages
+            shown = claude.shown(file, value) if is_claudes else [*enumerate(messages, 1)]
+            found = _conversation(file, fields, shown, place)
         else:
             found = _message(file, fields, place)
         yield from (replace(turn, line=line) for turn in found)
@@ -94,11 +96,11 @@ def _is_conversation(fields: dict[str, Any]) -> bool:
 
 
 def _conversation(
-    file: File, fields: dict[str, Any], messages: list[Any], place: str
+    file: File, fields: dict[str, Any], messages: list[tuple[int, Any]], place: str
 ) -> Iterator[Turn]:
     id_ = label(fields, *_THREADS, "uuid", "id")
     time, title = label(fields, *_TIMES), label(fields, "title", "name")
-    for number, message in enumerate(messages, 1):
+    for number, message in messages:
         for turn in _message(file, _folded(message), str(number)):
             time = turn.time or time
             yield replace(
@@ -139,6 +141,8 @@ def _message(file: File, fields: dict[str, Any], place: str) -> Iterator[Turn]:
     for number, (_, text) in enumerate(tool_results(content, left_out), 1):
         yield replace(turn, id=f"{turn.id}.{number}", role="tool", text=text, author=None)
     yield turn
+    for number, (name, text) in enumerate(claude.attachments(file, fields), 1):
+        yield replace(turn.by_tool(name), id=f"{turn.id}.file{number}", text=text)
 
 
 def _author(fields: dict[str, Any]) -> str | None:

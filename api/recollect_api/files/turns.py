@@ -13,6 +13,7 @@ from recollect_api.files.file import File, Source, present
 TOOL_CALLS, REASONING, MEDIA = "tool calls", "reasoning steps", "pictures and attachments"
 INJECTED, OTHER = "system and injected messages", "records that are not messages"
 _LEFT_OUT_BLOCKS = {"tool_use": TOOL_CALLS, "thinking": REASONING, "redacted_thinking": REASONING}
+_LEFT_OUT_BLOCKS |= {"toolCall": TOOL_CALLS}
 _LONGEST_LABEL = 1000
 
 
@@ -119,7 +120,7 @@ def texts(content: Any, left_out: Counter[str]) -> Iterator[str]:
         elif kind in _LEFT_OUT_BLOCKS:
             left_out[_LEFT_OUT_BLOCKS[kind]] += 1
         elif isinstance(block, dict) and kind != "tool_result":
-            if text := string(block, "text") or string(block.get("text"), "value"):
+            if text := string(block, "text", "transcript") or string(block.get("text"), "value"):
                 yield text
             elif kind != "text":
                 left_out[MEDIA] += 1

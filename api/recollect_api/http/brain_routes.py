@@ -63,7 +63,10 @@ router = APIRouter(prefix="/v1/brains/{name}")
 @router.post("/sources", status_code=202)
 def add_sources(runtime: Core, access: Writer, request: WriteRequest) -> WriteResponse:
     """Store sources, all or none."""
-    return WriteResponse(results=write_sources(runtime, access, request.sources, once=request.once))
+    results = write_sources(
+        runtime, access, request.sources, once=request.once, moved=request.moved
+    )
+    return WriteResponse(results=results)
 
 
 @router.get("/sources")

@@ -1,7 +1,7 @@
 """Storing sources: versions, their jobs and the audit event, in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from recollect.services.process.runtime import Runtime
 from recollect.services.write.cutting import is_blank
 from recollect.services.write.declaring import Declarations
 from recollect.services.write.fencing import without_erased_text
+from recollect.services.write.moving import follow_moves
 from recollect.services.write.screening import screen, too_large
 from recollect.services.write.versioning import KnownSources, Verdict, digests
 from recollect.store import audit, brains, jobs
@@ -24,11 +25,17 @@ _FENCED = "text that was erased from this Brain was cut"
 
 
 def write_sources(
-    runtime: Runtime, access: Access, sources: Sequence[SourceInput], *, once: bool = False
+    runtime: Runtime,
+    access: Access,
+    sources: Sequence[SourceInput],
+    *,
+    once: bool = False,
+    moved: Mapping[str, str] | None = None,
 ) -> list[WriteResult]:
     """Store all of the sources or none. The results are in the same order.
 
-    With `once`, a turn that is stored already is left as it is, whatever its key.
+    With `once`, a turn that is stored already is left as it is, whatever its key. `moved` gives
+    the old path of each file that has a new one.
     """
     if len(sources) > runtime.settings.max_request_sources:
         raise too_large("sources", "items", runtime.settings, "max_request_sources")
@@ -40,6 +47,8 @@ def write_sources(
         warnings.append(warned)
     with runtime.database.transaction(access.brain.id) as connection:
         access = access.locked(connection)
+        if moved:
+            follow_moves(connection, access, clean, moved)
         return store_screened(connection, access, clean, now(connection), warnings, once=once)
 
 

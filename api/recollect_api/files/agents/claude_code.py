@@ -73,7 +73,7 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
         for number, (call, text) in enumerate(tool_results(content, left_out), 1):
             result = replace(turn.by_tool(tools.pop(call, None)), id=f"{id_}.{number}")
             yield replace(result, text=_REMINDER.sub("", text))
-        parts = list(texts(content, left_out))
+        parts = [*texts(content, left_out), *_plans(content)]
         if parts and _is_injected(value):
             left_out[INJECTED] += 1
         elif kind == "assistant" or value.get("isSidechain"):
@@ -81,6 +81,14 @@ def turns(file: File, records: Iterable[Record]) -> Iterator[Turn]:
             yield replace(turn, text="\n\n".join(parts))
         else:
             yield replace(turn.by_user(), text="\n\n".join(_typed(parts, left_out)))
+
+
+def _plans(content: Any) -> Iterator[str]:
+    """Claude shows its plan to the user by calling a tool."""
+    for block in content if isinstance(content, list) else ():
+        plan = string(mapping(block, "input"), "plan")
+        if plan and string(block, "name") == "ExitPlanMode":
+            yield plan
 
 
 def _is_injected(record: dict[str, Any]) -> bool:

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
-from recollect_api.files.outline import could_be_header, plain, row_line, squeezed
+from recollect_api.files.outline import box, could_be_header, plain, row_line, squeezed
 
 # Cells are merged only within this many columns, and a header has at most this many rows. Without
 # these bounds the work would be the product of a table's rows and its columns.
 _WIDEST, _MOST_HEADER_ROWS = 200, 10
+_ANSWERS = {box(True): "yes", box(False): "no"}
+# A cell with several paragraphs and more than this is a column of a page.
+_LONGEST_DATUM = 500
+_LONGEST_FORM, _LONGEST_LABEL_WORDS = 6, 4
 
 
 @dataclass
@@ -31,18 +35,19 @@ class Cell:
 
     @cached_property
     def text(self) -> str:
-        return squeezed(" ".join(self.lines))
+        text = squeezed(" ".join(self.lines))
+        return _ANSWERS.get(text, text)
 
 
-def table_lines(rows: list[list[Cell]]) -> Iterator[str]:
+def table_lines(rows: list[list[Cell]], *, is_layout: bool = False) -> Iterator[str]:
+    """Yield a line for each row, or the cells' own lines if the table only lays out a page."""
     rows = [row for row in rows if row]
     cells = [cell for row in rows for cell in row]
-    if len(cells) == len(rows) or any(cell.structured for cell in cells):
-        # It lays out a page, and holds no data.
+    if is_layout or len(cells) == len(rows) or _holds_a_page(cells):
         yield from (line for cell in cells for line in cell.lines)
         return
     names: list[str] = []
-    heading, stacked = True, 0
+    heading, stacked = len(rows[0]) < 4 or not _is_a_form(rows), 0
     for number, row in enumerate(_grid(rows), 1):
         texts = [cell.text if cell else "" for cell in row]
         once = ["" if at and row[at - 1] is row[at] else text for at, text in enumerate(texts)]
@@ -64,6 +69,34 @@ def table_lines(rows: list[list[Cell]]) -> Iterator[str]:
             heading = False
             if line := row_line(names, once) if names else " | ".join(filter(None, once)):
                 yield plain(line)
+
+
+def _holds_a_page(cells: list[Cell]) -> bool:
+    if any(cell.structured for cell in cells):
+        return True
+    long = (sum(map(bool, cell.lines)) > 1 and len(cell.text) > _LONGEST_DATUM for cell in cells)
+    return not any(cell.header or (cell.bold and cell.text) for cell in cells[:2]) and any(long)
+
+
+def _is_a_form(rows: list[list[Cell]]) -> bool:
+    """Say whether labels and values may take turns along each row, so that none is a header."""
+    first = rows[0]
+    if len(first) % 2 or all(cell.header or cell.bold for cell in first):
+        return False
+    if all(cell.text.endswith(":") or (cell.bold and cell.text) for cell in first[::2]):
+        return not all(cell.text.endswith(":") for cell in first)
+    labels = [cell.text for row in rows for cell in row[::2]]
+    values = zip(*([cell.text for cell in row[1::2]] for row in rows[1:]), strict=False)
+    has_a_column_of_data = len(rows) > 2 and any(
+        not any(could_be_header([text]) for text in column) for column in values
+    )
+    return (
+        len(rows) <= _LONGEST_FORM
+        and len({*labels}) == len(labels)
+        and all(0 < len(one.split()) <= _LONGEST_LABEL_WORDS for one in labels)
+        and not any(char.isdigit() for one in labels for char in one)
+        and not has_a_column_of_data
+    )
 
 
 def _is_header(row: list[Cell | None], texts: list[str], *, first: bool) -> bool:

@@ -16,7 +16,7 @@ from recollect_api.files.turns import (
     texts,
 )
 
-_BRANCHES = "messages on abandoned branches"
+BRANCHES = "messages on abandoned branches"
 _GUESSED = "a conversation does not say which branch was last shown, so its last one goes in"
 _LEFT_OUT = {"thoughts": REASONING, "reasoning_recap": REASONING}
 _LEFT_OUT |= {"user_editable_context": INJECTED, "model_editable_context": INJECTED}
@@ -37,7 +37,7 @@ def turns(file: File, conversation: dict[str, Any], place: str) -> Iterator[Turn
     current = string(conversation, "current_node")
     branch = _shown_branch(nodes, current)
     if others := sum(bool(mapping(nodes[id_], "message")) for id_ in nodes.keys() - set(branch)):
-        left_out[_BRANCHES] += others
+        left_out[BRANCHES] += others
         if current not in nodes:
             file.report.warnings.append(_GUESSED)
     for id_ in branch:

@@ -1,0 +1,1 @@
+"""The exports of chat services, and the captions of meetings."""

@@ -1,0 +1,46 @@
+"""One message as Outlook saves it."""
+
+import re
+from collections.abc import Iterator
+
+from oxmsg import Message
+
+from recollect.errors import InvalidInput, RecollectError
+from recollect_api.files.file import File, Source
+from recollect_api.files.mail import letters, mime
+from recollect_api.files.mail.letters import Letter
+
+_PICTURE = re.compile(r".*\.(?:png|jpe?g|gif|bmp)", re.I)
+
+
+def read(file: File) -> Iterator[Source]:
+    content = file.content(mime.MESSAGE_BYTES)
+    try:
+        letter = _letter(file, Message.load(content))
+    except RecollectError:
+        raise
+    except Exception:
+        # A damaged stream can raise any kind of error, whose message may quote the file.
+        raise InvalidInput("is damaged, or not an Outlook message") from None
+    if not letter.body.strip():
+        file.report.warnings.append("has no body in plain text or HTML; save it as an .eml file")
+    yield from letters.sources(file, letter)
+
+
+def _letter(file: File, message: Message) -> Letter:
+    # One that was received keeps its Internet headers, and one that was sent has none.
+    wanted = ("from", "to", "cc", "date", "message-id", "references", "in-reply-to")
+    headers = {name.lower(): " ".join(one.split()) for name, one in message.message_headers.items()}
+    lines = (f"{name}: {headers[name]}\n" for name in wanted if name in headers)
+    letter = mime.letter_of(file, "".join(lines).encode(errors="replace"))
+    letter.subject, letter.sender = message.subject, letter.sender or message.sender or ""
+    letter.sent_at = letter.sent_at or message.sent_date
+    letter.to = letter.to or ", ".join(one.name or one.email_address for one in message.recipients)
+    plain = (message.body or "").replace("\r\n", "\n")
+    letter.body = mime.html_text(file, message.html_body or "") or plain
+    for one in message.attachments:
+        if _PICTURE.fullmatch(name := one.file_name or "attachment"):
+            letter.pictures += 1
+        else:
+            letter.attachments.append((name, one.file_bytes if one.attached_by_value else None))
+    return letter

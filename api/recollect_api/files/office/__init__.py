@@ -1,0 +1,1 @@
+"""Documents, slides and spreadsheets, which are zip files of XML."""
