@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lxml import etree
 
-_SIMPLE = re.compile(r"-?[\w.]*+|\([^()]*+\)")
+_SIMPLE = re.compile(r"-?(?:[\d.]++|[^\W\d]*+)|\([^()]*+\)")
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 _ROWS = {"eqArr": "; ", "m": "; ", "mr": ", ", "mtable": "; ", "mtr": ", "}
 
@@ -14,7 +14,7 @@ def office_math(element: etree._Element) -> str:
     """Return the text of an element of Office Math."""
     name = etree.QName(element).localname
     if name == "t":
-        return element.text or ""
+        return (element.text or "").translate(_INVISIBLE)
     children = [(etree.QName(one).localname, one) for one in element.iterchildren("{*}*")]
     texts = [(part, office_math(one)) for part, one in children if not part.endswith("Pr")]
     parts = dict(texts)

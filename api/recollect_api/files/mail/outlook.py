@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from oxmsg import Message
 
@@ -19,6 +20,8 @@ def read(file: File) -> Iterator[Source]:
         letter = _letter(file, Message.load(content))
     except RecollectError:
         raise
+    except LookupError:
+        raise InvalidInput("is in a code page that is not read; save it as an .eml file") from None
     except Exception:
         # A damaged stream can raise any kind of error, whose message may quote the file.
         raise InvalidInput("is damaged, or not an Outlook message") from None
@@ -37,7 +40,10 @@ def _letter(file: File, message: Message) -> Letter:
     letter.sent_at = letter.sent_at or message.sent_date
     letter.to = letter.to or ", ".join(one.name or one.email_address for one in message.recipients)
     plain = (message.body or "").replace("\r\n", "\n")
-    letter.body = mime.html_text(file, message.html_body or "") or plain
+    # The library does not know every code page by its number.
+    with suppress(LookupError, UnicodeError):
+        letter.body = mime.html_text(file, message.html_body or "")
+    letter.body = letter.body or plain
     for one in message.attachments:
         if _PICTURE.fullmatch(name := one.file_name or "attachment"):
             letter.pictures += 1

@@ -11,11 +11,12 @@ def lines_of(package: Package, part: str, graphic: Element) -> list[str] | None:
     if (chart := at(graphic, "chart")) is not None:
         return [*_chart(package.tree(package.related(part, attribute(chart, "id"))))]
     if (diagram := at(graphic, "relIds")) is not None:
-        return [*_paragraphs(package.tree(package.related(part, attribute(diagram, "dm"))))]
+        return [*paragraphs(package.tree(package.related(part, attribute(diagram, "dm"))))]
     return None
 
 
-def _paragraphs(element: Element | None) -> Iterator[str]:
+def paragraphs(element: Element | None) -> Iterator[str]:
+    """Yield the text of each paragraph of a drawing."""
     for paragraph in () if element is None else element.iter("{*}p"):
         if text := squeezed("".join(one.text or "" for one in paragraph.iter("{*}t"))):
             yield text
@@ -23,7 +24,7 @@ def _paragraphs(element: Element | None) -> Iterator[str]:
 
 def _chart(root: Element) -> Iterator[str]:
     """A chart keeps a copy of the figures that it shows."""
-    yield from _paragraphs(at(root, "chart/title"))
+    yield from paragraphs(at(root, "chart/title"))
     for series in root.iter("{*}ser"):
         labels = _points(series, "cat") or _points(series, "xVal")
         values = _points(series, "val") or _points(series, "yVal")

@@ -7,9 +7,9 @@ from recollect.errors import InvalidInput, TooLarge
 from recollect_api.files.file import MOST_VALUES, PICTURES, File, Source
 from recollect_api.files.office import sheets
 from recollect_api.files.office.package import Element, Package, at, attribute, local, reading
+from recollect_api.files.office.sheets import Sheet
 
 _MOST_ELEMENTS = 3_000_000
-_UNCALCULATED = "formulas with no saved result; open the file and save it again"
 
 
 def read(file: File) -> Iterator[Source]:
@@ -21,14 +21,9 @@ def read(file: File) -> Iterator[Source]:
         styles = [*root.iter("{*}style"), *package.tree("styles.xml").iter("{*}style")]
         reader = _Reader(styles)
         tables = [one for one in book.iterchildren("{*}table") if reader.is_shown(one)]
-        named = ((attribute(one, "name") or "", reader.rows(one)) for one in tables)
-        try:
-            source = sheets.document(file, "ods", named)
-        finally:
-            for kind, count in reader.left_out.items():
-                file.report.omit(count, kind)
-    file.report.count(sum(name.startswith("Pictures/") for name in package.names), PICTURES)
-    yield source
+        file.report.count(sum(name.startswith("Pictures/") for name in package.names), PICTURES)
+        read = (Sheet(attribute(t, "name") or "", reader.rows(t), reader.notes(t)) for t in tables)
+        yield sheets.document(file, "ods", read, reader.left_out)
 
 
 class _Reader:
@@ -69,8 +64,13 @@ class _Reader:
             yield from ((number + one + 1, cells) for one in range(repeats if cells else 0))
             number += repeats
 
+    def notes(self, table: Element) -> Iterator[str]:
+        """Yield the comments on a sheet's cells, and the words of its shapes."""
+        for one in table.iter("{*}annotation", "{*}text-box", "{*}custom-shape"):
+            if text := " ".join(map(self._text, one.iterchildren("{*}p"))).strip():
+                yield f"Comment: {text}" if local(one) == "annotation" else text
+
     def _cell(self, cell: Element) -> str:
-        self.left_out["comments on cells"] += at(cell, "annotation") is not None
         text = " ".join(map(self._text, cell.iterchildren("{*}p")))
         if text and attribute(cell, "style-name") in self._struck:
             self.left_out["struck passages"] += 1
@@ -79,7 +79,7 @@ class _Reader:
         if day := attribute(cell, "date-value"):
             return day.removesuffix("T00:00:00").replace("T", " ")
         if not text and attribute(cell, "formula") and at(cell, "p") is None:
-            self.left_out[_UNCALCULATED] += attribute(cell, "value") is None
+            self.left_out[sheets.UNCALCULATED] += attribute(cell, "value") is None
         return text or attribute(cell, "value") or ""
 
     def _text(self, element: Element) -> str:

@@ -1,7 +1,10 @@
 """The sheets of a workbook as one document, whichever program saved it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 from recollect_api.files import grids
 from recollect_api.files.file import MIB, File, Source, check_values
@@ -11,12 +14,17 @@ from recollect_api.files.outline import could_be_header, joined, plain, squeezed
 MOST_BYTES, MOST_ELEMENTS = 128 * MIB, 5_000_000
 """Of a workbook's unpacked XML."""
 MOST_COLUMNS = 1000
-
-Sheet = tuple[str, Iterable[tuple[int, list[str]]]]
-"""A sheet's name, and the number and cells of each of its rows."""
+UNCALCULATED = "formulas with no saved result; open the file and save it again"
 
 
-def document(file: File, format_: str, sheets: Iterable[Sheet]) -> Source:
+class Sheet(NamedTuple):
+    name: str
+    rows: Iterable[tuple[int, list[str]]]
+    """The number and cells of each."""
+    notes: Iterable[str]
+
+
+def document(file: File, format_: str, sheets: Iterable[Sheet], left_out: Counter[str]) -> Source:
     """Return each sheet's rows under its name, with their headers."""
     values = 0
 
@@ -28,15 +36,34 @@ def document(file: File, format_: str, sheets: Iterable[Sheet]) -> Source:
                 check_values(values := values + max(sum(map(bool, cells)), len(row.cells) // 20))
                 yield row
 
-    def lines() -> Iterator[str]:
-        for name, cells_by_row in sheets:
-            for number, table in enumerate(_tables([*rows(cells_by_row)])):
-                if not number:
-                    yield f"# {squeezed(name) or '…'}"
-                yield from (plain(line) for _, line in grids.named(table, table[: grids.SAMPLE]))
-                yield ""
+    def lines(sheet: Sheet) -> Iterator[str]:
+        for table in (one for side in _sides([*rows(sheet.rows)]) for one in _tables(side)):
+            yield from (plain(line) for _, line in grids.named(table, table[: grids.SAMPLE]))
+            yield ""
+        yield from (plain(squeezed(note)) for note in sheet.notes)
 
-    return file.document(format_, joined(lines()).strip("\n"))
+    bodies = ((squeezed(one.name) or "…", joined(lines(one)).strip("\n")) for one in sheets)
+    text = joined((f"# {name}\n{body}" for name, body in bodies if body), "\n\n")
+    for kind, count in left_out.items():
+        file.report.omit(count, kind)
+    return file.document(format_, text)
+
+
+def _sides(rows: list[Row]) -> Iterator[list[Row]]:
+    """Part a sheet at an empty column, if what lies to its right starts at another height."""
+    tops: dict[int, int] = {}
+    for row in rows:
+        for column, _ in filter(itemgetter(1), enumerate(row.cells)):
+            tops.setdefault(column, row.line)
+    runs = [[*run] for is_used, run in groupby(range(MOST_COLUMNS), tops.__contains__) if is_used]
+    edges = [
+        right[0]
+        for left, right in pairwise(runs)
+        if min(len(left), len(right)) > 1 and abs(tops[left[-1]] - tops[right[0]]) > 1
+    ]
+    for start, end in pairwise([0, *edges, MOST_COLUMNS]):
+        cut = (Row.of(row.line, row.line, row.cells[start:end]) for row in rows)
+        yield [*filter(None, cut)] if edges else rows
 
 
 def _tables(rows: list[Row]) -> Iterator[list[Row]]:

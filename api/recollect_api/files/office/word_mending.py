@@ -47,7 +47,8 @@ class Mender:
         for one in [*root.iter("{*}del", "{*}moveFrom")]:
             one[:] = []
         for one in [*root.iter("{*}oMath")]:
-            _replace(one, [_run(namespace, [office_math(one)])])
+            is_followed = (after := one.getnext()) is not None and local(after) == "oMath"
+            _replace(one, [_run(namespace, [office_math(one), *[""] * is_followed])])
         for one in [*root.iter(f"{namespace}r")]:
             self._mend_run(part, one, namespace)
         for one in [*root.iter("{*}sdt")]:
@@ -113,7 +114,7 @@ def _mend_table(table: Element, namespace: str) -> None:
                 first.addprevious(etree.Element(f"{namespace}tc"))
     # A style or a shade tells a header from the first row of a form, which has pairs of cells.
     cells = rows[0].findall("{*}tc") if len(rows) > 1 else []
-    if len(cells) < 4 or len(cells) % 2:
+    if len(cells) < 4 or len(cells) % 2 or at(rows[0], "tc/tcPr/vMerge") is not None:
         return
     shades = [{attribute(s, "fill") for s in row.iterfind("{*}tc/{*}tcPr/{*}shd")} for row in rows]
     is_styled = setting(table, "tblPr/tblStyle") not in _PLAIN_TABLE_STYLES

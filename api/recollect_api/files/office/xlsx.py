@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import openpyxl
@@ -13,13 +14,15 @@ from openpyxl.utils import range_boundaries
 
 from recollect.errors import TooLarge
 from recollect_api.files.file import PICTURES, File, Source
-from recollect_api.files.office import sheets
+from recollect_api.files.office import drawings, sheets
 from recollect_api.files.office.package import Package, reading
+from recollect_api.files.office.sheets import Sheet
 
 _UNCALCULATED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
 _EMPTY_RESULT = re.compile(rb't="str"[^<>]*+><f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)</c>')
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
-_COMMENT = re.compile(rb"<comment ")
+# The library takes a workbook in the strict format for one with no sheets.
+_STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)")
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥])')
 _MOST_MERGED_ROWS, _LAST_ROW = 1000, 1_048_576
 
@@ -29,32 +32,38 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 def read(file: File) -> Iterator[Source]:
     package = Package(file, "XLSX", sheets.MOST_BYTES, sheets.MOST_ELEMENTS)
+    for name, part in package.parts.items():
+        package.parts[name] = _STRICT.sub(rb"schemas.openxmlformats.org/\1/2006", part)
+    file.report.omit(sum("/embeddings/" in name for name in package.names), "embedded files")
+    file.report.count(sum("/charts/chart" in name for name in package.parts), "charts")
+    file.report.count(sum("/media/" in name for name in package.names), PICTURES)
     left_out = Counter[str]()
     with reading("XLSX"):
         book = openpyxl.load_workbook(
             package.copy(), read_only=True, data_only=True, keep_links=False, rich_text=True
         )
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        try:
-            named = ((one.title, _rows(one, package, left_out)) for one in shown)
-            source = sheets.document(file, "xlsx", named)
-        finally:
-            file.report.omit(len(book.worksheets) - len(shown), "hidden sheets")
-            for kind, count in left_out.items():
-                file.report.omit(count, kind)
-    comments = sum(len(_COMMENT.findall(part)) for part in package.parts.values())
-    file.report.omit(comments, "comments on cells")
-    drawn = (part for name, part in package.parts.items() if "/drawings/" in name)
-    file.report.omit(sum(part.count(b":txBody>") // 2 for part in drawn), "text boxes")
-    file.report.count(sum("/charts/chart" in name for name in package.parts), "charts")
-    file.report.count(sum("/media/" in name for name in package.names), PICTURES)
-    yield source
+        left_out["hidden sheets"] = len(book.worksheets) - len(shown)
+        read = (Sheet(s.title, _rows(s, package, left_out), _notes(s, package)) for s in shown)
+        yield sheets.document(file, "xlsx", read, left_out)
+
+
+def _notes(sheet: Any, package: Package) -> Iterator[str]:
+    """Yield the words of a sheet's text boxes and diagrams, and the comments on its cells."""
+    part = package.related(sheet._worksheet_path, "drawing") or ""
+    yield from drawings.paragraphs(drawn := package.tree(part))
+    for diagram in drawn.iterfind(".//{*}graphicData/{*}relIds/.."):
+        yield from drawings.lines_of(package, part, diagram) or ()
+    threads = package.related(sheet._worksheet_path, "threadedComment")
+    comments = package.tree(threads or package.related(sheet._worksheet_path, "comments"))
+    for one in comments.iter("{*}comment", "{*}threadedComment"):
+        yield f"Comment on {one.get('ref')}: {''.join(map(str, one.itertext()))}"
 
 
 def _rows(sheet: Any, package: Package, left_out: Counter[str]) -> Iterator[tuple[int, list[str]]]:
     xml = package.parts[sheet._worksheet_path]
     uncalculated = len(_UNCALCULATED.findall(xml)) - len(_EMPTY_RESULT.findall(xml))
-    left_out["formulas with no saved result; open the file and save it again"] += uncalculated
+    left_out[sheets.UNCALCULATED] += uncalculated
     merged: dict[int, dict[int, int]] = {}
     for found in _MERGED.finditer(xml):
         column, first, _, last = (one or 0 for one in range_boundaries(found[1].decode()))
@@ -116,11 +125,13 @@ def _number(value: float, format_: str) -> str:
     if "0" not in bare or set(bare) & set("Ee/?@") or bare.rstrip().endswith(","):
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     places, width = decimals.count("0") + decimals.count("#"), whole.count("0")
-    text = f"{value * 100 if '%' in bare else value:0{width + places + bool(places)}.{places}f}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        size = abs(Decimal(f"{value:.15g}")) * (100 if "%" in bare else 1)
+        text = f"{size:0{width + places + bool(places)}.{places}f}"
     digits_at = _LITERAL.sub(lambda found: " " * len(found[0]), section).index("0")
     units = [(found.start(), "".join(found.groups(""))) for found in _LITERAL.finditer(section)]
     before, after = (
         "".join(unit for start, unit in units if (start < digits_at) == is_before)
         for is_before in (True, False)
     )
-    return f"{before}{text}{'%' * ('%' in bare)}{after}".strip()
+    return f"{'-' * (value < 0)}{before.lstrip()}{text}{'%' * ('%' in bare)}{after}".strip()

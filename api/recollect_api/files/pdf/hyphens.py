@@ -9,6 +9,17 @@ _WORD = regex.compile(r"[\w-]++")
 # After a hyphen, these show that a word's second half was left for later: "pre- and post-war".
 _CONJUNCTIONS = {"and", "or", "to", "und", "oder", "bzw", "og", "och", "eller", "of", "en"}
 _COMPOUND_STARTS = {"self", "well", "non", "cross", "half", "long", "short", "high", "low", "full"}
+_COMPOUND_ENDS = {
+    "based",
+    "case",
+    "driven",
+    "free",
+    "level",
+    "specific",
+    "term",
+    "related",
+    "aware",
+}
 _SHORTEST_WORD = 4
 
 
@@ -34,6 +45,7 @@ def joined_at_hyphens(text: str) -> str:
             or "-" in left + right
             or second[0].isupper() != first.isupper()
             or left in _COMPOUND_STARTS
+            or right in _COMPOUND_ENDS
             or are_words
         )
         return f"{first}{'-' * is_compound}{second}{rest}{end}"

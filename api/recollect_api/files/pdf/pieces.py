@@ -82,8 +82,9 @@ def has_struck_text(pieces: Sequence[Piece], strokes: Sequence[Stroke]) -> bool:
         low, high = (piece.y + share * piece.size for share in (_STROKE_FROM, _STROKE_TO))
         first = bisect_left(ordered, low, key=lambda one: one.y)
         end = min(bisect_right(ordered, high, key=lambda one: one.y), first + _MOST_ON_A_LINE)
-        for stroke in ordered[first:end] if piece.size else ():
-            starts_in_it = piece.x - 1 <= stroke.left < piece.right - piece.size
+        for stroke in ordered[first:end] if piece.size and piece.text.strip()[1:] else ():
+            # The bar of a fraction is as high, and starts just after the words before it.
+            starts_in_it = piece.x - 1 <= stroke.left < piece.x + 0.75 * (piece.right - piece.x)
             if starts_in_it and piece.size / 2 < stroke.right - stroke.left:
                 return True
     return False

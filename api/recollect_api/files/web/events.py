@@ -11,7 +11,7 @@ DEEPEST = 5000
 
 _UNSEEN = {"script", "style", "template", "nav", "svg", "iframe", "noscript", "rp", "datalist"}
 _UNSEEN_ROLES = {"navigation", "search"}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
 class Target(Protocol):

@@ -22,6 +22,7 @@ _IF_LINKS = set(
 )
 # These are shares of the page's text outside links, and the last is of an element's own text.
 _LEAST_MAIN, _LEAST_ARTICLE, _MOST_FURNITURE, _LINK_DENSE = 0.25, 0.6, 0.25, 0.4
+_SHORT_FOOTER = 100
 
 
 @dataclass(slots=True)
@@ -84,7 +85,8 @@ def _main(named: list[_Element], prose: int) -> _Element | None:
 
 
 def _is_furniture(element: _Element, prose: int) -> bool:
-    if not element.chars or element.prose > _MOST_FURNITURE * prose:
+    most = max(_MOST_FURNITURE * prose, min(_SHORT_FOOTER, prose - 1))
+    if not element.chars or element.prose > most:
         return False
     # The footer of an article has its notes, and that of a quotation has its source.
     sure = _SURE - {"footer"} if element.is_in_content else _SURE

@@ -15,11 +15,14 @@ def title_of(text: str, in_head: str, shared: str) -> str:
     headings = [found.groups() for found in _HEADING.finditer(text, 0, 100_000)][:_MOST_HEADINGS]
     parts = _DIVIDER.split(in_head.casefold())
     named = {shared.casefold(), in_head.casefold(), *parts}
-    if opening and (len(parts) < 2 or opening.casefold() not in parts):
+    # A title of one part names no site, so the heading that the page opens with is its own.
+    if opening and text.lstrip().startswith("# ") and len(parts) < 2 and not shared:
         return opening
     matching = [(hashes, words) for hashes, words in headings if words.casefold() in named]
-    is_shared = [words for _, words in matching if words.casefold() == shared.casefold()]
+    whole = (shared.casefold(), in_head.casefold())
+    is_whole = [words for _, words in matching if words.casefold() in whole]
     # A site's name comes before the page's own, and is no lower a heading.
     highest = [words for hashes, words in matching if hashes == "#"]
-    own_part = [shared] if shared.casefold() in parts else []
-    return next(iter([*is_shared, *highest[::-1], *own_part]), opening or in_head or shared)
+    is_the_site = len(parts) > 1 and (not opening or opening.casefold() in parts[1:])
+    choices = [*is_whole, *highest[::-1], shared * is_the_site, opening, in_head, shared]
+    return next(filter(None, choices), "")
