@@ -53,6 +53,18 @@ def client(brain):
 
 
 @pytest.fixture
+def add(server, brain):
+    """Runs `recollect add` into the Brain."""
+
+    def run(*words, status=0, **options):
+        result = server.command("add", *map(str, words), "--brain", brain.name, **options)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
 def any_brain(any_server):
     """A Brain on each graph store in turn."""
     return any_server.brain()

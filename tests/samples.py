@@ -1,13 +1,11 @@
 """Small files in the formats that `add` reads."""
 
-import io
 import json
-import zipfile
 
-from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
+from benchmarks.files.samples import archive, docx, paragraph, pdf_writer, written
 
-_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+__all__ = ["archive", "docx", "paragraph"]
+
 PICTURE = object()
 
 
@@ -15,41 +13,14 @@ def lines(*records):
     return "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in records)
 
 
-def archive(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as target:
-        for name, data in members.items():
-            target.writestr(name, data)
-    return content.getvalue()
-
-
-def paragraph(text, style=None):
-    properties = f'<w:pPr><w:pStyle w:val="{style}"/></w:pPr>' if style else ""
-    return f"<w:p>{properties}<w:r><w:t>{text}</w:t></w:r></w:p>"
-
-
-def docx(*blocks):
-    body = f'<w:document xmlns:w="{_WORD}"><w:body>{"".join(blocks)}</w:body></w:document>'
-    return archive({"word/document.xml": body})
-
-
 def pdf(*pages, password=None):
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{name}"): one for name, one in entries.items()})
-
-    font = names(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    writer = PdfWriter()
-    for text in pages:
-        page, stream = writer.add_blank_page(300, 300), StreamObject()
-        picture = b"BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
-        stream.set_data(picture if text is PICTURE else f"BT /F 9 Tf ({text}) Tj ET".encode())
-        page[NameObject("/Resources")] = names(Font=names(F=font))
-        page.replace_contents(stream)
+    picture = "BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
+    writer = pdf_writer(
+        *(picture if one is PICTURE else f"BT /F 9 Tf ({one}) Tj ET" for one in pages)
+    )
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")
-    content = io.BytesIO()
-    writer.write(content)
-    return content.getvalue()
+    return written(writer)
 
 
 def claude_record(uuid, kind, content, **fields):

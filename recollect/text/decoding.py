@@ -1,5 +1,7 @@
 """From the bytes of a text file, however it was saved, to text with line feeds."""
 
+import re
+
 from recollect.errors import InvalidInput
 
 _UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
@@ -8,6 +10,10 @@ _LEGACY = """
     cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 iso8859-2 koi8-r koi8-u
     cp932 euc-jp iso2022-jp gb18030 big5 cp949
 """
+# So few accents do not tell "Zoë" from the Lithuanian "Zoė", so the commonest is taken.
+# Quotation marks, dashes and the euro sign are the same in most, so they do not count.
+_SHARED = rb"\0-\x80\x85\x91-\x97"
+_FEW_ACCENTS = re.compile(rb"[%b]*+(?:[^%b]{1,2}+(?:[%b]++|\Z)){0,4}+" % ((_SHARED,) * 3))
 
 
 def decode(content: bytes, declared: str | None = None, *, records: bool = False) -> str:
@@ -20,7 +26,9 @@ def decode(content: bytes, declared: str | None = None, *, records: bool = False
 
     named = lookup_encoding(declared or "") or "utf-8"
     # Files that say Latin-1 mean Windows-1252, as browsers take them to.
-    legacy = _LEGACY if named in _UNICODE.split() else {"iso8859-1": "cp1252"}.get(named, named)
+    legacy = {"iso8859-1": "cp1252"}.get(named, named)
+    if named in _UNICODE.split():
+        legacy = "cp1252" if _FEW_ACCENTS.fullmatch(content) else _LEGACY
     allowed = f"{_UNICODE} {legacy}".split()
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=allowed)
     # It names none for a text with many control characters, such as a terminal's coloured output.

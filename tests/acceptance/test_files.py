@@ -4,32 +4,10 @@ import hashlib
 import json
 import subprocess
 
-import pytest
-
 from tests import samples
+from tests.files import held, write
 from tests.samples import claude_record, lines
 from tests.support import as_member, put, texts, trigger, whole_database
-
-
-@pytest.fixture
-def add(server, brain):
-    def run(*words, status=0, **options):
-        result = server.command("add", *map(str, words), "--brain", brain.name, **options)
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def held(brain, folder):
-    listed = brain.get("sources", key_prefix=f"{folder}/", limit=1000)["items"]
-    return {one["key"].removeprefix(f"{folder}/"): one for one in listed}
 
 
 def chat(*said):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recollect.errors import InvalidInput
+from tests.reading import said, sources
 from tests.samples import lines
-from tests.unit.test_readers import said, sources
 
 AT, ASKED, ANSWERED, RAN = "2026-03-02T09:00:00Z", "Which port?", "Use 6390.", "port = 6390"
 

@@ -14,14 +14,30 @@ def test_saved_forms_read_alike(encoding, ending):
     assert decode(TEXT.replace("\n", ending).encode(encoding)) == TEXT
 
 
-def test_another_script_in_a_legacy_encoding():
-    text = "Паром отходит в полдень, и опаздывать на него никак нельзя, потому что он последний."
-    assert decode(text.encode("cp1251")) == text
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Паром отходит в полдень, и опаздывать на него никак нельзя."),
+        ("cp1251", "id,name,city,amount\n1,Иван,Москва,100200\n2,Ольга,Казань,300400\n"),
+        ("cp1250", "Spotkanie odbędzie się w środę w Łodzi, proszę przynieść książki."),
+        ("cp1254", "Toplantı çarşamba günü İstanbul'da yapılacak, lütfen geç kalmayın."),
+        ("cp932", "名前,年齢,住所\n佐藤太郎,30,東京\n"),
+        ("cp1252", "word " * 100_000 + "café\n"),
+        ("cp1252", "Zoë pays 5 €."),
+        ("utf-8", "\x1b[31mred\x1b[0m"),
+    ],
+    ids=lambda value: value[:8].encode("ascii", "ignore").decode(),
+)
+def test_other_scripts_and_encodings(encoding, text):
+    assert decode(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
     ("content", "names"),
-    [(b"%PDF-1.7\nplain", "not a text file"), (TEXT.encode() + b"\xff", "not valid utf-8 at byte")],
+    [
+        (b"%PDF-1.7\n%\xe2\xe3", "not a text file"),
+        (TEXT.encode() + b"\xff", "not valid utf-8 at byte"),
+    ],
 )
 def test_what_cannot_be_read_is_refused(content, names):
     with pytest.raises(InvalidInput, match=names):

@@ -17,8 +17,6 @@ _LONGEST_BESIDE = 128 * 1024 * 1024
 _GENERATED = re.compile(
     r".*\.(?:lock|min\.js|min\.css|js\.map|css\.map)|(?:package-lock\.json|pnpm-lock\.yaml|go\.sum)"
     r"|node_modules|__pycache__|__MACOSX|~\$.*|.*~"
-    # Editors and browsers keep these while they work.
-    r"|#.*#|.*\.(?:sw[a-p]|tmp|crdownload|part|kate-swp)|.*\.tmp\.[\d.]++|.*___jb_\w++|4913"
 )
 
 

@@ -49,7 +49,7 @@ class Moves:
         gone = (
             one
             for one in islice(files, _MOST_CANDIDATES)
-            if self._held.has(one) and is_gone(Path(one))
+            if self._held.has(one) and _has_left(one)
         )
         return min(gone, key=lambda one: Path(one).name != path.name, default=None)
 
@@ -59,9 +59,8 @@ class Moves:
         found = self._held.listing(text_sha256=digest) if self._searches <= _MOST_SEARCHES else ()
         for source in islice(found, _MOST_CANDIDATES):
             file = source["metadata"].get("inside") or source["metadata"].get("file")
-            is_a_path = isinstance(file, str) and Path(file).is_absolute()
             # Another member's file is missing here only because it is on their machine.
-            if is_a_path and is_gone(Path(file)) and source["written_by"] == self._member:
+            if isinstance(file, str) and _has_left(file) and source["written_by"] == self._member:
                 self._held.load(str(_where_they_differ(path, PurePath(file))[1]))
                 return True
         return False
@@ -69,6 +68,11 @@ class Moves:
     @cached_property
     def _member(self) -> str:
         return str(self._remote.call("GET", "/v1/me")["member"])
+
+
+def _has_left(file: str) -> bool:
+    """An uploaded file has no path, and one from which a name was erased never existed."""
+    return Path(file).is_absolute() and "[erased]" not in file and is_gone(Path(file))
 
 
 def _where_they_differ(new: PurePath, old: PurePath) -> tuple[PurePath, PurePath]:

@@ -1,7 +1,9 @@
 """`recollect add --watch`: a run of `add --sync` after each change."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import watchfiles
@@ -13,6 +15,10 @@ from recollect_api.cli.uploading import Upload, resolved
 # A run starts once nothing has changed for a while, so a save in several steps is one change.
 _QUIET_MS, _LONGEST_WAIT_MS, _IDLE_MS = 500, 10_000, 1000
 _RETRY_S = 5
+# Editors and browsers keep these while they work. Hidden files are skipped in any case.
+_TEMPORARY = re.compile(
+    r"#.*#|4913|.*(?:~|\.sw[a-p]|\.tmp[\d.]{0,40}|\.crdownload|\.part|___jb_(?:tmp|old)___)", re.I
+)
 
 
 def watch(folders: Sequence[Path], new_upload: Callable[[], Upload]) -> None:
@@ -34,7 +40,7 @@ def watch(folders: Sequence[Path], new_upload: Callable[[], Upload]) -> None:
             raise InvalidInput(f"{gone[0]} has been moved or removed")
         try:
             upload = new_upload()
-            upload.run(roots, sync=True, wanted=lambda path: _is_within(path, due))  # noqa: B023
+            upload.run(roots, sync=True, wanted=partial(_is_due, due))
         except (Unavailable, RateLimited) as error:
             warn(f"{error}; trying again")
             time.sleep(_RETRY_S)
@@ -62,5 +68,6 @@ def _changes(roots: Sequence[Path]) -> Iterator[set[Path]]:
         yield {path.parent if path.name == ".gitignore" else path for path in paths}
 
 
-def _is_within(path: Path, places: set[Path]) -> bool:
-    return path in places or not places.isdisjoint(path.parents)
+def _is_due(changed: set[Path], path: Path) -> bool:
+    has_changed = path in changed or not changed.isdisjoint(path.parents)
+    return has_changed and not _TEMPORARY.fullmatch(path.name)

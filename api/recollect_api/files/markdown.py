@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from recollect_api.files import front_matter
 from recollect_api.files.dates import record_date
 from recollect_api.files.file import PICTURES, File, Source
+from recollect_api.files.garbage import collector_paused
 from recollect_api.files.outline import opening_heading
 
 _EMBEDDED = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}+")
@@ -37,7 +38,8 @@ def with_atx_headings(text: str) -> str:
     if not _OTHER_HEADING.search(text):
         return text
     lines = text.split("\n")
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    with collector_paused():
+        tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             first, end = token.map

@@ -7,6 +7,7 @@ import mammoth  # type: ignore[import-untyped]
 
 from recollect.errors import InvalidInput
 from recollect_api.files.file import PICTURES, File, Source
+from recollect_api.files.garbage import collector_paused
 from recollect_api.files.office.package import Package, reading
 from recollect_api.files.office.word_mending import LABEL_END, LABEL_START, Mender
 from recollect_api.files.outline import opening_heading
@@ -24,7 +25,7 @@ _TEXT = re.compile(rb"<w:t[ >]")
 
 def read(file: File) -> Iterator[Source]:
     package, report = Package(file, "DOCX"), file.report
-    with reading("DOCX"):
+    with reading("DOCX"), collector_paused():
         main = package.related("", "officeDocument") or "word/document.xml"
         mender = Mender(package, main)
         for part in (main, "word/footnotes.xml", "word/endnotes.xml", "word/comments.xml"):

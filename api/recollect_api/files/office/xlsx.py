@@ -9,7 +9,6 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import openpyxl
-from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 
 from recollect.errors import TooLarge
@@ -23,6 +22,10 @@ _EMPTY_RESULT = re.compile(rb't="str"[^<>]*+><f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 # The library takes a workbook in the strict format for one with no sheets.
 _STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)")
+_STRUCK_RUN = re.compile(
+    rb'<r><rPr>(?:<(?!strike)[^<>]*/>){0,20}+<strike(?: val="(?:1|true)")? ?/>'
+    rb"(?:<[^<>]*/>){0,20}+</rPr><t[^<>]*+>[^<>]*+</t></r>"
+)
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥])')
 _MOST_MERGED_ROWS, _LAST_ROW = 1000, 1_048_576
 
@@ -32,15 +35,17 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 def read(file: File) -> Iterator[Source]:
     package = Package(file, "XLSX", sheets.MOST_BYTES, sheets.MOST_ELEMENTS)
+    left_out = Counter[str]()
     for name, part in package.parts.items():
-        package.parts[name] = _STRICT.sub(rb"schemas.openxmlformats.org/\1/2006", part)
+        usual = _STRICT.sub(rb"schemas.openxmlformats.org/\1/2006", part)
+        package.parts[name], struck = _STRUCK_RUN.subn(b"", usual)
+        left_out["struck passages"] += struck
     file.report.omit(sum("/embeddings/" in name for name in package.names), "embedded files")
     file.report.count(sum("/charts/chart" in name for name in package.parts), "charts")
     file.report.count(sum("/media/" in name for name in package.names), PICTURES)
-    left_out = Counter[str]()
     with reading("XLSX"):
         book = openpyxl.load_workbook(
-            package.copy(), read_only=True, data_only=True, keep_links=False, rich_text=True
+            package.copy(), read_only=True, data_only=True, keep_links=False
         )
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         left_out["hidden sheets"] = len(book.worksheets) - len(shown)
@@ -90,10 +95,6 @@ def _rows(sheet: Any, package: Package, left_out: Counter[str]) -> Iterator[tupl
 def _shown(cell: Any, left_out: Counter[str]) -> str:
     if (value := cell.value) is None:
         return ""
-    if isinstance(value, CellRichText):
-        kept = [one for one in value if isinstance(one, str) or not one.font.strike]
-        left_out["struck passages"] += len(value) - len(kept)
-        return "".join(map(str, kept))
     if cell.font.strike:
         left_out["struck passages"] += 1
         return ""

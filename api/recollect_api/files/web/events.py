@@ -11,6 +11,8 @@ DEEPEST = 5000
 
 _UNSEEN = {"script", "style", "template", "nav", "svg", "iframe", "noscript", "rp", "datalist"}
 _UNSEEN_ROLES = {"navigation", "search"}
+# The parser ends these where a paragraph starts, as a browser does not. It leaves `del` open.
+_OLD_STRIKE = re.compile(r"(</?)(?:s|strike)(?=[\s>])", re.I)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
@@ -24,7 +26,7 @@ class Target(Protocol):
 def feed(markup: str, target: Target) -> None:
     """Tell a target of each element and piece of text, in order."""
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(markup.encode(errors="replace") or b" ")
+    parser.feed(_OLD_STRIKE.sub(r"\1del", markup).encode(errors="replace") or b" ")
     parser.close()
 
 

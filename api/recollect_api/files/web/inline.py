@@ -5,7 +5,6 @@ import re
 from recollect_api.files.outline import box, squeezed
 from recollect_api.files.web.events import Attributes
 
-_STRUCK_TAGS = {"s", "del", "strike"}
 _STRUCK_STYLE = re.compile(r"text-decoration(?:-line)?\s*+:[^;]{0,80}line-through", re.I)
 _ITEMS = {"span", "a", "label", "button", "time", "output", "small", "data"}
 _SPACING = re.compile(r"display|margin|padding|float|width", re.I)
@@ -17,7 +16,7 @@ _FIRST_UNSPACED = "\u0e00"
 
 def is_struck(tag: str, attributes: Attributes) -> bool:
     """Say whether an element's text has a line through it."""
-    return tag in _STRUCK_TAGS or bool(_STRUCK_STYLE.search(attributes.get("style", "")))
+    return tag == "del" or bool(_STRUCK_STYLE.search(attributes.get("style", "")))
 
 
 def item_kind(tag: str, attributes: Attributes) -> str | None:

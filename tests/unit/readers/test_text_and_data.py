@@ -7,48 +7,9 @@ import sys
 import pytest
 
 from recollect.errors import InvalidInput, TooLarge
-from recollect_api.files.file import Options, Report
-from recollect_api.files.reading import read
 from tests import samples
+from tests.reading import document, said, sources
 from tests.samples import PICTURE, claude_record, lines, paragraph
-
-
-def sources(name, content, **options):
-    report = Report()
-    content = content.encode() if isinstance(content, str) else content
-    return list(read(name, content, Options(**options), report)), report
-
-
-def document(name, content, **options):
-    (source,), report = sources(name, content, **options)
-    assert (report.warnings, report.problems) == ([], [])
-    return source
-
-
-def said(turns):
-    return [(turn["role"], turn.get("author"), turn["text"]) for turn in turns]
-
-
-CLEAN = {
-    "md": "---\ntitle: Café\n---\nZoë\n===\n“Crème” costs 5 €.\n",
-    "py": "# Zoë\nprice = '5 €'\n",
-    "html": '<meta charset="utf-8"><h1>Café</h1>\n<p>Zoë pays 5 €.',
-    "csv": 'name,note\nZoë,"“tea”,\nat 5 €"\n',
-    "json": '{\n"name": "Zoë",\n"price": "5 €"\n}',
-    "jsonl": lines({"role": "user", "content": "Zoë"}, {"role": "assistant", "content": "5 €"}),
-}
-
-
-@pytest.mark.parametrize("suffix", CLEAN)
-def test_files_as_people_save_them_read_like_clean_ones(suffix):
-    text = CLEAN[suffix]
-    clean, _ = sources(f"/a.{suffix}", text)
-    assert "5 €" in clean[-1]["text"]
-    for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252"):
-        for ending in ("\n", "\r\n", "\r"):
-            saved = text.replace("\n", ending).encode(encoding)
-            assert sources(f"/a.{suffix}", saved)[0] == clean
-    assert sources(f"/a.{suffix.upper()}", text)[0][-1]["text"] == clean[-1]["text"]
 
 
 @pytest.mark.parametrize(
@@ -267,7 +228,7 @@ def lying_bomb():
         ("liar.docx", lying_bomb, "is damaged"),
         ("other.docx", lambda: samples.archive({"a.xml": "<a/>"}), "not a DOCX"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "is encrypted"),
-        ("sheet.xlsx", lambda: b"PK\x03\x04", "save it as"),
+        ("sheet.xls", lambda: b"\xd0\xcf\x11\xe0", "save it as"),
         ("photos.zip", lambda: samples.archive({"a.txt": "a"}), "not a chat export"),
         ("deep.json", lambda: "[" * 100_000, "nested too deeply"),
         ("deepish.json", lambda: "[" * 200 + "1" + "]" * 200, "100 levels"),
@@ -397,5 +358,5 @@ def test_a_reader_s_library_is_loaded_only_for_its_format():
         "list(add.read('a.html', b'Text', add.Options(), add.Report())); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    libraries = {"lxml", "pypdf", "mammoth", "yaml", "dateutil", "httpx", "pydantic"}
+    libraries = {"lxml", "pypdf", "mammoth", "yaml", "openpyxl", "oxmsg", "httpx", "pydantic"}
     assert libraries & set(loaded.split()) == {"lxml"}
