@@ -1,8 +1,6 @@
 """The product's pure steps, each with inputs that aim at its loops."""
 
-import io
 import json
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from benchmarks.files.samples import archive
 from benchmarks.hostile.inputs import Attack, generic, pumped
 from recollect.errors import RecollectError
 from recollect.extraction.english.reader import Reader
@@ -77,7 +76,21 @@ _CLAIMS += [
 _TURN = '{"role":"user","content":"a"},'
 _LOG = '{"type":"user","uuid":"1","message":{"role":"user","content":"'
 _FILES = {
-    "a.txt": [],
+    "a.txt": [pumped("", f"1/20/26, 9:00 - A: {one}", "") for one in ("a\n", "")],
+    "a.eml": [
+        *(
+            pumped("Subject: Re: a\n\n", unit, "")
+            for unit in ("> a\n", "From: a\n", "a wrote:\n>\n")
+        ),
+        *(pumped("Subject: ", unit, "\n\na") for unit in ("=?a?b?", "=?utf-8?q?a?= ", "\n a")),
+        pumped("Content-Type: text/plain", '; a="', "\n\na"),
+        pumped("From: ", "(", "\n\na"),
+    ],
+    "a.mbox": [pumped("", "From a Mon Mar 2 9:00\n\na\n", "")],
+    "a.vtt": [
+        pumped("", "0:01 --> 0:02\n<v A>a\n\n", ""),
+        *(pumped("0:01 --> 0:02\n", unit, "") for unit in ("<v A>a", "a\n", "<a ", "{\\")),
+    ],
     "a.md": [
         *generic("a\n===\n"),
         *(pumped("a\n===\n", unit, "") for unit in ("a\n---\n", "> ", "- ", "[a]: b\n", "[a\n")),
@@ -93,6 +106,11 @@ _FILES = {
         pumped("<table><tr>", "<td rowspan=9999>", "", "<tr><td>", ""),
         pumped("<table><tr><td>a<td colspan=200>", "a ", ""),
         pumped("<pre>", "`", ""),
+        *(
+            pumped("", u, "")
+            for u in ("<span>a</span>", "<footer>a</footer>", "<h1>a</h1>", "<s>a")
+        ),
+        pumped("<math>", "<mfrac><mi>a</mi><mi>b</mi></mfrac>", ""),
     ],
     "a.csv": [
         pumped("", "a,", "\n", "1\n", ""),
@@ -137,7 +155,7 @@ def steps() -> Iterator[Step]:
     settings, plain = Settings(), generic()
     yield Step("screen", lambda t: screen(SourceInput(text=t), settings, ""), plain + _SECRETS)
     yield Step("note digest", lambda text: note_digest(text, b"key"), plain)
-    for format_ in ("text", "markdown", "code", "table", "jsonl", "json", "pdf"):
+    for format_ in ("text", "markdown", "code", "table", "jsonl", "json", "pdf", "pptx"):
         cut = partial(split, layout=layout_of("document", format_))
         yield Step(f"split {format_}", cut, plain + _OUTLINES, 4)
     yield Step("terms", partial(terms, indexing=True), plain + _NAMES)
@@ -185,17 +203,10 @@ def _read_docx(text: str) -> None:
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     body = "".join(f"<p><r><t>{escape(line)}</t></r></p>" for line in text.split("\n", 20))
     part = f'<document xmlns="{space}"><body>{body}</body></document>'
-    _read("a.docx", _zipped("word/document.xml", part))
+    _read("a.docx", archive({"word/document.xml": part}))
 
 
 def _read_export(text: str) -> None:
     message = {"author": {"role": "user"}, "content": {"parts": [text]}}
     export = [{"title": text, "mapping": {"1": {"message": message}}}]
-    _read("a.zip", _zipped("conversations.json", json.dumps(export)))
-
-
-def _zipped(name: str, text: str) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr(name, text)
-    return content.getvalue()
+    _read("a.zip", archive({"conversations.json": json.dumps(export)}))

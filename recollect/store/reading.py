@@ -54,6 +54,8 @@ class PassageToRead:
     """Whether another extractor, or another version of it, has read it."""
     stated: bool
     """Whether it is the note of a stated claim, which is known without reading."""
+    edited: bool = False
+    """Whether it is from a later version of a file that is dated by its last edit."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, Pa
             coalesce(v.author, v.written_by) AS speaker, v.written_by, v.said_at,
             v.occurred_at IS NOT NULL AS dated, v.recorded_at,
             state.read_by IS NOT NULL AS read_before, state.stated,
+            v.version > 1 AND v.metadata @> '{{"format": "markdown"}}'
+                AND v.metadata ?| ARRAY['created', 'front_matter_date'] AS edited,
             CASE WHEN v.kind <> 'document' AND p.start_at > 0 THEN substring(
                 v.text FROM p.start_at + 1 - {_HEADING_REACH} FOR {_HEADING_REACH}
             ) END AS before
@@ -100,6 +104,28 @@ def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, Pa
         if before := row.pop("before"):
             *_, (_, row["heading"]) = outlines.headings(before, len(before))
     return {row["id"]: PassageToRead(**row) for row in found}
+
+
+def first_said(
+    connection: Connection, brain: int, version: int, clauses: Sequence[str]
+) -> list[datetime | None]:
+    """Return since when a source has had each clause without a break, if before this version."""
+    query = """
+        WITH earlier AS MATERIALIZED (
+            SELECT o.version, o.said_at, o.text FROM versions v, LATERAL (
+                SELECT * FROM versions
+                WHERE brain_id = v.brain_id AND source_id = v.source_id AND version < v.version
+                OFFSET 0
+            ) o
+            WHERE v.brain_id = %(brain)s AND v.id = %(version)s
+        )
+        SELECT (
+            SELECT min(said_at) FROM earlier WHERE version > (
+                SELECT coalesce(max(version), 0) FROM earlier WHERE strpos(text, clause) = 0
+            )
+        ) FROM unnest(%(clauses)s::text[]) WITH ORDINALITY given (clause, place) ORDER BY place
+    """
+    return column(connection, query, {"brain": brain, "version": version, "clauses": [*clauses]})
 
 
 def mark_read(

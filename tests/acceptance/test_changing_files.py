@@ -90,6 +90,19 @@ def test_an_edit_is_not_true_from_the_day_on_which_the_file_was_created(add, bra
     assert (as_of("2026-08-01"), as_of("2026-10-01")) == (["90"], ["14"])
 
 
+def test_an_edit_does_not_say_again_what_it_leaves_as_it_was(add, brain, tmp_path):
+    def home_after(body):
+        write(tmp_path, {"a.md": f"---\ncreated: 2025-01-02\nauthor: Mira\n---\n{body}"})
+        add(tmp_path)
+        claims = brain.get("claims", status="current")["items"]
+        return [one["value"] for one in claims if one["predicate"] == "lives in"]
+
+    put(brain, "I moved to Lisbon.", kind="note", author="Mira", occurred_at="2026-03-01")
+    for body in ("Teh end.", "The end.", "The very end."):
+        assert home_after(f"I live in Bergen. {body}") == ["Lisbon"]
+    assert home_after("I live in Oslo. The very end.") == ["Oslo"]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_a_watched_folder_is_kept_in_step(ending, brain, server, tmp_path):
     def comes_to(wanted):

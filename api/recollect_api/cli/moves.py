@@ -47,9 +47,7 @@ class Moves:
 
     def _first_gone(self, files: Iterable[str], path: Path) -> str | None:
         gone = (
-            one
-            for one in islice(files, _MOST_CANDIDATES)
-            if self._held.has(one) and _has_left(one)
+            one for one in islice(files, _MOST_CANDIDATES) if self._held.has(one) and _has_left(one)
         )
         return min(gone, key=lambda one: Path(one).name != path.name, default=None)
 

@@ -1,8 +1,9 @@
 """Storing what an extractor has read, in place of any earlier reading. Needs the Brain's lock."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from uuid import UUID, uuid4
 
 from recollect.extraction.claims import ExtractedClaim
@@ -24,6 +25,8 @@ class Reading:
     """Their offsets count from the start of the version."""
     whole: bool
     """Whether the passage says nothing else."""
+    since: Mapping[ExtractedClaim, datetime | None] = field(default_factory=dict)
+    """When the claims that an edit has left as they were were first made."""
 
 
 @dataclass
@@ -61,6 +64,7 @@ def record(connection: Connection, brain: Brain, readings: Sequence[Reading]) ->
     changes = Changes()
     for one in readings:
         version = one.passage.version_id
+        one = _with_times(connection, brain.id, one)
         if old := [r for id_ in held.get(one.passage.id, ()) for r in stored[id_, version]]:
             _read_again(one, old, protected, changes)
         elif not (one.passage.read_before and has_gaps(one.passage)):
@@ -75,6 +79,16 @@ def record(connection: Connection, brain: Brain, readings: Sequence[Reading]) ->
     passages = [one.passage.id for one in readings if one.passage.version_id in linked]
     graph_log.append(connection, brain.id, passages)
     return changes
+
+
+def _with_times(connection: Connection, brain: int, read: Reading) -> Reading:
+    """Mending a typo in an old note must not make its other sentences the latest word."""
+    passage = read.passage
+    if not (passage.edited and read.claims):
+        return read
+    clauses = [passage.text[slice(*c.shifted(-passage.start).clause_span)] for c in read.claims]
+    times = reading.first_said(connection, brain, passage.version_id, clauses)
+    return replace(read, since=dict(zip(read.claims, times, strict=True)))
 
 
 def _protected(connection: Connection, brain: int, stored: Collection[list[Revision]]) -> set[UUID]:
@@ -92,7 +106,7 @@ def _read_first(
 ) -> None:
     contents, heirs = inheriting.find_heirs(read.passage, read.claims, earlier, extractor)
     whole = _is_whole(read, Matching({}, contents, complete={*read.claims} <= {*contents}))
-    for claim in _new_claims(read.passage, contents, whole):
+    for claim in _new_claims(read, contents, whole):
         changes.added.append(claim)
         if claim.content in heirs:
             changes.heirs.append((claim, heirs[claim.content]))
@@ -108,11 +122,11 @@ def _read_again(
         # An erasure left these claims as they must stay. It can also join unread text to theirs.
         if not passage.read_before:
             added = outside(read.claims, contents.values())
-            changes.added += _new_claims(passage, added, read.whole)
+            changes.added += _new_claims(read, added, read.whole)
         return
     matching = match(contents, protected, read.claims)
     whole = passage.stated or _is_whole(read, matching)
-    changes.added += _new_claims(passage, [] if passage.stated else matching.added, whole)
+    changes.added += _new_claims(read, [] if passage.stated else matching.added, whole)
     for one in old:
         if (content := matching.staying.get(one.id)) is None:
             changes.removed.append(one)
@@ -138,8 +152,9 @@ def _remove(connection: Connection, brain: int, changes: Changes) -> None:
 
 
 def _new_claims(
-    passage: PassageToRead, contents: Sequence[ExtractedClaim], whole: bool
+    read: Reading, contents: Sequence[ExtractedClaim], whole: bool
 ) -> Iterator[Revision]:
+    passage = read.passage
     for content in contents:
         yield Revision(
             id=uuid4(),
@@ -148,7 +163,7 @@ def _new_claims(
             content=content,
             author=passage.speaker,
             actor=passage.written_by,
-            said_at=passage.said_at,
+            said_at=read.since.get(content) or passage.said_at,
             dated=passage.dated,
             recorded_at=passage.recorded_at,
             arrival=passage.version_id,

@@ -116,3 +116,9 @@ def test_a_message_past_a_limit_is_refused_with_it():
         sources("a.eml", bytes(65 * 2**20))
     with pytest.raises(TooLarge, match="1,000 parts"):
         sources("a.eml", "Content-Type: multipart/mixed; boundary=a\n\n--a\n" * 1001)
+
+
+@pytest.mark.parametrize("padded", [b"\n", b"base64\n"])
+def test_spaces_at_the_ends_of_lines_leave_nothing_encoded(padded):
+    content = bytes(mail("Yes.")).replace(padded, padded[:-1] + b" \n")
+    assert document("a.eml", content)["text"] == "Yes."

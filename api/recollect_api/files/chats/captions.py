@@ -15,7 +15,7 @@ from recollect_api.files.turns import Sources, Turn
 
 _CLOCK = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[.,]\d{1,3})?"
 _TIMING = re.compile(rf"[ \t]*+{_CLOCK}[ \t]*+-->[ \t]*+{_CLOCK}")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?[ \t]([^<>]{1,200})>", re.I)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?\s([^<>]{1,200})>", re.I)
 _TAG = re.compile(r"</?(?:[a-z]{1,4}(?:[ .][^<>]{0,200})?|[\d:.]{5,13})>|\{\\[^{}]{0,100}\}", re.I)
 _NAMED = re.compile(r"(?:>> |- )?(?:([^\W\d_][^:.!?\n]{0,50}):|\[([^\[\]]{1,50})\]:) ")
 # Zoom and Teams put a meeting's start into the name of its file.

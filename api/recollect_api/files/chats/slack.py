@@ -14,7 +14,7 @@ from recollect_api.files.turns import MEDIA, OTHER, Record, Turn, label, mapping
 
 DAY = re.compile(r"\d{4}-\d\d-\d\d\.json", re.I)
 _TIMESTAMP = re.compile(r"\d{10}\.\d{6}")
-_REFERENCE = re.compile(r"<([@#!]?)([^<>|]{1,2000})(?:\|([^<>]{0,2000}))?>")
+_REFERENCE = re.compile(r"<([@#!]?+)([^<>|]++)(?:\|([^<>]*+))?>")
 _SAID = (None, "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
 
 Names = Mapping[str, str]

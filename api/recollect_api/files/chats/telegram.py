@@ -12,7 +12,7 @@ _ATTACHED = ("photo", "file", "poll", "location_information", "contact_informati
 def is_export(value: Any) -> bool:
     """Say whether a JSON value holds Telegram's chats."""
     return any(
-        string(message, "type") in ("message", "service") and "date" in message and "id" in message
+        _kind(message) in ("message", "service") and "date" in message and "id" in message
         for chat in _chats(value)
         for message in chat["messages"][:1]
     )
@@ -23,7 +23,7 @@ def turns(file: File, value: Any) -> Iterator[Turn]:
     for chat in _chats(value):
         chat_id, title = label(chat, "id") or "", label(chat, "name")
         for place, message in enumerate(chat["messages"], 1):
-            if string(message, "type") != "message":
+            if _kind(message) != "message":
                 file.report.left_out[OTHER] += 1
                 continue
             file.report.count(any(name in message for name in _ATTACHED), MEDIA)
@@ -37,6 +37,10 @@ def turns(file: File, value: Any) -> Iterator[Turn]:
                 thread=f"telegram:{chat_id}" if chat_id else None,
                 title=title,
             )
+
+
+def _kind(message: Any) -> str:
+    return (string(message, "type") or "").strip().lower()
 
 
 def _chats(value: Any) -> list[dict[str, Any]]:

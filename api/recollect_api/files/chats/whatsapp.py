@@ -15,10 +15,10 @@ _STAMP = re.compile(
     (?P<a>\d{1,4})(?P<separator>[./-])[ ]?(?P<b>\d\d?)[./-][ ]?(?P<c>\d{1,4})\.?,?\s
     (?P<before>上午|下午|午前|午後|오전|오후)?\s?
     (?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?
-    (?:\s?(?P<after>[ap])\.?\s?m\.?)?(?(bracket)\]|\s[-–])[ ]""",
+    (?:\s?(?P<after>[ap])\.?\s?m\.?)?(?(bracket)\]|\s[-–])[ \xa0]""",
     re.M | re.X | re.I,
 )
-_SPEAKER = re.compile(r'([^:\n"“]{1,60}): ')
+_SPEAKER = re.compile(r'([^:\n"“]{1,60}):[ \xa0]')
 # Android puts these in angle brackets, in the phone's language.
 _PLACEHOLDER = re.compile(r"<[^<>\n]{1,40}>|\S{1,200} \(file attached\)")
 _DELETED = re.compile(r"(?:This message was deleted|You deleted this message)\.?|null")

@@ -23,6 +23,7 @@ MESSAGE_BYTES = 64 * MIB
 _MOST_PARTS, _LONGEST_HEADER = 1000, 8000
 _ID = re.compile(r"<[^<>]{1,500}>")
 _SOFT_BREAK = re.compile(r"(?<!^--) \n(?![>\n])", re.M)
+_PADDING = re.compile(rb"(?<![ \t])[ \t]++(?=\r?$)", re.M)
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _SIGNATURES = ("pgp-signature", "pkcs7-signature", "x-pkcs7-signature", "pgp-keys")
 
@@ -44,7 +45,9 @@ def letter_of(file: File, content: bytes) -> Letter:
     # The parser tries each open part's boundary on every line.
     if len(re.findall(rb"(?im)^content-type:", content)) > _MOST_PARTS:
         raise TooLarge(f"has more than {_MOST_PARTS:,} parts")
-    message = email.message_from_bytes(content)
+    # An editor may have put a space at the end of each line, also of those that were empty.
+    is_padded = b"\n\n" not in content and b"\n\r\n" not in content
+    message = email.message_from_bytes(_PADDING.sub(b"", content) if is_padded else content)
     earlier = _ID.findall(f"{_header(message, 'references')} {_header(message, 'in-reply-to')}")
     letter = Letter(
         subject=_header(message, "subject"),
@@ -87,6 +90,9 @@ def _texts(file: File, part: Message, letter: Letter) -> Iterator[str]:
     elif kind == "image":
         letter.pictures += 1
     elif subtype not in _SIGNATURES:
+        # Python would leave the content encoded if a space followed the encoding's name.
+        if encoding := _header(part, "content-transfer-encoding"):
+            part.replace_header("content-transfer-encoding", encoding)
         content = part.get_payload(decode=True)
         assert isinstance(content, bytes)
         is_body = not name and part.get_content_disposition() != "attachment"

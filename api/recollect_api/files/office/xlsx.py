@@ -18,7 +18,7 @@ from recollect_api.files.office.package import Package, reading
 from recollect_api.files.office.sheets import Sheet
 
 _UNCALCULATED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
-_EMPTY_RESULT = re.compile(rb't="str"[^<>]*+><f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)</c>')
+_EMPTY_RESULT = re.compile(rb't="str"[^<>]{0,60}+><f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)</c>')
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 # The library takes a workbook in the strict format for one with no sheets.
 _STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)")
@@ -26,7 +26,7 @@ _STRUCK_RUN = re.compile(
     rb'<r><rPr>(?:<(?!strike)[^<>]*/>){0,20}+<strike(?: val="(?:1|true)")? ?/>'
     rb"(?:<[^<>]*/>){0,20}+</rPr><t[^<>]*+>[^<>]*+</t></r>"
 )
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥])')
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\[\]-]*+)[^\[\]]*+\]|\[[^\[\]]*+\]|[_*].|([$€£¥])')
 _MOST_MERGED_ROWS, _LAST_ROW = 1000, 1_048_576
 
 # It warns of each feature that it would lose on saving, which is never done here.
