@@ -4,6 +4,7 @@ import argparse
 import io
 import random
 import re
+import resource
 import sys
 import time
 import traceback
@@ -26,7 +27,7 @@ _ODD = [
     *(b"\0", b"\xff", b"\n", b"\r", b"<", b">", b"&#x0;", b'"\\ud800"', b"=?x?b?=?=", b"[{}]"),
     "²".encode(),
 ]
-_SLOW_S = 5
+_SLOW_S, _HUNGRY_KIB, _ADDRESS_SPACE = 5, 200_000, 6 * 2**30
 
 
 def damaged(content: bytes, chance: random.Random) -> bytes:
@@ -53,12 +54,16 @@ def outcome(name: str, content: bytes) -> str:
     return "read"
 
 
+def _peak_kib() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def _run(seeds: Mapping[str, bytes], rounds: int) -> dict[str, Counter[str]]:
     rows, places = dict[str, Counter[str]](), set()
     for name, content in seeds.items():
         counts, chance = rows.setdefault(Path(name).suffix, Counter()), random.Random(name)
         for _ in range(rounds):
-            changed, started = damaged(content, chance), time.process_time()
+            changed, started, peak = damaged(content, chance), time.process_time(), _peak_kib()
             try:
                 counts[outcome(name, changed)] += 1
             except Exception as error:
@@ -67,6 +72,7 @@ def _run(seeds: Mapping[str, bytes], rounds: int) -> dict[str, Counter[str]]:
                     places.add(place)
                     print(name, *traceback.format_exception(error, limit=-3), file=sys.stderr)
             counts["slow"] += time.process_time() - started > _SLOW_S
+            counts["hungry"] += _peak_kib() - peak > _HUNGRY_KIB
     return rows
 
 
@@ -75,12 +81,13 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="*", help="more files to start from")
     parser.add_argument("--rounds", type=int, default=1000, help="for each file")
     arguments = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
     seeds = {name: sample(name, SENTENCES) for name in NAMES}
     rows = _run(seeds | {one.name: one.read_bytes() for one in arguments.files}, arguments.rounds)
     rows["all"] = sum(rows.values(), Counter[str]())
-    print_table("format", rows, ["read", "refused", "crashed", "slow"])
-    if rows["all"]["crashed"] or rows["all"]["slow"]:
-        sys.exit("a reader crashed or was slow")
+    print_table("format", rows, ["read", "refused", "crashed", "slow", "hungry"])
+    if any(rows["all"][fault] for fault in ("crashed", "slow", "hungry")):
+        sys.exit("a reader crashed, was slow or took much memory")
 
 
 if __name__ == "__main__":

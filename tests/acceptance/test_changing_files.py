@@ -46,6 +46,18 @@ def test_a_moved_file_or_folder_keeps_its_sources(add, brain, tmp_path):
     assert add(new, "--sync").stdout == "6 unchanged\n"
 
 
+def test_a_page_that_was_stored_without_its_links_gets_no_new_version_for_them(
+    add, brain, tmp_path
+):
+    write(tmp_path, {"a.html": "<a href=b.html>An auk.</a>"})
+    file = str(tmp_path / "a.html")
+    put(brain, "An auk.", key=file, title="a", metadata={"file": file, "format": "html"})
+    assert add(tmp_path).stdout == "1 unchanged\n"
+    write(tmp_path, {"a.html": "<a href=b.html>An eel.</a>"})
+    add(tmp_path)
+    assert held(brain, tmp_path)["a.html"]["metadata"]["links"] == {"An eel.": "b.html"}
+
+
 def test_a_copy_or_another_members_file_is_not_a_move(add, brain, server, tmp_path):
     write(tmp_path, {"a/a.md": "An auk.", "b/a.md": "An auk.", "c/b.md": "A bee."})
     add(tmp_path / "a")

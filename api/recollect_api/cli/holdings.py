@@ -17,6 +17,8 @@ from recollect.text.cleaning import storable
 from recollect_api.cli.remote import Remote
 from recollect_api.files.edits import dated_by_its_edit, text_digests
 
+_LINKS = ("links", "anchors")
+
 
 class _Held(NamedTuple):
     id: str
@@ -98,10 +100,13 @@ class Holdings:
         held = self._by_key.pop(source.get("key", ""), None)
         if held is None:
             return None
-        is_the_same = (
-            held.fingerprint == _fingerprint(source, d) for d in text_digests(source["text"])
-        )
-        return held.id if any(is_the_same) else None
+        # Release 0.1.0 did not keep a page's links. They alone are no reason for a new version.
+        metadata = {name: one for name, one in source["metadata"].items() if name not in _LINKS}
+        is_a_page = metadata.get("format") == "html"
+        forms = [source, source | {"metadata": metadata}] if is_a_page else [source]
+        digests = text_digests(source["text"])
+        fingerprints = (_fingerprint(form, digest) for digest in digests for form in forms)
+        return held.id if held.fingerprint in fingerprints else None
 
     def left_over(self, file: str) -> list[str]:
         """The ids of a file's sources that were not taken."""

@@ -3715,6 +3715,14 @@ export interface components {
              * @default false
              */
             once?: boolean;
+            /**
+             * Moved
+             * @description By a file's new path, its old one. A source under the new path continues the one that has the old path in its key.
+             * @default {}
+             */
+            moved?: {
+                [key: string]: string;
+            };
         };
         /** WriteResponse */
         WriteResponse: {
@@ -4291,6 +4299,8 @@ export interface operations {
                 kind?: ("document" | "note" | "turn") | null;
                 key?: string | null;
                 key_prefix?: string | null;
+                /** @description Only sources with this digest. */
+                text_sha256?: string | null;
                 /** @description Whether to work out `text_sha256`. */
                 digests?: boolean;
             };

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.files.samples import docx, mail, paragraph, sample
-from recollect.errors import TooLarge
+from recollect.errors import InvalidInput, TooLarge
 from tests.reading import document, sources
 
 OUTLOOK = (
@@ -109,6 +109,14 @@ def test_an_outlook_message_and_a_text_with_its_extension():
         "Yes.\nNo.",
     )
     assert document("a.msg", "int32 x")["metadata"]["format"] == "text"
+
+
+def test_an_outlook_message_whose_sizes_lie_is_refused_unread():
+    content = bytearray(sample("a.msg", ["Yes."]))
+    size = content.index("__substg1.0_1000".encode("utf-16-le")) + 120
+    content[size : size + 8] = (2**40).to_bytes(8, "little")
+    with pytest.raises(InvalidInput, match="claim to be larger"):
+        sources("a.msg", bytes(content))
 
 
 def test_a_message_past_a_limit_is_refused_with_it():

@@ -1,9 +1,11 @@
 """One message as Outlook saves it."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from olefile import OleFileIO  # type: ignore[import-untyped]
 from oxmsg import Message
 
 from recollect.errors import InvalidInput, RecollectError
@@ -17,6 +19,7 @@ _PICTURE = re.compile(r".*\.(?:png|jpe?g|gif|bmp)", re.I)
 def read(file: File) -> Iterator[Source]:
     content = file.content(mime.MESSAGE_BYTES)
     try:
+        _check_sizes(content)
         letter = _letter(file, Message.load(content))
     except RecollectError:
         raise
@@ -28,6 +31,15 @@ def read(file: File) -> Iterator[Source]:
     if not letter.body.strip():
         file.report.warnings.append("has no body in plain text or HTML; save it as an .eml file")
     yield from letters.sources(file, letter)
+
+
+def _check_sizes(content: bytes) -> None:
+    """The library reads as much as a stream claims to have, even from sectors that form a loop."""
+    with OleFileIO(io.BytesIO(content)) as compound:
+        streams = sum(compound.get_size(name) for name in compound.listdir())
+        table = compound.num_mini_fat_sectors * compound.sectorsize
+        if max(streams, table, compound.root.size) > len(content):
+            raise InvalidInput("is damaged: its parts claim to be larger than it is")
 
 
 def _letter(file: File, message: Message) -> Letter:
