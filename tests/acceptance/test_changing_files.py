@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
@@ -136,7 +137,11 @@ def test_a_watched_folder_is_kept_in_step(ending, brain, server, tmp_path):
         brain.name,
     ]
     environment = server.environment | {"RECOLLECT_KEY": key_of(brain)}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as child:
+    # A shell has its background jobs ignore SIGINT, and their children inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, env=environment, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as child:
         try:
             assert "Watching" in child.stderr.readline()
             before = ids(brain, tmp_path)
