@@ -8,8 +8,8 @@ RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 USER 10001
 WORKDIR /home/recollect
-# The models are part of the image, so a container needs no way out to the internet.
-RUN recollect download
+# The models and the programs of a backup are part of the image, so a container downloads nothing.
+RUN RECOLLECT_HOME=/tmp/build recollect download --postgres && rm -r /tmp/build
 
 ENV RECOLLECT_HOME=/tmp/recollect RECOLLECT_JOURNAL_DIR=/journal
 EXPOSE 7411

@@ -9,6 +9,11 @@ x-stores: &stores
   RECOLLECT_NEO4J_URL: bolt://neo4j:${NEO4J_PASSWORD:?see docs/deployment.md}@neo4j:7687
   RECOLLECT_JOURNAL_DIR: /journal
   RECOLLECT_METRICS_KEY: ${RECOLLECT_METRICS_KEY:-}
+  RECOLLECT_PROVIDER_URL: ${RECOLLECT_PROVIDER_URL:-}
+  RECOLLECT_PROVIDER_KEY: ${RECOLLECT_PROVIDER_KEY:-}
+  RECOLLECT_PROVIDER_MODEL: ${RECOLLECT_PROVIDER_MODEL:-}
+  RECOLLECT_PROVIDER_DIMENSIONS: ${RECOLLECT_PROVIDER_DIMENSIONS:-}
+  RECOLLECT_PROVIDER_CONCURRENCY: ${RECOLLECT_PROVIDER_CONCURRENCY:-}
 
 x-image: &image
   build: .
@@ -18,12 +23,14 @@ x-image: &image
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   networks: [stores]
+  volumes: ["journal:/journal"]
 
 x-process: &process
   <<: *image
   restart: unless-stopped
   stop_grace_period: 40s
-  volumes: ["journal:/journal"]
+  # The second is the way out to a provider.
+  networks: [stores, default]
   depends_on:
     migrate: {condition: service_completed_successfully}
     # Recall goes on without the graph, so a start does not wait for it.
@@ -77,11 +84,13 @@ services:
       timeout: 20s
       start_period: 120s
 
+  # It also runs backups and restores.
   migrate:
     <<: *image
     command: [migrate]
     environment:
       <<: *database
+      RECOLLECT_JOURNAL_DIR: /journal
       RECOLLECT_MIGRATION_URL: postgresql://postgres:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres:5432/recollect
     depends_on:
       postgres: {condition: service_healthy}
@@ -93,7 +102,6 @@ services:
       <<: *stores
       RECOLLECT_OWNER_KEY: ${RECOLLECT_OWNER_KEY:?see docs/deployment.md}
       RECOLLECT_CONSOLE_URL: ${RECOLLECT_CONSOLE_URL:-}
-    networks: [stores, default]
     # On loopback, for a proxy that adds TLS.
     ports: ["127.0.0.1:7411:7411"]
 

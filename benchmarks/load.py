@@ -16,6 +16,7 @@ from benchmarks.metrics import percentile
 from benchmarks.reporting import print_table, write_report
 from benchmarks.team import Team, scratch_team
 from recollect.client.endpoint import Json
+from recollect_api.local.postgres import LocalPostgres
 from recollect_api.proof.client import Brain
 
 _MIX = {"recall": 65, "context": 15, "write": 15, "list": 5}
@@ -50,7 +51,9 @@ def _request(brain: Brain, kind: str, chance: random.Random, tenant: int) -> htt
     return brain.attempt(kind, query=query, **({"max_tokens": 800} if kind == "context" else {}))
 
 
-def _client(keys: list[Brain], team: Team, number: int, until: float) -> list[_Answer]:
+def _client(
+    keys: list[Brain], team: Team[LocalPostgres], number: int, until: float
+) -> list[_Answer]:
     chance, answers = random.Random(number), []
     with team.http(number % len(team.apis)) as http:
         while time.monotonic() < until:
@@ -65,7 +68,7 @@ def _client(keys: list[Brain], team: Team, number: int, until: float) -> list[_A
     return answers
 
 
-def load(team: Team, clients: int, brains: int, seconds: float) -> Json:
+def load(team: Team[LocalPostgres], clients: int, brains: int, seconds: float) -> Json:
     chance, keys = random.Random(0), []
     for tenant in range(brains):
         brain = Brain.create(team.http())

@@ -5,10 +5,11 @@ import secrets
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -28,6 +29,11 @@ from recollect_api.proof.client import connect
 SECRETS = ("POSTGRES_PASSWORD", "SERVICE_PASSWORD", "NEO4J_PASSWORD", "RECOLLECT_OWNER_KEY")
 _FILE = Path(__file__).parents[1] / "compose.yaml"
 _PORT = "7411"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def compose_config(values: Mapping[str, str]) -> Json:
@@ -81,15 +87,26 @@ class Service:
             return False
 
 
-class Team:
+class Postgres(Protocol):
+    def start(self) -> None: ...
+    def stop(self) -> object: ...
+    def url(self) -> str: ...
+
+
+P = TypeVar("P", bound=Postgres)
+
+
+class Team(Generic[P]):
     """Recollect's own Postgres and Neo4j stand in for the images. Nothing restarts by itself."""
 
-    def __init__(self, folder: Path, apis: int, workers: int) -> None:
+    def __init__(
+        self, folder: Path, apis: int, workers: int, postgres: Callable[[Home], P]
+    ) -> None:
         self._home, self._counts = Home(folder), {"api": apis, "worker": workers}
         self._secrets = {name: secrets.token_hex(24) for name in SECRETS}
         self._secrets["NEO4J_PASSWORD"] = self._home.secret("neo4j.password")
         self._config = compose_config(self._secrets)["services"]
-        self.postgres, self.neo4j = LocalPostgres(self._home), LocalNeo4j(self._home)
+        self.postgres, self.neo4j = postgres(self._home), LocalNeo4j(self._home)
         self.apis: list[Service] = []
         self.workers: list[Service] = []
 
@@ -125,8 +142,7 @@ class Team:
     def service(self, name: str) -> Service:
         """One more container's worth, with a home of its own. It is not started."""
         spec = self._config[name]
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = str(probe.getsockname()[1])
+        port = str(free_port())
         here = {"0.0.0.0": "127.0.0.1", _PORT: port}
         home = Home(self._home.path / f"{name}-{port}")
         given = {key: self._located(value) for key, value in spec["environment"].items()}
@@ -150,10 +166,16 @@ class Team:
         return str(self._home.path / "journal") if value == "/journal" else value
 
 
+def scratch_team(apis: int = 2, workers: int = 2) -> AbstractContextManager[Team[LocalPostgres]]:
+    return scratch_team_on(LocalPostgres, apis, workers)
+
+
 @contextmanager
-def scratch_team(apis: int = 2, workers: int = 2) -> Iterator[Team]:
+def scratch_team_on(
+    postgres: Callable[[Home], P], apis: int = 2, workers: int = 2
+) -> Iterator[Team[P]]:
     with scratch_home() as home:
-        team = Team(home.path, apis, workers)
+        team = Team(home.path, apis, workers, postgres)
         try:
             team.start()
             yield team

@@ -43,6 +43,9 @@ class Settings(BaseSettings):
     """The same database, as a role that may change its schema."""
     database_connections: int = Field(default=20, ge=8)
     """What one process opens for requests and jobs; at least 8."""
+    pool_mode: Literal["auto", "session", "transaction"] = "auto"
+    """`session` if a pooler or proxy before Postgres keeps sessions, which is quicker. By default
+    one is taken to be in `transaction` mode."""
     neo4j_url: SecretStr | None = None
     """A Neo4j of your own. It implies `RECOLLECT_GRAPH=neo4j`."""
     embedder: str = "default"

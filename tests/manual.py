@@ -28,6 +28,7 @@ NOT_RUN = {
     ("likely-changes.md", "changes.fit"): "it needs data sets, and rewrites the weights",
     ("models.md", "[models]"): "it installs PyTorch; tests/extras covers it",
     ("models.md", "PROVIDER_URL"): "it calls a paid API; test_provider.py has one on loopback",
+    ("postgres.md", "synchronous_mode"): "it configures Patroni; benchmarks/failover.py runs so",
     ("recall.md", "benchmarks.fit"): "it needs data sets, and rewrites the weights",
     ("recall.md", "Low confidence"): "it is output; test_documents.py checks it",
     ("recall.md", "Evidence from memory"): "it is output; test_context.py checks the format",

@@ -14,6 +14,8 @@ from recollect_graph import cypher
 # An outage is reported once, by whoever notices it, and not for every lost connection.
 logging.getLogger("neo4j").setLevel(logging.CRITICAL)
 
+_LIFETIME_S, _TRUSTED_IDLE_S = 180, 30
+
 Locate = Callable[[], tuple[str, int]]
 
 
@@ -33,6 +35,9 @@ def connect(url: str, locate: Locate | None = None) -> tuple[neo4j.Driver, str |
             max_transaction_retry_time=0,
             connection_timeout=2,
             connection_acquisition_timeout=5,
+            # Hosted servers sit behind balancers that drop a quiet connection without a word.
+            max_connection_lifetime=_LIFETIME_S,
+            liveness_check_timeout=_TRUSTED_IDLE_S,
             telemetry_disabled=True,
             notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
         )

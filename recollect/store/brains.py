@@ -6,7 +6,8 @@ from uuid import UUID
 
 from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
-from recollect.store.database import Connection, announce, page, rows, value
+from recollect.store.database import Connection, page, rows, value
+from recollect.store.notices import announce
 
 _COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling, extractor"
 

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
-from uuid import UUID
 
 import psycopg
 from pgvector.psycopg import register_vector
@@ -18,9 +17,11 @@ from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
 from recollect.errors import Unavailable
+from recollect.store.connection_settings import KEEPALIVES, setting_call
 from recollect.store.disks import disk_full
 from recollect.store.idle import IdleConnections
-from recollect.store.preparing import OPTIONS, prepare
+from recollect.store.pooler import PooledConnection
+from recollect.store.preparing import OPTIONS, PoolMode, prepare
 from recollect.store.room import Room
 from recollect.store.wall import Tenant, set_tenant
 
@@ -28,17 +29,8 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
-_CHANNEL = "recollect"
 _LONGEST_WAIT_S = 60
 _ASIDE = 2
-# Every query goes by a key that starts with the Brain. Statistics lag behind a bulk load, and a
-# plan made for a table or a Brain that looked empty would scan it once for each row. So plans are
-# made without looking at the Brain's id, and every Brain is taken to be large (see migrate.py).
-_SESSION = """
-    SET TIME ZONE 'UTC'; SET jit = off; SET enable_seqscan = off; SET work_mem = '32MB';
-    SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_generic_plan;
-    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3
-"""
 
 # The pool's warnings quote the driver's messages, which may quote stored text.
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
@@ -53,11 +45,12 @@ class Database:
         migration_url: str | None = None,
         connections: int = 20,
         folder: Path | None = None,
+        pool_mode: PoolMode = "auto",
     ) -> None:
         """`folder` holds Postgres's files, if they are on this machine."""
         self.room = Room(folder)
         self._url, self._options = url, dict(OPTIONS)
-        self._role = prepare(url, migration_url)
+        self._settings, self.pooled = prepare(url, migration_url, pool_mode)
         # Waiting for a turn is apart from waiting for Postgres, so an outage shows within seconds
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
@@ -65,6 +58,7 @@ class Database:
         self._idle = IdleConnections()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
+            connection_class=PooledConnection if self.pooled else psycopg.Connection,
             kwargs=self._options,
             min_size=2,
             max_size=connections + _ASIDE,
@@ -76,12 +70,19 @@ class Database:
         )
 
     def _configure(self, connection: Connection) -> None:
-        connection.execute(_SESSION)
-        if self._role:
-            connection.execute("SELECT set_config('role', %s, false)", (self._role,))
+        if isinstance(connection, PooledConnection):
+            # The driver reads times in the zone of the session, which a pooler does keep track of.
+            connection.execute("SET TIME ZONE 'UTC'")
+            connection.use(self._settings)
+        else:
+            connection.execute(setting_call(self._settings | KEEPALIVES, local=False))
+            # Planning a statement of recall takes several times as long as running it.
+            connection.prepare_threshold = 0
         register_vector(connection)
-        # Planning a statement of recall takes several times as long as running it.
-        connection.prepare_threshold = 0
+
+    def connect(self) -> Connection:
+        """Open a connection outside the pool, which sees no Brain."""
+        return psycopg.connect(self._url, **self._options)
 
     def set_application_name(self, name: str) -> None:
         """Name every connection from now on."""
@@ -103,6 +104,10 @@ class Database:
             connection = self._working(tenant)
             try:
                 yield connection
+            except psycopg.errors.ReadOnlySqlTransaction:
+                # After a failover, only a new connection finds the new primary.
+                connection.close()
+                raise Unavailable("Postgres is read-only", code="database_down") from None
             finally:
                 self._give_back(connection, tenant)
         except psycopg.OperationalError as error:
@@ -123,7 +128,7 @@ class Database:
                 return idle.connection
             connection = idle.connection if idle else self._pool.getconn()
             try:
-                set_tenant(connection, tenant)
+                _choose(connection, tenant)
             except BaseException:
                 broken = connection.broken
                 self._pool.putconn(connection)
@@ -148,25 +153,18 @@ class Database:
         with self.connection(tenant) as connection, connection.transaction():
             yield connection
 
-    def notifications(self, tick_s: float) -> Iterator[int | UUID | None]:
-        """Yield the id of each Brain that changes, or its uid if something was erased from it.
-
-        It also yields None at least once a tick.
-        """
-        try:
-            with psycopg.connect(self._url, **self._options) as connection:
-                connection.execute(f"LISTEN {_CHANNEL}")
-                while True:
-                    for notice in connection.notifies(timeout=tick_s):
-                        payload = notice.payload
-                        yield int(payload) if payload.isdecimal() else UUID(payload)
-                    yield None
-        except psycopg.OperationalError:
-            raise Unavailable("Postgres is not answering", code="database_down") from None
-
     def close(self) -> None:
         self._pool.close()
         self._close_idle()
+
+
+def _choose(connection: Connection, tenant: Tenant) -> None:
+    """Set the tenant, with a round trip that also shows whether the connection still works."""
+    if isinstance(connection, PooledConnection):
+        connection.choose(tenant)
+        ConnectionPool.check_connection(connection)
+    else:
+        set_tenant(connection, tenant)
 
 
 def without_password(url: str) -> tuple[str, str | None]:
@@ -174,16 +172,6 @@ def without_password(url: str) -> tuple[str, str | None]:
     parts = conninfo_to_dict(url)
     password = parts.pop("password", None)
     return make_conninfo("", **parts), None if password is None else str(password)
-
-
-def announce(connection: Connection, brain: int) -> None:
-    """Wake every worker when the transaction commits."""
-    connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
-
-
-def announce_erasure(connection: Connection, brain: UUID) -> None:
-    """Have every process empty its caches of a Brain when the transaction commits."""
-    connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, str(brain)))
 
 
 def rows(connection: Connection, shape: type[T], query: str, params: Mapping[str, Any]) -> list[T]:

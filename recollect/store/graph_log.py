@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from recollect.models.graph import START, Change, ClaimNode, Mark, PassageNode
-from recollect.store.database import Connection, announce, column, rows, value
+from recollect.store.database import Connection, column, rows, value
+from recollect.store.notices import announce
 
 _ENTRY_SIZE = 250
 _ENTRIES_PER_CHANGE = 64

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
 from recollect.models.status import JobInfo, JobKind
-from recollect.store.database import Connection, announce, column, page, rows, value
+from recollect.store.database import Connection, column, page, rows, value
 from recollect.store.eligibility import Visible, in_scope
+from recollect.store.notices import announce
 
 PASSAGES_PER_JOB = 8
 _BATCH = 64

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from recollect.models.status import JobKind
-from recollect.store.database import Connection, column, rows, value
+from recollect.store.database import Connection, Database, column, rows, value
+from recollect.store.wall import EVERY_BRAIN
 
 _APPLICATION = "recollect "
 
@@ -42,13 +43,21 @@ def application_name(setup: str) -> str:
     return _APPLICATION + setup
 
 
-def setups(connection: Connection) -> list[str]:
-    """Of every process that is connected to this database."""
+def setups(database: Database) -> list[str]:
+    """Of every process that is connected to this database.
+
+    A pooler's sessions keep the name of their last user, who may be gone. There, only those count
+    that are used while this one is held for a second.
+    """
     query = """
         SELECT DISTINCT application_name FROM pg_stat_activity
         WHERE datname = current_database() AND starts_with(application_name, %(prefix)s)
+            AND (state_change > now() OR NOT %(pooled)s)
     """
-    names = column(connection, query, {"prefix": _APPLICATION})
+    with database.transaction(EVERY_BRAIN) as connection:
+        if database.pooled:
+            connection.execute("SELECT pg_sleep(1)")
+        names = column(connection, query, {"prefix": _APPLICATION, "pooled": database.pooled})
     return [name.removeprefix(_APPLICATION) for name in names]
 
 
@@ -63,14 +72,3 @@ def describe(connection: Connection) -> str:
         )
     """
     return str(value(connection, query))
-
-
-def is_walled(connection: Connection) -> bool:
-    """Whether row-level security is on for every table of sources, claims and the like."""
-    query = """
-        SELECT bool_and(relrowsecurity AND relforcerowsecurity)
-        FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-        WHERE attname = 'brain_id' AND relkind = 'r'
-            AND relnamespace = current_schema()::regnamespace
-    """
-    return bool(value(connection, query))

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from recollect.errors import SetupError
 from recollect.store import wall
+from recollect.store.connection_settings import settings_for
 from recollect.store.migrate import exclusively, migrate
+from recollect.store.pooler import is_pooled, shares_sessions
 from recollect.text.cleaning import one_line
 
+PoolMode = Literal["auto", "session", "transaction"]
 OPTIONS: dict[str, Any] = {
     "autocommit": True,
+    "prepare_threshold": None,
     "connect_timeout": 5,
     "client_encoding": "utf8",
     # Without these, a query to a host that has vanished waits for hours.
@@ -23,8 +27,13 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-def prepare(url: str, migration_url: str | None) -> str | None:
-    """Returns the role that sessions must switch to, if their own could bypass the wall."""
+class Prepared(NamedTuple):
+    settings: dict[str, str]
+    """What every statement must run with."""
+    pooled: bool
+
+
+def prepare(url: str, migration_url: str | None, pool_mode: PoolMode = "auto") -> Prepared:
     own = _parts(url, "RECOLLECT_DATABASE_URL")
     if migration_url:
         admin = _parts(migration_url, "RECOLLECT_MIGRATION_URL")
@@ -33,26 +42,45 @@ def prepare(url: str, migration_url: str | None) -> str | None:
                 "RECOLLECT_DATABASE_URL must name a role, and the same database as "
                 "RECOLLECT_MIGRATION_URL"
             )
+        known = _role_behind(url)
         with connected(migration_url) as connection, exclusively(connection):
             migrate(connection)
-            if own["user"] != connection.info.user:
+            role = known or own["user"]
+            if role != wall.login(connection):
                 # A mistyped URL must not reset a superuser's password.
-                if not (wall.can_bypass(connection, own["user"]) or _opens(url)):
-                    wall.let_in(connection, own["user"], own.get("password"))
-                wall.grant(connection, own["user"])
-    with connected(url) as connection, exclusively(connection):
-        migrate(connection)
-        if not wall.can_bypass(connection, connection.info.user):
-            return None
-        try:
-            role = wall.stand_in(connection)
-            connection.execute("SELECT set_config('role', %s, true)", (role,))
-        except psycopg.errors.InsufficientPrivilege:
+                if not (known or wall.can_bypass(connection, role)):
+                    wall.let_in(connection, role, own.get("password"))
+                wall.grant(connection, role)
+    with connected(url) as connection:
+        pooled = changes_sessions(connection, url, pool_mode)
+        with exclusively(connection):
+            migrate(connection)
+            return Prepared(settings_for(connection, _walled_role(connection)), pooled)
+
+
+def changes_sessions(connection: psycopg.Connection[Any], url: str, pool_mode: PoolMode) -> bool:
+    """Say whether each transaction on this URL may run in another session of Postgres."""
+    if pool_mode != "session":
+        return pool_mode == "transaction" or is_pooled(connection)
+    with connected(url) as other:
+        if shares_sessions(connection, other):
             raise SetupError(
-                "the role of RECOLLECT_DATABASE_URL bypasses row-level security; "
-                "use one with NOBYPASSRLS"
-            ) from None
-        return role
+                "RECOLLECT_POOL_MODE is `session`, but the pooler shares sessions; unset it"
+            )
+    return False
+
+
+def _walled_role(connection: psycopg.Connection[Any]) -> str | None:
+    """Switch to another role if this one could bypass the wall, and return its name."""
+    if not wall.can_bypass(connection, wall.login(connection)):
+        return None
+    try:
+        return wall.take_stand_in(connection)
+    except psycopg.errors.InsufficientPrivilege:
+        raise SetupError(
+            "the role of RECOLLECT_DATABASE_URL bypasses row-level security; "
+            "use one with NOBYPASSRLS"
+        ) from None
 
 
 @contextmanager
@@ -77,9 +105,10 @@ def _parts(url: str, name: str) -> dict[str, Any]:
         raise SetupError(f"{name} is not a Postgres connection URL") from None
 
 
-def _opens(url: str) -> bool:
+def _role_behind(url: str) -> str | None:
+    """Return the role that a URL logs in as, if it can. A pooler may know it by another name."""
     try:
-        psycopg.connect(url, **OPTIONS).close()
+        with psycopg.connect(url, **OPTIONS) as connection:
+            return wall.login(connection)
     except psycopg.OperationalError:
-        return False
-    return True
+        return None

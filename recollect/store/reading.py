@@ -9,10 +9,11 @@ from recollect.errors import NotFound
 from recollect.models.extraction import ReadingProgress
 from recollect.models.sources import Kind
 from recollect.store.brains import Brain
-from recollect.store.database import Connection, announce, column, rows
+from recollect.store.database import Connection, column, rows
 from recollect.store.decisions import LASTING
 from recollect.store.eligibility import Visible, in_scope
 from recollect.store.jobs import PASSAGES_PER_JOB
+from recollect.store.notices import announce
 from recollect.text import outlines
 
 # The id of the extractor that last read a passage `p`, or null.

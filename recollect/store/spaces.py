@@ -6,8 +6,9 @@ from psycopg.types.json import Jsonb
 
 from recollect.embedding.space import Recipe, Space
 from recollect.models.status import JobKind
-from recollect.store.database import Connection, announce, column, rows, value
+from recollect.store.database import Connection, column, rows, value
 from recollect.store.jobs import PASSAGES_PER_JOB
+from recollect.store.notices import announce
 
 _KIND = "CASE WHEN provider = 'local' THEN 'embed' ELSE 'provider' END"
 # A recall that began before a switch still finds the old vectors.

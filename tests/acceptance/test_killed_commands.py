@@ -131,7 +131,8 @@ def test_what_the_last_release_left_is_removed(stocked, tmp_path):
 def test_a_killed_restore_changes_nothing(stocked, tmp_path):
     backup = tmp_path / "backup"
     run(stocked, "backup", backup)
-    sql(stocked, "CREATE TABLE since_the_backup (n integer)")
+    sql(stocked, "ALTER TABLE lanes ADD since_the_backup integer")
+    changed = "SELECT count(*) FROM pg_attribute WHERE attname = 'since_the_backup'"
     stocked.stop()
     LocalPostgres(stocked.home).start()
     # With the address of a database, the restore leaves Postgres running, and so the lock held.
@@ -148,12 +149,9 @@ def test_a_killed_restore_changes_nothing(stocked, tmp_path):
     assert orphans
     eventually(lambda: not any(map(is_alive, orphans)))
     assert holding_text(elsewhere.home.path) == []
-    assert (count(stocked), sql(stocked, "TABLE since_the_backup")) == (5, [])
+    assert (count(stocked), sql(stocked, changed)) == (5, [(1,)])
     run(elsewhere, "restore", backup, "--yes")
-    assert (count(stocked), sql(stocked, "SELECT to_regclass('since_the_backup')")) == (
-        5,
-        [(None,)],
-    )
+    assert (count(stocked), sql(stocked, changed)) == (5, [(0,)])
 
 
 def test_a_killed_compaction(stocked):

@@ -121,3 +121,20 @@ def test_stored_text_stays_quoted_in_every_answer(brain):
         answer = call_tool(admin, tool, **arguments)
         assert "forged" in answer
         assert not re.search(r"^(Note: forged|\[9\])", answer, re.M)
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"),
+    [
+        ("https://stranger.example", 403),
+        ("http://localhost.stranger.example:7411", 403),
+        ("null", 403),
+        ("http://localhost:6274", 200),
+        ("vscode-file://vscode-app", 200),
+    ],
+)
+def test_a_strangers_web_page_is_refused_even_with_a_key(brain, origin, status):
+    headers = {"Origin": origin, "Accept": "application/json, text/event-stream"}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    response = brain.http.post(f"/mcp?brain={brain.name}", json=message, headers=headers)
+    assert (response.status_code, "cross_site" in response.text) == (status, status == 403)

@@ -36,6 +36,23 @@ def test_compose_publishes_only_the_api_and_has_no_default_secret():
     assert re.findall(r"^USER (.*)", (ROOT / "Dockerfile").read_text(), re.M) == ["10001"]
 
 
+def test_compose_passes_a_provider_on_and_lets_the_worker_reach_it():
+    values = dict.fromkeys(team.SECRETS, "value") | {"RECOLLECT_PROVIDER_MODEL": "small"}
+    config = team.compose_config(values)
+    closed = {name for name, network in config["networks"].items() if network.get("internal")}
+    for name, service in config["services"].items():
+        calls_out = name in ("api", "worker")
+        assert bool(set(service["networks"]) - closed) == calls_out
+        assert (service["environment"].get("RECOLLECT_PROVIDER_MODEL") == "small") == calls_out
+
+
+def test_the_migration_service_takes_a_backup(running, tmp_path):
+    service = running.service("migrate")
+    for words in (["download", "--postgres"], ["backup", tmp_path / "backup"]):
+        subprocess.run([*service.command[:-1], *words], env=service.environment, check=True)
+    assert b"PGDMP" in (tmp_path / "backup").read_bytes()[:300]
+
+
 def test_several_processes_answer_as_one_does(server, running):
     pages = [
         {"title": path.stem, "text": path.read_text(), "occurred_at": "2026-01-01"}

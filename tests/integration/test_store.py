@@ -21,7 +21,7 @@ from recollect.settings import Settings
 from recollect.store import brains, graph_log, jobs, postings
 from recollect.store.database import Database
 from recollect.store.eligibility import Visible
-from recollect.store.migrate import migrations
+from recollect.store.schema import migrations
 from recollect.store.wall import EVERY_BRAIN
 from recollect.text.hashing import Hasher
 from recollect_api.local.postgres import LocalPostgres

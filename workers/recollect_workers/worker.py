@@ -12,6 +12,7 @@ from uuid import UUID
 
 from recollect.errors import Unavailable, safe_summary
 from recollect.services.process.runtime import Runtime
+from recollect.store.notices import Notices
 from recollect_workers.claims import ClaimsTask
 from recollect_workers.embedding import EmbedTask, ProviderTask, switch_spaces
 from recollect_workers.indexing import IndexTask
@@ -34,7 +35,8 @@ class Worker:
 
     def __init__(self, runtime: Runtime, *, jobs: bool, serving: bool) -> None:
         """A `serving` process needs the models and its own graph even if it runs no `jobs`."""
-        self._database, self._graph, self._serving = runtime.database, runtime.graph, serving
+        self._graph, self._serving = runtime.graph, serving
+        self._notices = Notices(runtime.database)
         self._forget = runtime.forget
         self._stopping = threading.Event()
         self._projector = Projector(runtime)
@@ -102,7 +104,7 @@ class Worker:
     def _listen(self) -> None:
         while not self._stopping.is_set():
             try:
-                for brain in self._database.notifications(_POLL_S):
+                for brain in self._notices.follow(_POLL_S):
                     if self._stopping.is_set():
                         return
                     if isinstance(brain, UUID):

@@ -61,11 +61,18 @@ def migrate() -> None:
 
 
 @commands.command()
-def download() -> None:
+def download(
+    postgres: Annotated[
+        bool, typer.Option("--postgres", help="Also Postgres, whose programs a backup needs.")
+    ] = False,
+) -> None:
     """Fetch the default models now, for use offline."""
     from recollect.embedding.minilm import model_files
+    from recollect_api.local.postgres import LocalPostgres
     from recollect_api.local.programs import tagger
 
+    if postgres:
+        LocalPostgres(Home.from_environment()).install()
     model_files(None)
     tagger()
     output.line("The models are in the cache.")

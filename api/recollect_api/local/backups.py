@@ -11,7 +11,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any
 from uuid import UUID
 
@@ -20,8 +20,14 @@ from recollect.services.erasure.replay import replay
 from recollect.settings import Settings
 from recollect.store import brains
 from recollect.store.database import without_password
-from recollect.store.migrate import migrations
-from recollect.store.wall import EVERY_BRAIN, SETTING
+from recollect.store.dumps import Fitting, connected_directly, dump_options, seeing_every_brain
+from recollect.store.migrate import (
+    create_pgvector,
+    require_free_names,
+    require_known,
+    require_usable,
+)
+from recollect.store.schema import applied, migrations
 from recollect.text.cleaning import one_line
 from recollect_api.local.drafts import drafting
 from recollect_api.local.home import Home, locked
@@ -31,48 +37,63 @@ from recollect_api.local.sweeping import COMPACTING, clear_compaction
 
 _FORMAT = "recollect-backup"
 _CHUNK = 1 << 20
-_WIPE = b"SET client_min_messages = error; DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
 
 
 def back_up(home: Home, settings: Settings, path: Path) -> None:
-    """One snapshot of every Brain, taken while the server runs: a header line, then a dump."""
+    """One snapshot of every Brain, taken while the server runs: a header line, then a dump.
+
+    An older schema is left as it is, since this backup may be the way back from an upgrade.
+    """
     with drafting(home, path) as file, _database(home, settings) as url:
-        opened = closing(Servers(home, settings).open_database())
-        with opened as database, database.connection(EVERY_BRAIN) as connection:
-            installation = brains.installation_id(connection)
+        with connected_directly(url) as connection:
+            if not (numbers := applied(connection)):
+                Servers(home, settings).open_database().close()
+            require_known(connection)
+            schema, installation = max(numbers or migrations()), brains.installation_id(connection)
+            options = ["--format=custom", "--enable-row-security", *dump_options(connection)]
         checksum = hashlib.sha256()
-        file.write(_header(installation, checksum.hexdigest()))
-        with _output(home, "pg_dump", ["--format=custom", "--enable-row-security"], url) as dump:
+        file.write(_header(schema, installation, checksum.hexdigest()))
+        with _output(home, "pg_dump", options, url) as dump:
             while chunk := dump.read(_CHUNK):
                 checksum.update(chunk)
                 file.write(chunk)
         # The header is as long with one checksum as with another.
         file.seek(0)
-        file.write(_header(installation, checksum.hexdigest()))
+        file.write(_header(schema, installation, checksum.hexdigest()))
 
 
 def restore(home: Home, settings: Settings, path: Path) -> int:
-    """Replace the database with a backup. Returns how many erasures were done again.
+    """Replace all Brains with a backup's. Returns how many erasures were done again.
 
     Should this be cut short after the data is in, the next start replays the journal instead.
     """
     options = ["--no-owner", "--no-acl", "--file=-"]
-    with TemporaryFile(dir=home.folder("run")) as dump:
+    with TemporaryFile(dir=home.folder("run")) as dump, NamedTemporaryFile() as entries:
         # Whatever can refuse does so before anything is touched.
         journal = Servers(home, settings).journal(_unpack(path, dump))
         list(journal.entries())
         with _output(home, "pg_restore", options, None, dump) as script:
             while script.read(_CHUNK):
                 pass
+        with _output(home, "pg_restore", ["--list"], None, dump) as listed:
+            listing = listed.read().decode(errors="replace")
         with locked(home.lock("start")) as lock:
             stop_processes(home)
             with _database(home, settings) as url:
+                with connected_directly(url) as connection:
+                    require_usable(connection)
+                    require_free_names(connection)
+                    create_pgvector(connection)
+                    fitting = Fitting(listing, connection)
+                entries.write(fitting.entries.encode())
+                entries.flush()
+                options.append(f"--use-list={entries.name}")
                 # Should psql outlive this process, no server starts before it has ended.
                 with (
                     _loading(home, url, held=[lock]) as psql,
                     _output(home, "pg_restore", options, None, dump) as script,
                 ):
-                    shutil.copyfileobj(script, psql)
+                    psql.writelines(fitting.script(script))
                 with closing(Servers(home, settings).open_database()) as database:
                     return replay(database, journal)
 
@@ -124,8 +145,8 @@ def _database(home: Home, settings: Settings) -> Iterator[str]:
             postgres.stop()
 
 
-def _header(installation: str, checksum: str) -> bytes:
-    header = {"format": _FORMAT, "schema": max(migrations()), "installation": installation}
+def _header(schema: int, installation: str, checksum: str) -> bytes:
+    header = {"format": _FORMAT, "schema": schema, "installation": installation}
     return json.dumps(header | {"sha256": checksum}).encode() + b"\n"
 
 
@@ -151,7 +172,7 @@ def _unpack(path: Path, dump: IO[bytes]) -> str:
 
 @contextmanager
 def _loading(home: Home, url: str, held: Sequence[int] = ()) -> Iterator[IO[bytes]]:
-    """Yield a pipe for a script that replaces the database, in one transaction.
+    """Yield a pipe for a script that runs in one transaction.
 
     It commits only if the block succeeds. With `--single-transaction`, psql would also commit a
     script that ended early because this process was killed.
@@ -162,7 +183,7 @@ def _loading(home: Home, url: str, held: Sequence[int] = ()) -> Iterator[IO[byte
         assert psql.stdin is not None
         # The pipe breaks when psql fails, and then its own message says why.
         with suppress(BrokenPipeError), psql.stdin:
-            psql.stdin.write(b"BEGIN; " + _WIPE)
+            psql.stdin.write(b"BEGIN;\n")
             yield psql.stdin
             psql.stdin.write(b"\nCOMMIT;\n")
 
@@ -185,13 +206,11 @@ def _running(
     home: Home, program: str, options: Sequence[str], url: str | None, pipes: dict[str, Any]
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Run one of Postgres's programs for the length of a block, and raise if it failed."""
-    command, environment = (
-        [str(LocalPostgres(home).install()[1] / program), *options],
-        {**os.environ, "PGOPTIONS": f"-c {SETTING}={EVERY_BRAIN}"},
-    )
+    command = [str(LocalPostgres(home).install()[1] / program), *options]
+    environment = dict(os.environ)
     if url:
         # A command line is visible to every user, so the password goes by the environment.
-        target, password = without_password(url)
+        target, password = without_password(seeing_every_brain(url))
         command.append(f"--dbname={target}")
         environment |= {"PGPASSWORD": password} if password else {}
     with TemporaryFile() as errors:

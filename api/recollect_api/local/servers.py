@@ -48,7 +48,9 @@ class Servers:
             migration_url = settings.migration_url and settings.migration_url.get_secret_value()
         else:
             url, migration_url = self._postgres.service_url(), self._postgres.url()
-        return Database(url, migration_url or None, settings.database_connections, folder)
+        return Database(
+            url, migration_url or None, settings.database_connections, folder, settings.pool_mode
+        )
 
     def open_neo4j(self, installation: str) -> Neo4jGraph:
         if given := self._settings.neo4j_url:

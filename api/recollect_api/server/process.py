@@ -84,9 +84,7 @@ def _agree_with_others(runtime: Runtime) -> None:
         "another RECOLLECT_EMBEDDER": str(runtime.embedders.local_id),
     }
     database.set_application_name(operations.application_name(" ".join(own.values())))
-    with database.connection(EVERY_BRAIN) as connection:
-        setups = operations.setups(connection)
-    for setup in setups:
+    for setup in operations.setups(database):
         for (difference, ours), theirs in zip(own.items(), setup.split(), strict=False):
             if ours != theirs:
                 raise SetupError(f"a process that runs on this database has {difference}")

@@ -9,10 +9,10 @@ from pathlib import Path
 from recollect.errors import RecollectError, Unavailable
 from recollect.models.health import Check, Readiness
 from recollect.services.process.runtime import Runtime
-from recollect.store import disks, graph_log, operations
+from recollect.store import disks, graph_log, operations, wall
 from recollect.store.database import Connection
 from recollect.store.room import Room
-from recollect.store.wall import EVERY_BRAIN, can_bypass
+from recollect.store.wall import EVERY_BRAIN
 
 
 def readiness(runtime: Runtime, *, draining: bool) -> Readiness:
@@ -71,12 +71,12 @@ def disk_check(room: Room, journal: Path) -> Check:
 
 def database_checks(connection: Connection, stuck_seconds: float) -> Iterator[Check]:
     yield Check(name="postgres", state="ok", detail=operations.describe(connection))
-    if not operations.is_walled(connection):
+    if not all(table.walled for table in wall.tables(connection)):
         yield Check(name="row_security", state="failing", detail="it is switched off for a table")
-    elif not can_bypass(connection, connection.info.user):
+    elif not wall.can_bypass(connection, wall.login(connection)):
         yield Check(name="row_security", state="ok", detail="the role cannot bypass it")
     else:
-        detail = "it holds, but the login is a superuser's; see RECOLLECT_MIGRATION_URL"
+        detail = "it holds, but the login could bypass it; see RECOLLECT_MIGRATION_URL"
         yield Check(name="row_security", state="warning", detail=detail)
 
     queues = operations.queues(connection)

@@ -16,8 +16,9 @@ from recollect.services.erasure.receipts import read_receipt, receipt_from
 from recollect.services.process.runtime import Runtime
 from recollect.store import brains, erasing, receipts, shares, transfer
 from recollect.store.brains import Brain
-from recollect.store.database import Connection, announce_erasure
+from recollect.store.database import Connection
 from recollect.store.locks import Locks, across_brains
+from recollect.store.notices import announce_erasure
 from recollect.store.wall import EVERY_BRAIN, as_tenant
 from recollect.text.fingerprints.leftovers import WideSearch
 from recollect.text.fingerprints.matching import Fingerprints
