@@ -50,6 +50,7 @@ services:
       - postgres
       - --shared_buffers=1GB
       - --max_connections=200
+      - --autovacuum_naptime=5s
       - --log_min_error_statement=panic
       - --log_error_verbosity=terse
     shm_size: 1gb

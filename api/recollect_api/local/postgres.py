@@ -26,6 +26,8 @@ _SETTINGS = {
     "unix_socket_permissions": "0700",
     "shared_buffers": "256MB",
     "max_wal_size": "512MB",
+    # Until a load has been analysed, some of recall's statements read the whole Brain.
+    "autovacuum_naptime": "5s",
     # A failed statement and an error's details would put stored text in the log.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
