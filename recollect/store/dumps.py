@@ -26,6 +26,7 @@ from recollect.store.wall import EVERY_BRAIN, SETTING
 _ENTRY = r"^\d+; \d+ \d+ [A-Z ]+? {schema} (?:[A-Z]+ )?(\w+)[ (].*\n"
 _LANDMARK = re.compile(r"^\d+; \d+ \d+ TABLE (?!DATA )(.+) claim_revisions ", re.MULTILINE)
 _VECTOR_TYPE = re.compile(rb'(?:"[^"]{1,126}"|\b\w{1,63})\.(?=halfvec\b)')
+_LAST_OF_0_1_0 = 3
 # Postgres 16 lacks the first, and the second would undo the search path that names depend on.
 _LEFT_OUT = (b"SET transaction_timeout ", b"SELECT pg_catalog.set_config('search_path'")
 
@@ -66,10 +67,12 @@ def dump_options(connection: Connection[Any]) -> list[str]:
         WHERE nspname = %s AND relkind IN ('r', 'p', 'v', 'm', 'S', 'f') AND relname <> ALL(%s)
     """
     foreign = connection.execute(query, (name, schema.names("TABLE", "VIEW", "SEQUENCE")))
-    return [
-        f"--schema={sql.Identifier(name).as_string()}",
-        *(f"--exclude-table={sql.Identifier(name, table).as_string()}" for (table,) in foreign),
-    ]
+    options = [f"--exclude-table={sql.Identifier(name, table).as_string()}" for (table,) in foreign]
+    if max(schema.applied(connection)) > _LAST_OF_0_1_0:
+        return [*options, f"--schema={sql.Identifier(name).as_string()}"]
+    # 0.1.0 restores only a dump that creates pgvector and not `public`, which `--schema` reverses.
+    others = connection.execute("SELECT nspname FROM pg_namespace WHERE nspname <> %s", (name,))
+    return [*options, *(f"--exclude-schema={sql.Identifier(one).as_string()}" for (one,) in others)]
 
 
 class Fitting:

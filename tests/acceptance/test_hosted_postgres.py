@@ -118,13 +118,17 @@ def test_a_backup_before_an_upgrade_leaves_the_schema_as_it_is(host, new_server,
     database = host.database()
     first = "".join(migrations()[number] for number in (1, 2, 3))
     database.sql(
-        f"{first}; CREATE TABLE migrations (number integer, applied_at timestamptz);"
+        f"{first}; {NEIGHBOUR}; CREATE TABLE migrations (number integer, applied_at timestamptz);"
         "INSERT INTO migrations VALUES (1), (2), (3)",
         database.owner,
     )
     run(new_server(**database.settings()), "backup", tmp_path / "backup")
     assert database.sql("SELECT max(number) FROM migrations") == [(3,)]
-    assert json.loads((tmp_path / "backup").read_bytes().partition(b"\n")[0])["schema"] == 3
+    header, _, dump = (tmp_path / "backup").read_bytes().partition(b"\n")
+    assert json.loads(header)["schema"] == 3
+    # 0.1.0 makes the schema anew, and then runs the whole dump.
+    assert b"CREATE EXTENSION" in dump and b"CREATE SCHEMA" not in dump
+    assert b"CREATE TABLE public.brains" in dump and b"CREATE TABLE public.orders" not in dump
 
 
 def test_a_restore_is_the_way_back_from_a_newer_schema(host, new_server, tmp_path):
