@@ -8,7 +8,7 @@ from psycopg import Connection, sql
 
 from recollect.errors import SetupError
 from recollect.store import schema, wall
-from recollect.store.connection_settings import search_path
+from recollect.store.connection_settings import search_path, setting_call
 
 _LOCK = int.from_bytes(b"recollec")
 
@@ -27,7 +27,7 @@ def migrate(connection: Connection[tuple[Any, ...]]) -> None:
     if missing := _missing(connection):
         require_free_names(connection)
         create_pgvector(connection)
-        connection.execute("SELECT set_config('search_path', %s, true)", [search_path(connection)])
+        connection.execute(setting_call({"search_path": search_path(connection)}, local=True))
         wall.set_tenant(connection, wall.EVERY_BRAIN, local=True)
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
@@ -88,11 +88,11 @@ def _take_every_brain_as_large(connection: Connection[tuple[Any, ...]]) -> None:
 
 
 def _missing(connection: Connection[tuple[Any, ...]]) -> list[int]:
-    require_known(connection)
-    return sorted(schema.migrations().keys() - schema.applied(connection))
+    return sorted(schema.migrations().keys() - checked_applied(connection))
 
 
-def require_known(connection: Connection[tuple[Any, ...]]) -> None:
+def checked_applied(connection: Connection[tuple[Any, ...]]) -> set[int]:
+    """Return the numbers of the applied migrations, or refuse a schema newer than this code."""
     known, applied = schema.migrations().keys(), schema.applied(connection)
     if applied - known:
         raise SetupError(
@@ -100,3 +100,4 @@ def require_known(connection: Connection[tuple[Any, ...]]) -> None:
             f"{max(known)}; upgrade Recollect",
             code="database_too_new",
         )
+    return applied

@@ -38,7 +38,6 @@ def shares_sessions(one: psycopg.Connection[Any], other: psycopg.Connection[Any]
 class PooledConnection(psycopg.Connection[tuple[Any, ...]]):
     def use(self, settings: Mapping[str, str]) -> None:
         self.cursor_factory = _Cursor
-        self.prepare_threshold = None
         self._settings = dict(settings)
 
     def choose(self, tenant: Tenant) -> None:

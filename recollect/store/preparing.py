@@ -17,6 +17,7 @@ from recollect.text.cleaning import one_line
 PoolMode = Literal["auto", "session", "transaction"]
 OPTIONS: dict[str, Any] = {
     "autocommit": True,
+    # A connection prepares statements only once it is known to keep its session.
     "prepare_threshold": None,
     "connect_timeout": 5,
     "client_encoding": "utf8",

@@ -60,6 +60,7 @@ def made_by(numbers: Collection[int] | None = None) -> set[tuple[str, str]]:
     return made | {("TABLE", "migrations")} if made else made
 
 
+@cache
 def names(*kinds: str) -> list[str]:
     return sorted(name for kind, name in made_by() if kind in kinds)
 

@@ -22,12 +22,12 @@ from recollect.store import brains
 from recollect.store.database import without_password
 from recollect.store.dumps import Fitting, connected_directly, dump_options, seeing_every_brain
 from recollect.store.migrate import (
+    checked_applied,
     create_pgvector,
     require_free_names,
-    require_known,
     require_usable,
 )
-from recollect.store.schema import applied, migrations
+from recollect.store.schema import migrations
 from recollect.text.cleaning import one_line
 from recollect_api.local.drafts import drafting
 from recollect_api.local.home import Home, locked
@@ -46,9 +46,8 @@ def back_up(home: Home, settings: Settings, path: Path) -> None:
     """
     with drafting(home, path) as file, _database(home, settings) as url:
         with connected_directly(url) as connection:
-            if not (numbers := applied(connection)):
+            if not (numbers := checked_applied(connection)):
                 Servers(home, settings).open_database().close()
-            require_known(connection)
             schema, installation = max(numbers or migrations()), brains.installation_id(connection)
             options = ["--format=custom", "--enable-row-security", *dump_options(connection)]
         checksum = hashlib.sha256()
