@@ -1,7 +1,6 @@
 """Ingest and recall at several sizes of Brain, with the same questions at each."""
 
 import argparse
-import random
 import sys
 import time
 from collections import defaultdict
@@ -19,6 +18,7 @@ from pgvector.psycopg import register_vector
 from benchmarks import sets
 from benchmarks.corpus import Corpus, Question
 from benchmarks.metrics import percentile
+from benchmarks.mixtures import paragraphs
 from benchmarks.recipe import recipe_over
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
@@ -26,8 +26,6 @@ from recollect.client.endpoint import Json
 from recollect.embedding.minilm import MiniLM
 from recollect.embedding.space import RELEVANT
 from recollect.models.recall import ROUTES
-from recollect.text.sentences import sentences
-from recollect.text.splitting import split
 from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.proof.client import Brain
@@ -44,30 +42,6 @@ _EXACT_SCAN = f"""
 """
 
 
-def paragraphs(corpus: Corpus, questions: Sequence[Question]) -> Iterator[Json]:
-    """The questions' own evidence, the other real paragraphs, then seeded mixtures without end.
-
-    A mixture has the length of a real paragraph, and sentences from several. It is one passage.
-    """
-    gold, chance = {name for one in questions for name in one.gold}, random.Random(0)
-    named = list(zip(corpus.names, corpus.sources, strict=True))
-    yield from (source for name, source in named if name in gold)
-    others = [source for name, source in named if name not in gold and _is_one_passage(source)]
-    yield from others
-    parts = [[one["text"][a:b] for a, b in sentences(one["text"])] for one in others]
-    words = sorted({word for one in others for word in one["title"].split() if word.istitle()})
-    while True:
-        opening = chance.choice(parts)
-        rest = [chance.choice(chance.choice(parts)) for _ in opening[1:]]
-        title, text = " ".join(chance.sample(words, 3)), " ".join([opening[0], *rest])
-        if _is_one_passage(source := {"title": title, "text": text}):
-            yield source
-
-
-def _is_one_passage(source: Json) -> bool:
-    return len(split(source["text"], title=source["title"])) == 1
-
-
 def bare_rate(sources: Sequence[Json]) -> float:
     """Passages a second of the embedder alone, on as many threads as a worker gives it."""
     model = MiniLM()
@@ -78,7 +52,7 @@ def bare_rate(sources: Sequence[Json]) -> float:
     return round(len(sources) / (time.perf_counter() - started), 1)
 
 
-def _stored_bytes(server: Server) -> int:
+def stored_bytes(server: Server) -> int:
     with psycopg.connect(LocalPostgres(server.home).url()) as connection:
         ((size,),) = connection.execute("SELECT pg_database_size(current_database())")
     return int(size)
@@ -87,7 +61,7 @@ def _stored_bytes(server: Server) -> int:
 def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
     """The embedder is timed alone just before, on a sample of the same texts."""
     bare = bare_rate(sources[:: max(len(sources) // _BARE_SAMPLE, 1)])
-    brain, before, started = server.brain(), _stored_bytes(server), time.perf_counter()
+    brain, before, started = server.brain(), stored_bytes(server), time.perf_counter()
     brain.write(sources)
     while (state := brain.post("settle", timeout_s=600))["pending"] > state["stalled"]:
         print(f"{state['pending']:,} jobs to go", file=sys.stderr)
@@ -97,11 +71,11 @@ def _ingest(server: Server, sources: list[Json]) -> tuple[Brain, Json]:
         "passages": passages,
         "ingest_per_s": round(passages / seconds, 1),
         "bare_embedder_per_s": bare,
-        "bytes_per_passage": (_stored_bytes(server) - before) // passages,
+        "bytes_per_passage": (stored_bytes(server) - before) // passages,
     }
 
 
-def _latencies(brains: dict[int, Brain], questions: Sequence[Question]) -> dict[int, Json]:
+def time_recalls(brains: dict[int, Brain], questions: Sequence[Question]) -> dict[int, Json]:
     """The sizes take turns, so that a slow moment of the machine falls on all of them."""
     times: dict[int, dict[str, list[float]]] = {size: defaultdict(list) for size in brains}
     for question in questions:
@@ -118,7 +92,7 @@ def _spread(times: Sequence[float]) -> Json:
     return {f"p{p}_ms": round(percentile(times, p), 1) for p in (50, 95, 99)}
 
 
-def _nearest_found(server: Server, brain: Brain, questions: Sequence[Question]) -> float:
+def nearest_found(server: Server, brain: Brain, questions: Sequence[Question]) -> float:
     """The percentage of an exact scan's ten nearest sources that the semantic route returns."""
     model, found, wanted = MiniLM(), 0, 0
     model.load()
@@ -177,14 +151,14 @@ def measure(server: Server, corpus: Corpus, sizes: Sequence[int], *, baselines: 
     brains, rows = {}, {}
     for size in sizes:
         brains[size], rows[size] = _ingest(server, [*islice(paragraphs(corpus, questions), size)])
-    _latencies(brains, corpus.questions[-_WARM_UP:])
-    latencies = _latencies(brains, questions)
+    time_recalls(brains, corpus.questions[-_WARM_UP:])
+    latencies = time_recalls(brains, questions)
     memory = round(process.memory_info().rss / 2**20)
     for size, brain in brains.items():
         rows[size] |= {"statements": _statements(server, brain, questions), "lag_ms": _lag(brain)}
         if baselines:
             latencies[size]["Postgres recipe"] = _spread([*_recipe_times(server, brain, questions)])
-            rows[size]["nearest_10_found"] = _nearest_found(server, brain, questions)
+            rows[size]["nearest_10_found"] = nearest_found(server, brain, questions)
     return {"sizes": rows, "latency": latencies, "server_mib_with_all_sizes": memory}
 
 
