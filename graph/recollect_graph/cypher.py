@@ -135,12 +135,7 @@ SOME_PASSAGES = "MATCH (p:Passage {brain: $brain}) RETURN p.id AS id LIMIT 1000"
 AROUND = f"""
     CYPHER replan=skip
     CALL () {{
-        CALL () {{
-            UNWIND $passages AS id {_seek("p", "Passage", "id")} WHERE {_VISIBLE}
-            MATCH (p)-[:MENTIONS|ABOUT]->(e) RETURN e
-            UNION
-            UNWIND $entities AS id {_seek("e", "Entity", "id")} RETURN e
-        }}
+        UNWIND $entities AS id {_seek("e", "Entity", "id")}
         {_unless_hub("ABOUT", "about")}
         {_unless_hub("MENTIONS", "mentions")}
         WITH * WHERE size(about) > 0 OR size(mentions) > 0

@@ -33,6 +33,7 @@ _CLEARING = Mark(-1, "clearing")
 class Neo4jGraph:
     name = "neo4j"
     shared = True
+    change_size = 1000
 
     def __init__(self, url: str, installation: str, locate: Locate | None = None) -> None:
         self._driver, self._database = connect(url, locate)
@@ -53,7 +54,7 @@ class Neo4jGraph:
             with self._session() as session:
                 for statement in cypher.SCHEMA:
                     session.run(statement).consume()
-                session.run(cypher.AROUND, self._around(View(0), [0], [0], 1)).consume()
+                session.run(cypher.AROUND, self._around(View(0), [0], 1)).consume()
                 session.run(cypher.SUCCESSORS, self._view(View(0)), claims=["0"]).consume()
             self._prepared = True
 
@@ -87,11 +88,8 @@ class Neo4jGraph:
                 transaction.run(cypher.REMOVE_PASSAGES, brain=key, ids=ids)
                 transaction.run(cypher.SET_MARK, _CLEARING._asdict(), brain=key)
 
-    def around(
-        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
-    ) -> Neighbourhood:
-        params = self._around(view, passages, entities, hub)
-        (record,) = self._read(cypher.AROUND, params)
+    def around(self, view: View, entities: Sequence[int], hub: int) -> Neighbourhood:
+        (record,) = self._read(cypher.AROUND, self._around(view, entities, hub))
         found = [
             EntityPassages(
                 id_, sorted(about or ()), sorted(mentions or ()), is_hub=mentions is None
@@ -123,11 +121,8 @@ class Neo4jGraph:
     def _view(self, view: View) -> dict[str, Any]:
         return {"brain": self._key(view.brain), "scopes": view.scopes, "history": view.history}
 
-    def _around(
-        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
-    ) -> dict[str, Any]:
-        starts = {"passages": list(passages), "entities": list(entities)}
-        return {**self._view(view), **starts, "past_hub": hub + 1}
+    def _around(self, view: View, entities: Sequence[int], hub: int) -> dict[str, Any]:
+        return {**self._view(view), "entities": sorted(set(entities)), "past_hub": hub + 1}
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:

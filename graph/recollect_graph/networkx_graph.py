@@ -1,15 +1,16 @@
-"""The graph in this process's memory. It is rebuilt from the change log at every start."""
+"""The graph in this process's memory. It is rebuilt from the change log at every start.
+
+The edges between claims, which are walked, are a NetworkX graph. Those of passages are far more
+and are only looked up, so they are kept as arrays.
+"""
 
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, filterfalse, islice
-from math import inf
-from operator import itemgetter
-from typing import Any, Literal
+from typing import Literal
 
 import networkx as nx
+import numpy as np
 
 from recollect.models.graph import (
     LONGEST_SUCCESSION,
@@ -23,43 +24,40 @@ from recollect.models.graph import (
     Successor,
     View,
 )
+from recollect_graph.segments import (
+    ABOUT,
+    MENTIONS,
+    SUPPORTS,
+    Segment,
+    adjacent,
+    changed,
+    claim_node,
+)
 
-# A passage is the node `(id,)` and an entity the node `id`. An edge from a passage is MENTIONS and
-# an edge to it is ABOUT, so edges need no attributes and each kind has its own adjacency.
-# A claim is a string. It points to the passages that support it, and to the claims that it
-# supersedes or contradicts, by an edge with that attribute.
-_Node = int | tuple[int] | str
-_ID = itemgetter(0)
+_ANY_NUMBER = 2**62
 
 
 @dataclass
 class _BrainGraph:
     mark: Mark = START
-    graph: "nx.DiGraph[_Node]" = field(default_factory=nx.DiGraph)
-    # Kept beside the graph, since reading a node's attributes costs more than the rest of a hop.
-    scopes: dict[int, int] = field(default_factory=dict)
-    retired: set[int] = field(default_factory=set)
-    members: dict[int, set[_Node]] = field(default_factory=lambda: defaultdict(set))
-    """The passages of each scope."""
+    segments: Sequence[Segment] = ()
+    claims: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
+    """A claim points to those that it supersedes or contradicts, by an edge with that attribute."""
 
-    def touched(self, passages: Iterable[_Node]) -> set[_Node]:
-        present = (passage for passage in passages if passage in self.graph)
-        return {node for passage in present for node in nx.all_neighbors(self.graph, passage)}
+    def set_claims(self, claims: Sequence[ClaimNode]) -> None:
+        graph, loosened = self.claims, set()
+        for claim in claims:
+            graph.add_node(claim.id)
+            loosened.update([claim.id, *graph.successors(claim.id)])
+            graph.remove_edges_from([*graph.out_edges(claim.id)])
+            graph.add_edges_from(((claim.id, one) for one in claim.supersedes), supersedes=True)
+            graph.add_edges_from(((claim.id, one) for one in claim.contradicts), contradicts=True)
+        graph.remove_nodes_from([node for node in loosened if nx.is_isolate(graph, node)])
 
-    def set_claim(self, claim: ClaimNode) -> list[_Node]:
-        """Returns the claims that may have lost their last edge."""
-        graph = self.graph
-        graph.add_node(claim.id)
-        before: list[_Node] = [node for node in graph.successors(claim.id) if isinstance(node, str)]
-        graph.remove_edges_from((claim.id, other) for other in before)
-        graph.add_edges_from(((claim.id, other) for other in claim.supersedes), supersedes=True)
-        graph.add_edges_from(((claim.id, other) for other in claim.contradicts), contradicts=True)
-        return [claim.id, *before]
+    def rivals(self, claim: str) -> Iterator[tuple[str, Literal["superseded_by", "disputed_by"]]]:
+        graph = self.claims
 
-    def rivals(self, claim: str) -> Iterator[tuple[_Node, Literal["superseded_by", "disputed_by"]]]:
-        graph = self.graph
-
-        def winners(loser: _Node) -> Iterator[_Node]:
+        def winners(loser: str) -> Iterator[str]:
             return (other for other, edge in graph.pred[loser].items() if "supersedes" in edge)
 
         for _, winner in nx.generic_bfs_edges(graph, claim, winners, LONGEST_SUCCESSION):
@@ -68,130 +66,99 @@ class _BrainGraph:
             if "contradicts" in edge:
                 yield other, "disputed_by"
 
-    def hides(self, view: View) -> Callable[[int], bool] | None:
-        """A test for the passages that a view may not see, or None if it sees them all."""
-        retired = () if view.history else self.retired
-        if view.scopes is None:
-            return retired.__contains__ if retired else None
-        scopes = frozenset(view.scopes)
-        return lambda id_: id_ in retired or self.scopes[id_] not in scopes
+    def supporting(self, view: View, claims: Sequence[str]) -> dict[str, list[int]]:
+        """Return the visible passages of those of these claims that have any."""
+        by_node = {claim_node(claim): claim for claim in claims}
+        nodes = np.array(sorted(by_node), np.int64)
+        seen, found = adjacent(self.segments, view, nodes, [SUPPORTS], _ANY_NUMBER)
+        return dict(zip(map(by_node.__getitem__, seen), found.passages, strict=True))
 
-    def visible(self, view: View, nodes: Iterable[_Node]) -> Iterable[int]:
-        ids = (node[0] for node in nodes if isinstance(node, tuple))
-        return filterfalse(hides, ids) if (hides := self.hides(view)) else ids
 
-    def entity_passages(
-        self, view: View, entities: Iterable[int], hub: int
-    ) -> Iterator[EntityPassages]:
-        graph, hides = self.graph, self.hides(view)
-        own = [self.members.get(scope, ()) for scope in set(view.scopes or ())]
-        few = sum(map(len, own)) if view.scopes is not None else inf
-
-        def unless_hub(adjacent: Collection[Any]) -> list[int] | None:
-            passages = iter(adjacent)
-            # A name that thousands of other scopes mention is looked up from this view's side.
-            if few < len(adjacent):
-                passages = filter(adjacent.__contains__, chain.from_iterable(own))
-            if hides:
-                passages = (passage for passage in passages if not hides(passage[0]))
-            found = [*islice(passages, hub + 1)]
-            return sorted(map(_ID, found)) if len(found) <= hub else None
-
-        successors, predecessors = graph.succ, graph.pred
-        present: Iterator[Any] = graph.nbunch_iter(entities)
-        for entity in sorted(present):
-            about = unless_hub(successors[entity])
-            mentions = unless_hub(predecessors[entity])
-            if about or mentions:
-                yield EntityPassages(entity, about or [], mentions or [], mentions is None)
+_EMPTY = _BrainGraph()
 
 
 class NetworkXGraph:
     name = "networkx"
     shared = False
+    change_size = 10_000
 
     def __init__(self) -> None:
         self._brains: dict[int, _BrainGraph] = {}
-        self._lock = threading.Lock()
+        # Readers go on with the old segments while a change builds the new ones.
+        self._lock, self._changing = threading.Lock(), threading.Lock()
 
     def _of(self, brain: int) -> _BrainGraph:
-        return self._brains.get(brain) or _BrainGraph()
+        return self._brains.get(brain, _EMPTY)
+
+    def _state(self, brain: int) -> tuple[Mark, Sequence[Segment]]:
+        with self._lock:
+            held = self._of(brain)
+            return held.mark, held.segments
 
     def mark(self, brain: int) -> Mark:
-        with self._lock:
-            return self._of(brain).mark
+        return self._state(brain)[0]
 
     def marks(self) -> dict[int, Mark]:
         with self._lock:
             return {brain: held.mark for brain, held in self._brains.items()}
 
     def apply(self, brain: int, change: Change) -> bool:
-        with self._lock:
-            held = self._of(brain)
-            if held.mark != change.since:
+        with self._changing:
+            mark, segments = self._state(brain)
+            if mark != change.since:
                 return False
-            graph = held.graph
-            old = [(id_,) for id_ in (*change.removed, *(node.id for node in change.passages))]
-            loosened = held.touched(old)
-            graph.remove_nodes_from(old)
-            for (id_,) in old:
-                if id_ in held.scopes:
-                    held.members[held.scopes.pop(id_)].remove((id_,))
-                held.retired.discard(id_)
-            held.scopes.update((node.id, node.scope) for node in change.passages)
-            held.retired.update(node.id for node in change.passages if not node.live)
-            for node in change.passages:
-                passage = (node.id,)
-                held.members[node.scope].add(passage)
-                graph.add_node(passage)
-                graph.add_edges_from((passage, entity) for entity in node.mentions)
-                graph.add_edges_from((entity, passage) for entity in node.about)
-                graph.add_edges_from((claim, passage) for claim in node.claims)
-            for claim in change.claims:
-                loosened.update(held.set_claim(claim))
-            graph.remove_nodes_from([node for node in loosened if nx.is_isolate(graph, node)])
-            held.mark = change.until
-            self._brains[brain] = held
+            segments = changed(segments, change.passages, change.removed)
+            with self._lock:
+                held = self._brains[brain] = self._brains.get(brain) or _BrainGraph()
+                held.mark, held.segments = change.until, segments
+                held.set_claims(change.claims)
             return True
 
     def clear(self, brain: int) -> None:
-        with self._lock:
+        with self._changing, self._lock:
             self._brains.pop(brain, None)
 
-    def around(
-        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
-    ) -> Neighbourhood:
-        with self._lock:
-            held = self._of(view.brain)
-            graph = held.graph
-            starts = held.visible(view, ((id_,) for id_ in passages if (id_,) in graph))
-            touched = held.touched((id_,) for id_ in starts)
-            reached = {node for node in touched if isinstance(node, int)}.union(entities)
-            return Neighbourhood(held.mark, list(held.entity_passages(view, reached, hub)))
+    def around(self, view: View, entities: Sequence[int], hub: int) -> Neighbourhood:
+        mark, segments = self._state(view.brain)
+        nodes = np.array([*set(entities)], np.int64)
+        nodes.sort()
+        seen, (counts, passages) = adjacent(segments, view, nodes, [ABOUT, MENTIONS], hub)
+        columns = zip(seen, passages[::2], passages[1::2], counts[1::2], strict=True)
+        found = [
+            EntityPassages(entity, about, mentions, count > hub)
+            for entity, about, mentions, count in columns
+            if about or mentions
+        ]
+        return Neighbourhood(mark, found)
 
     def successors(self, view: View, claims: Sequence[str]) -> list[Successor]:
         with self._lock:
             held = self._of(view.brain)
-            found = {
+            rivals = [(c, *one) for c in claims if c in held.claims for one in held.rivals(c)]
+            passages = held.supporting(view, [rival for _, rival, _ in rivals])
+        return sorted(
+            {
                 Successor(claim, passage, relation)
-                for claim in claims
-                if claim in held.graph
-                for rival, relation in held.rivals(claim)
-                for passage in held.visible(view, held.graph.successors(rival))
+                for claim, rival, relation in rivals
+                for passage in passages.get(rival, ())
             }
-            return sorted(found)
+        )
 
     def count_nodes(self, brain: int, passages: Sequence[int], claims: Sequence[str]) -> int:
         with self._lock:
-            graph = self._of(brain).graph
-            return sum((id_,) in graph for id_ in passages) + sum(id_ in graph for id_ in claims)
+            held = self._of(brain)
+            supported = held.supporting(View(brain, history=True), claims)
+            count = sum(claim in supported or claim in held.claims for claim in claims)
+        return count + sum(int(np.isin(passages, one.passages).sum()) for one in held.segments)
 
     def size(self, view: View) -> Size:
         with self._lock:
             held = self._of(view.brain)
-            passages = sum(1 for _ in held.visible(view, held.graph))
-            kinds = Counter(map(type, held.graph))
-            return Size(passages, entities=kinds[int], claims=kinds[str])
+            segments, linked = held.segments, np.fromiter(map(claim_node, held.claims), np.int64)
+        passages = sum(int(np.diff(one.rows_in(view)).sum()) for one in segments)
+        entities = np.concatenate([linked[:0], *(s.nodes_of(ABOUT, MENTIONS) for s in segments)])
+        claims = np.concatenate([linked, *(one.nodes_of(SUPPORTS) for one in segments)])
+        return Size(passages, len(np.unique(entities)), len(np.unique(claims)))
 
     def close(self) -> None:
         with self._lock:

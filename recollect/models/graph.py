@@ -104,6 +104,8 @@ class Graph(Protocol):
     name: str
     shared: bool
     """Whether other processes see this store's content."""
+    change_size: int
+    """About how many nodes it takes best in one change."""
 
     def mark(self, brain: int) -> Mark: ...
 
@@ -119,10 +121,8 @@ class Graph(Protocol):
     def clear(self, brain: int) -> None:
         """Remove a Brain's nodes and reset its mark."""
 
-    def around(
-        self, view: View, passages: Sequence[int], entities: Sequence[int], hub: int
-    ) -> Neighbourhood:
-        """Return the passages around these entities, and around those that `passages` touch.
+    def around(self, view: View, entities: Sequence[int], hub: int) -> Neighbourhood:
+        """Return the passages around these entities.
 
         A list of more than `hub` passages says nothing about any one of them, and comes back
         empty. An entity with two empty lists is left out. Entities are in ascending order of id.

@@ -22,7 +22,7 @@ _BY_TITLE, _BY_WORDS = 2.0, 6.0
 
 def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     """Link to the passages around the query's names. They are the seeds if no other route runs."""
-    found = graph.around(view, [], sorted(set(query.names.values())), _HUB)
+    found = graph.around(view, [*query.names.values()], _HUB)
     entities = {one.entity: one for one in found.entities}
     links = []
     for span in names.longest([span for span, entity in query.names.items() if entity in entities]):
@@ -49,7 +49,7 @@ def from_seeds(
     named = sketches.entities(b"".join(seed.spans for seed in seeds))
     named += [address for one in seeds for address in hyperlinks.addresses(one.links)]
     named += [address for one in rest for address in hyperlinks.addresses(one.links)]
-    found = graph.around(view, [], list(set(named)), _HUB)
+    found = graph.around(view, named, _HUB)
     # A name that one passage alone holds, and that is no title, leads nowhere.
     entities = {one.entity: one for one in found.entities if one.about or len(one.mentions) > 1}
     asked = set(query.names.values())

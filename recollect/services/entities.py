@@ -51,7 +51,7 @@ def surroundings(runtime: Runtime, access: Access, entity: int, cursor: str | No
     with runtime.database.connection(access.brain.id) as connection:
         visible = access.visible(connection)
         view = View(visible.brain, visible.scopes)
-        around = runtime.graph.around(view, [], [entity], _LARGEST_HUB).entities
+        around = runtime.graph.around(view, [entity], _LARGEST_HUB).entities
         titled = [id_ for one in around for id_ in reversed(one.about)]
         about = neighbourhoods.evidence(connection, visible, titled, entity, _ABOUT)
         rest = {id_ for one in around for id_ in (*one.about, *one.mentions) if id_ < before}
@@ -111,7 +111,7 @@ def _entities_in(
     hasher = Hasher(access.brain.secret)
     spans = [names.possible_titles(one.text) for one in passages]
     ids = sorted({hasher.entity(span.key) for some in spans for span in some})
-    around = runtime.graph.around(view, [], ids, _NAMESAKES).entities
+    around = runtime.graph.around(view, ids, _NAMESAKES).entities
     titles = {one.entity for one in around if one.about}
     with runtime.database.connection(access.brain.id) as connection:
         indexed = neighbourhoods.names_in(connection, access.brain.id, passages)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from recollect.models.graph import START, Change, ClaimNode, Mark, PassageNode
-from recollect.store.database import Connection, column, rows, value
+from recollect.store.database import Connection, array, column, rows, value
 from recollect.store.notices import announce
 
 _ENTRY_SIZE = 250
-_ENTRIES_PER_CHANGE = 64
+_ENTRIES_PER_CHANGE = 200
 
 
 @dataclass(frozen=True)
@@ -113,8 +113,8 @@ def passages_since(
     return (marks[-1], ids) if marks[:1] == [mark] and max(len(marks), len(ids)) <= most else None
 
 
-def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None:
-    """The present state of the nodes that changed after `mark`, a bounded number at a time."""
+def next_change(connection: Connection, brain: int, mark: Mark, size: int) -> Change | None:
+    """Return the present state of about `size` of the nodes that changed after `mark`."""
     query = f"""
         SELECT seq, stamp::text, passage_ids, claim_ids FROM graph_log
         WHERE brain_id = %(brain)s AND seq > %(seq)s ORDER BY seq LIMIT {_ENTRIES_PER_CHANGE}
@@ -126,7 +126,7 @@ def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None
         ids.update(entry.passage_ids)
         claim_ids.update(entry.claim_ids)
         until = Mark(entry.seq, entry.stamp)
-        if len(ids) + len(claim_ids) >= _ENTRY_SIZE:
+        if len(ids) + len(claim_ids) >= size:
             break
     if until == mark:
         return None
@@ -140,9 +140,9 @@ def next_change(connection: Connection, brain: int, mark: Mark) -> Change | None
                    coalesce(array_agg(entity) FILTER (WHERE NOT about), '{}') AS mentions
             FROM mentions WHERE brain_id = p.brain_id AND passage_id = p.id
         ) m
-        WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s)
+        WHERE p.brain_id = %(brain)s AND p.id = ANY(%(ids)s::bigint[])
     """
-    nodes = rows(connection, PassageNode, query, {"brain": brain, "ids": list(ids)})
+    nodes = rows(connection, PassageNode, query, {"brain": brain, "ids": array(ids)})
     query = """
         SELECT claim::text AS id, d.* FROM unnest(%(ids)s::uuid[]) claim, LATERAL (
             SELECT

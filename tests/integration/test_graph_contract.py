@@ -1,5 +1,6 @@
 """What every graph store must do."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ from recollect.models.graph import (
     View,
 )
 from recollect_api.local.neo4j import LocalNeo4j
+from recollect_graph import segments
 from recollect_graph.neo4j_graph import Neo4jGraph
 from recollect_graph.networkx_graph import NetworkXGraph
 
@@ -54,23 +56,23 @@ def push(graph, *passages, removed=(), brain=1):
     assert graph.apply(brain, Change(mark, Mark(mark.seq + 1, "s"), passages, removed))
 
 
-def around(graph, passages=(), entities=(), hub=10, **view):
-    return graph.around(View(**{"brain": 1, **view}), passages, entities, hub).entities
+def around(graph, entities, hub=10, **view):
+    return graph.around(View(**{"brain": 1, **view}), entities, hub).entities
 
 
 def test_an_empty_graph(graph):
     assert (graph.mark(1), graph.marks(), graph.size(View(1))) == (START, {}, Size(0, 0))
-    assert around(graph, [1], [1]) == []
+    assert around(graph, [1]) == []
 
 
-def test_what_lies_around_passages_and_entities(graph):
+def test_what_lies_around_entities(graph):
     push(graph, node(1, about=[1], mentions=[BIG]), node(2, about=[BIG]), node(3, mentions=[1, 7]))
-    assert around(graph, [1]) == [EntityPassages(BIG, [2], [1]), EntityPassages(1, [1], [3])]
-    assert around(graph, [2], [7, 99]) == [
+    assert around(graph, [1, BIG]) == [EntityPassages(BIG, [2], [1]), EntityPassages(1, [1], [3])]
+    assert around(graph, [7, BIG, 99, 7]) == [
         EntityPassages(BIG, [2], [1]),
         EntityPassages(7, [], [3]),
     ]
-    assert graph.around(View(1), [], [], 10).mark == graph.marks()[1] == Mark(1, "s")
+    assert graph.around(View(1), [], 10).mark == graph.marks()[1] == Mark(1, "s")
 
 
 def test_a_hub_is_judged_by_what_is_visible(graph):
@@ -81,11 +83,10 @@ def test_a_hub_is_judged_by_what_is_visible(graph):
     assert around(graph, entities=[5], scopes=[]) == []
 
 
-def test_a_passage_that_is_not_visible_is_no_start(graph):
+def test_a_retired_passage_is_seen_only_in_history(graph):
     push(graph, node(1, mentions=[5], live=False), node(2, mentions=[5]))
-    assert around(graph, [1]) == []
-    assert around(graph, [2]) == [EntityPassages(5, [], [2])]
-    assert around(graph, [1], history=True) == [EntityPassages(5, [], [1, 2])]
+    assert around(graph, [5]) == [EntityPassages(5, [], [2])]
+    assert around(graph, [5], history=True) == [EntityPassages(5, [], [1, 2])]
 
 
 def test_replacing_and_removing_leave_no_orphans(graph):
@@ -149,3 +150,37 @@ def test_a_claim_lasts_as_long_as_one_of_its_edges(graph):
     assert graph.size(View(1)) == Size(1, 0, claims=1)
     push(graph, removed=[1])
     assert graph.size(View(1)) == Size(0, 0, claims=0)
+
+
+def test_both_stores_agree_after_any_changes(neo4j_server, monkeypatch):
+    monkeypatch.setattr(segments, "_SMALL", 0)
+    monkeypatch.setattr(segments, "_LARGEST", 60)
+    chance, claims = random.Random(0), [f"c{n}" for n in range(150)]
+    graphs = NetworkXGraph(), Neo4jGraph(LocalNeo4j(neo4j_server.home).url(), uuid4().hex)
+    views = [View(1, scopes, past) for scopes in (None, [2], [3, 1, 9]) for past in (False, True)]
+
+    def some(among, most):
+        return chance.sample(among, chance.randint(0, most))
+
+    def made_up(id_):
+        edges = some(range(-40, 200), 2), some(range(-40, 40), 6), some(claims, 1)
+        return PassageNode(id_, chance.randint(1, 4), chance.random() < 0.8, *edges)
+
+    def seen_by(graph):
+        found = [graph.around(view, range(-40, 200), 5).entities for view in views]
+        return (
+            [[(one, one.is_hub) for one in entities] for entities in found],
+            [(graph.size(view), graph.successors(view, claims)) for view in views],
+            graph.count_nodes(1, range(0, 300, 2), claims[::2]),
+        )
+
+    for step in range(30):
+        ids = some(range(300), chance.choice([3, 50]))
+        linked = [ClaimNode(one, some(claims, 1), []) for one in some(claims, 3)]
+        marks = Mark(step, "s" * bool(step)), Mark(step + 1, "s")
+        change = Change(*marks, [*map(made_up, ids[2:])], ids[:2], linked)
+        assert all(graph.apply(1, change) for graph in graphs)
+        if step % 10 == 9:
+            assert seen_by(graphs[0]) == seen_by(graphs[1])
+    assert any(is_hub for _, is_hub in seen_by(graphs[0])[0][0])
+    graphs[1].close()

@@ -50,10 +50,10 @@ class Projector:
         self._next_sweep = time.monotonic() + _SWEEP_S
 
     def _advance(self, brain: int) -> bool:
-        mark = self._graph.mark(brain)
+        mark, size = self._graph.mark(brain), self._graph.change_size
         with self._database.connection(brain) as connection:
             known = graph_log.knows(connection, brain, mark)
-            change = graph_log.next_change(connection, brain, mark) if known else None
+            change = graph_log.next_change(connection, brain, mark, size) if known else None
         if not known:
             self._graph.clear(brain)
         elif change:

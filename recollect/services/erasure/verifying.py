@@ -105,6 +105,6 @@ def _traces(
         postings=receipts.holding_terms(connection, brain.id, {*map(hasher.term, terms(text))}),
         nearest_cosine=None if vector is None else receipts.nearest(connection, brain, vector),
         entities=len(
-            runtime.graph.around(View(brain.id, history=True), [], entities, _ANY_SIZE).entities
+            runtime.graph.around(View(brain.id, history=True), entities, _ANY_SIZE).entities
         ),
     )
