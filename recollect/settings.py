@@ -46,6 +46,9 @@ class Settings(BaseSettings):
     pool_mode: Literal["auto", "session", "transaction"] = "auto"
     """`session` if a pooler or proxy before Postgres keeps sessions, which is quicker. By default
     one is taken to be in `transaction` mode."""
+    cache_bytes: PositiveInt = 1536 * MIB
+    """The most that an API process keeps of vectors and common terms. The default holds a million
+    passages, and a Brain that does not fit is searched far more slowly."""
     neo4j_url: SecretStr | None = None
     """A Neo4j of your own. It implies `RECOLLECT_GRAPH=neo4j`."""
     embedder: str = "default"

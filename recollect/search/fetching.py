@@ -19,12 +19,13 @@ from recollect.search.nearest import SHORTLIST
 from recollect.search.query import Query
 from recollect.search.reports import running
 from recollect.search.routes import TopHits, pool_size
-from recollect.search.vector_cache import BrainVectors
+from recollect.search.vector_cache import BrainVectors, Stored
 from recollect.store import vectors
 from recollect.store.eligibility import Visible
 from recollect.store.search import PassageRow, Search, Siblings
 
 _NO_SIBLINGS = Siblings()
+_LOADING = "the vectors are still being loaded"
 
 
 def fetch(indexes: Indexes, query: Query, limit: int, threshold: float = RELEVANT) -> Candidates:
@@ -107,7 +108,10 @@ def _run_routes(
     # This route comes last, since the query is being embedded meanwhile.
     if "semantic" in indexes.routes:
         with running("semantic", progress, reports):
-            vector, cached, unchecked["semantic"] = _nearest(indexes, search, limit, threshold)
+            copy = _cached_vectors(indexes)
+            was_loading = copy.is_loading
+            vector, unchecked["semantic"] = _nearest(indexes, search, copy, limit, threshold)
+            cached = copy
     found = replace(found, exact=exact, vector=vector, cached_vectors=cached)
 
     # One statement checks and loads the best hits of every route.
@@ -116,6 +120,8 @@ def _run_routes(
     for route, top in unchecked.items():
         with running(route, progress, reports):
             hits[route] = hits.get(route, set()) | top.hits(rows, limit)
+    if "semantic" in unchecked and was_loading and reports["semantic"].state == "ok":
+        reports["semantic"].state, reports["semantic"].reason = "partial", _LOADING
     for route, ids in hits.items():
         reports[route].hits = len(ids)
     every = set().union(*hits.values())
@@ -124,20 +130,32 @@ def _run_routes(
     return replace(found, reports=reports), matches
 
 
-def _nearest(
-    indexes: Indexes, search: Search, limit: int, threshold: float
-) -> tuple[Vector, BrainVectors, TopHits]:
-    """Wait for the query's vector, and return it with the Brain's, and the nearest passages."""
+def _cached_vectors(indexes: Indexes) -> BrainVectors:
+    """Return this process's copy of the vectors to be searched, brought up to date."""
+    brain, progress, visible = indexes.brain, indexes.progress, indexes.search.eligible.visible
     if indexes.query_embedding is None:
         raise Unavailable(indexes.embedder_problem or "the query was not embedded")
-    brain, space, visible = indexes.brain, indexes.space, search.eligible.visible
     # A few vectors are cached by themselves, so that their reader never waits for the Brain's.
-    copied = visible if indexes.progress.passages <= SHORTLIST else Visible(brain.id)
+    copied = visible if progress.passages <= SHORTLIST else Visible(brain.id)
     key = brain.uid, (brain.space_id, None if copied.scopes is None else frozenset(copied.scopes))
-    read = partial(vectors.since, search.connection, copied, brain.space_id)
-    cached = indexes.vectors.fresh(key, space.width, read)
-    vector, least = indexes.query_embedding.result().vector, space.cosine(threshold)
-    return vector, cached, routes.semantic(search, cached, brain.space_id, vector, least, limit)
+    database = indexes.database
+
+    def read_later(serial: int) -> vectors.Rows:
+        with database.connection(brain.id) as connection:
+            return vectors.since(connection, copied, brain.space_id, serial)
+
+    read = partial(vectors.since, indexes.search.connection, copied, brain.space_id)
+    stored = Stored(read, read_later, progress.newest_vector, progress.passages)
+    return indexes.vectors.fresh(key, indexes.space.width, stored)
+
+
+def _nearest(
+    indexes: Indexes, search: Search, cached: BrainVectors, limit: int, threshold: float
+) -> tuple[Vector, TopHits]:
+    """Wait for the query's vector, and return it with the nearest passages."""
+    assert indexes.query_embedding is not None
+    vector, least = indexes.query_embedding.result().vector, indexes.space.cosine(threshold)
+    return vector, routes.semantic(search, cached, indexes.brain.space_id, vector, least, limit)
 
 
 def _load(

@@ -8,8 +8,9 @@ import numpy as np
 from recollect.models.graph import EntityPassages, Graph, Mark, View
 from recollect.models.recall import Relation
 from recollect.search import hyperlinks
+from recollect.search.bm25 import Bm25
 from recollect.search.bridges import TO_A_SOURCE, Bridge, Link, rarity
-from recollect.search.query import Bm25, Query
+from recollect.search.query import Query
 from recollect.store.search import Linking, PassageRow
 from recollect.text import names, sketches
 from recollect.text.sketches import NameSpan

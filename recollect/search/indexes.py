@@ -9,6 +9,7 @@ from recollect.models.graph import Graph, View
 from recollect.models.recall import Route
 from recollect.search.vector_cache import VectorCache
 from recollect.store.brains import Brain
+from recollect.store.database import Database
 from recollect.store.progress import Progress
 from recollect.store.search import Search
 
@@ -22,6 +23,8 @@ class Indexes:
     """The routes that were requested."""
     progress: Progress
     search: Search
+    database: Database
+    """For what is read in the background, once the request has ended."""
     graph: Graph
     vectors: VectorCache
     space: Space

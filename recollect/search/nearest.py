@@ -53,6 +53,11 @@ class QuantisedVectors(NamedTuple):
         codes, steps = np.empty((0, width), np.int8), np.empty(0, np.float32)
         return cls(codes, steps, signs, np.zeros(width, np.float32))
 
+    @staticmethod
+    def bytes_each(width: int) -> int:
+        """Return the bytes of one vector, with signs for its Brain and for two sets of scopes."""
+        return width + 4 + 3 * -(-width // _WORD) * _WORD // 8
+
     @property
     def size(self) -> int:
         return self.codes.nbytes + self.steps.nbytes + self.signs.nbytes
@@ -71,6 +76,9 @@ class QuantisedVectors(NamedTuple):
         steps = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / 127
         self.codes[places], self.steps[places] = np.rint(vectors / steps[:, None]), steps
         self.signs[:, places] = _bits(vectors > self.centre).T
+
+    def wipe(self, places: list[int]) -> None:
+        self.codes[places] = self.steps[places] = self.signs[:, places] = 0
 
     def recentred(self, held: int) -> Self:
         """Return a copy whose signs are taken about the mean of the first `held` vectors."""

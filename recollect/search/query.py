@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recollect.store.postings import Packed, Postings, passages_in
+from recollect.search.bm25 import Bm25, Ints
+from recollect.store.postings import Postings, passages_in
 from recollect.text import addresses, names, periods, weights
 from recollect.text.hashing import Hasher
 from recollect.text.literals import Literal, literals
 from recollect.text.words import terms, word_terms, words
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 TOLD_WITHIN = timedelta(days=8)
 """What happened in a period is often told a little later: "last Friday I ..."."""
@@ -30,26 +30,6 @@ _NO_SUBJECT = frozenset(
         "save work show list give summarise summarize summary recap remind remember please"
     )
 )
-
-
-class Bm25(NamedTuple):
-    """Every passage that holds a term of the query, by ascending id, and its score by BM25."""
-
-    passages: Ints
-    scores: Ints
-    """In millionths, since the IDF and the term-frequency part are each in thousandths."""
-
-    def relative(self, ids: Ints) -> Floats:
-        """Return these passages' scores as shares of the best, and 0 for one that has no score."""
-        if not len(self.passages):
-            return np.zeros(len(ids))
-        at = np.searchsorted(self.passages, ids).clip(max=len(self.passages) - 1)
-        return np.where(self.passages[at] == ids, self.scores[at] / self.scores.max(), 0)
-
-    def best(self, count: int) -> set[int]:
-        """Return the best passages, or fewer if some tie at the cut, so that no id decides."""
-        bar = np.partition(self.scores, -count - 1)[-count - 1] if len(self.scores) > count else 0
-        return set(self.passages[self.scores > bar].tolist())
 
 
 @dataclass(frozen=True)
@@ -92,7 +72,7 @@ class Query:
 
     def holding(self, some: Collection[str]) -> Bm25:
         """Return the scores that passages would have if these were the query's only terms."""
-        return _bm25([(self.postings[term], self.idf[term]) for term in some])
+        return Bm25([(self.postings[term], self.idf[term]) for term in some])
 
 
 class Terms(NamedTuple):
@@ -120,7 +100,7 @@ def split_query(text: str, hasher: Hasher) -> Terms:
 def read_query(
     text: str,
     split: Terms,
-    packed: Mapping[int, Packed],
+    postings: Mapping[int, Postings],
     hasher: Hasher,
     passages: int,
     now: datetime,
@@ -128,7 +108,6 @@ def read_query(
 ) -> Query:
     """Weigh a query, given its terms' postings and the number of live passages in view."""
     in_order, ids, labels = split
-    postings = {id_: Postings.of(packed[id_]) for id_ in ids.values()}
     # A term that nothing live holds may still be in history, but is the first to be cut.
     ranked = sorted(ids, key=lambda term: (postings[ids[term]].live or passages + 1, term))
     idf = {term: weights.idf(passages, postings[ids[term]].live) for term in ranked[:_MOST_TERMS]}
@@ -141,7 +120,7 @@ def read_query(
         term_ids={ids[term]: weight for term, weight in idf.items()},
         holders=[postings[ids[term]].live for term in idf],
         postings={term: postings[ids[term]] for term in idf},
-        bm25=_bm25([(postings[ids[term]], weight) for term, weight in idf.items()]),
+        bm25=Bm25([(postings[ids[term]], weight) for term, weight in idf.items()]),
         shares=_as_shares([*idf.values()]),
         name_shares=_as_shares([weight * (term in marked) for term, weight in idf.items()]),
         phrases=sorted(
@@ -150,9 +129,9 @@ def read_query(
         literals=literals(text),
         names={span: hasher.entity(span.key) for span in names.every_span(text)},
         labels=[
-            (passages_in(packed[id_]), _share(idf, {*terms(part)}) if idf else 1)
+            (passages_in(postings[id_].packed), _share(idf, {*terms(part)}) if idf else 1)
             for id_, part in labels.items()
-            if len(packed[id_])
+            if len(postings[id_].packed)
         ],
         period=period,
         period_share=_period_share(idf, period.words) if period else 0,
@@ -167,18 +146,6 @@ def _period_share(idf: Mapping[str, int], date: str) -> float:
     """Return the share of a query's terms that are its date's, or that name no subject."""
     dated = _NO_SUBJECT.union(terms(date))
     return sum(term in dated for term in idf) / len(idf) if idf else 1
-
-
-def _bm25(weighted: list[tuple[Postings, int]]) -> Bm25:
-    """Sum the scores of each term's postings, given with that term's IDF."""
-    none = [np.empty(0, np.int64)]
-    passages = np.concatenate([one.passages for one, _ in weighted] or none)
-    parts = np.concatenate([one.weights * idf for one, idf in weighted] or none)
-    # Each term's passages ascend already, and this sort merges such runs.
-    order = np.argsort(passages, kind="stable")
-    passages = passages[order]
-    firsts = np.flatnonzero(np.diff(passages, prepend=-1))
-    return Bm25(passages[firsts], np.add.reduceat(parts[order], firsts))
 
 
 def _as_shares(amounts: list[int]) -> Floats:

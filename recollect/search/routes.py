@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial, reduce
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recollect.search.bm25 import Scored
 from recollect.search.query import TOLD_WITHIN, Query
 from recollect.search.vector_cache import BrainVectors
+from recollect.store.postings import passages_in
 from recollect.store.search import Hit, PassageRow, Search
 from recollect.text import names, weights
 from recollect.text.literals import Literal
@@ -134,7 +136,7 @@ def exact(search: Search, query: Query, limit: int) -> ExactHits:
 
     for holders, share in query.labels:
         scores = (query.bm25.relative(holders) * weights.SCALE).astype(np.int64)
-        for hit in _best(search, holders, scores, pool_size(limit), []):
+        for hit in _best(search, Scored(holders, scores).top, pool_size(limit), []):
             hits.passages.add(hit.id)
             earlier = hits.labelled.get(hit.source_id.bytes, 0)
             hits.labelled[hit.source_id.bytes] = max(earlier, _LABELLED * share)
@@ -146,14 +148,15 @@ def exact(search: Search, query: Query, limit: int) -> ExactHits:
 
 def _holding(search: Search, query: Query, literal: Literal, limit: int) -> set[int]:
     """Return those of the passages that hold a literal that match the whole query best."""
-    ids, scores = query.bm25
-    holders = [query.postings[term].passages for term in literal.terms if term in query.idf]
+    holders = [query.postings[term] for term in query.idf if term in literal.terms]
     if holders:
-        among = np.searchsorted(ids, reduce(partial(np.intersect1d, assume_unique=True), holders))
+        ids = passages_in(holders[0].packed)
+        for other in holders[1:]:
+            ids = ids[other.weights_of(ids) > 0]
+        among = query.bm25.among(ids)
     else:
-        among = _top(scores, _LIKELY)
-    best = partial(_best, search, ids[among], scores[among], pattern=literal.pattern)
-    found = _from_many_sources(best, limit)
+        among = query.bm25.top(_LIKELY)._replace(complete=True)
+    found = _from_many_sources(partial(_best, search, among.top, pattern=literal.pattern), limit)
     if holders or len(found) >= limit:
         return found
     return found | _from_many_sources(partial(search.by_pattern, literal.pattern), limit)
@@ -161,35 +164,25 @@ def _holding(search: Search, query: Query, literal: Literal, limit: int) -> set[
 
 def lexical(search: Search, query: Query, limit: int) -> TopHits:
     """Return the best matches by BM25."""
-    ids, scores = query.bm25
-    fallback = partial(_from_many_sources, partial(_best, search, ids, scores), limit)
-    top = _top(scores, pool_size(limit) + _FEW_SPARE)
-    by_id = dict(zip(ids[top].tolist(), scores[top].tolist(), strict=True))
-    return TopHits([*by_id], len(top) == len(ids), lambda one: by_id[one.id], fallback)
+    fallback = partial(_from_many_sources, partial(_best, search, query.bm25.top), limit)
+    ids, scores, complete = query.bm25.top(pool_size(limit) + _FEW_SPARE)
+    by_id = dict(zip(ids.tolist(), scores.tolist(), strict=True))
+    return TopHits([*by_id], complete, lambda one: by_id[one.id], fallback)
 
 
 def of_period(search: Search, query: Query, limit: int) -> set[int]:
     """Return the best matches by BM25 from the period that the query names."""
-    ids, scores = query.bm25
-    if not query.period or not len(ids):
+    if not query.period or not len(query.bm25.top(1).passages):
         return set()
-    said = query.period.start, query.period.end + TOLD_WITHIN
+    said, top = (query.period.start, query.period.end + TOLD_WITHIN), query.bm25.top
     if (listed := search.said_between(*said, _SHORT_PERIOD)) is not None:
-        inside = np.isin(ids, listed)
-        ids, scores = ids[inside], scores[inside]
-    return {hit.id for hit in _best(search, ids, scores, limit, [], said=said)}
-
-
-def _top(scores: NDArray[np.int64], count: int) -> NDArray[np.intp]:
-    """Return the places of the highest scores, and of all that tie with them."""
-    bar = np.partition(scores, -count)[-count] if count < len(scores) else 0
-    return np.flatnonzero(scores >= bar)
+        top = query.bm25.among(np.array(sorted(listed), np.int64)).top
+    return {hit.id for hit in _best(search, top, limit, [], said=said)}
 
 
 def _best(
     search: Search,
-    ids: NDArray[np.int64],
-    scores: NDArray[np.int64],
+    top: Callable[[int], Scored],
     limit: int,
     skip: list[UUID],
     *,
@@ -198,12 +191,10 @@ def _best(
 ) -> list[Hit]:
     """Offer ever more of the top scores, ties included, until enough of them are eligible."""
     offered = _SPARE * limit
-    while len(ids):
-        top = _top(scores, offered)
-        hits = search.best_of(
-            ids[top].tolist(), scores[top].tolist(), limit, skip, said=said, pattern=pattern
-        )
-        if len(hits) == limit or len(top) == len(ids):
+    while len((best := top(offered)).passages):
+        ids, scores = best.passages.tolist(), best.scores.tolist()
+        hits = search.best_of(ids, scores, limit, skip, said=said, pattern=pattern)
+        if len(hits) == limit or best.complete:
             return hits
         offered *= _MORE
     return []

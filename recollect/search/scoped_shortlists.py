@@ -25,15 +25,24 @@ class ScopedShortlists:
 
     def __init__(self) -> None:
         self._places: dict[int, array[int]] = defaultdict(partial(array, "q"))
-        self._held = 0
+        self._scopes = array("i")
+        """By place."""
         self._signs: dict[frozenset[int], Signs] = {}
         """By group, the one that was used longest ago first."""
         self.size = 0
 
-    def add(self, scope: int, place: int) -> None:
-        """Note a new vector. Places ascend."""
-        self._places[scope].append(place)
-        self._held += 1
+    def add(self, scope: int) -> None:
+        """Note the vector in the next place."""
+        self._places[scope].append(len(self._scopes))
+        self._scopes.append(scope)
+
+    def remove(self, places: list[int]) -> None:
+        """Forget some vectors, and the signs of the groups that they were in."""
+        scopes = {self._scopes[place] for place in places}
+        for scope in scopes:
+            left = np.setdiff1d(self._places[scope], places, assume_unique=True)
+            self._places[scope] = array("q", left.tobytes())
+        self._signs = {group: one for group, one in self._signs.items() if not group & scopes}
 
     def forget_signs(self) -> None:
         self._signs, self.size = {}, 0
@@ -67,7 +76,7 @@ class ScopedShortlists:
         self, quantised: QuantisedVectors, group: frozenset[int], places: NDArray[np.intp]
     ) -> Signs:
         signs = self._signs[group] = quantised.signs_of(places, self._signs.pop(group, None))
-        while sum(one.held for one in self._signs.values()) > 2 * self._held:
+        while sum(one.held for one in self._signs.values()) > 2 * len(self._scopes):
             del self._signs[next(iter(self._signs))]
         self.size = sum(one.bits.nbytes for one in self._signs.values())
         return signs

@@ -1,16 +1,15 @@
 """The postings of common terms, kept in this process because reading them grows with the Brain.
 
 A term is read once. The passages that have changed since, which the graph's log names, are laid
-over it, so the result is what Postgres would give.
+over it when it is next asked for, so the result is what Postgres would give.
 """
 
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from uuid import UUID
-
-import numpy as np
 
 from recollect.errors import Unavailable
 from recollect.models.graph import Mark
@@ -18,94 +17,112 @@ from recollect.search.cache import BrainCache
 from recollect.store import graph_log, postings
 from recollect.store.database import Connection, Database
 from recollect.store.eligibility import Visible
-from recollect.store.postings import Packed
+from recollect.store.postings import Postings
 from recollect.store.progress import Progress
 from recollect.store.search import Search
 
-_MOST_BYTES = 128 << 20
 COMMON = 200
 """From this many passages on, a term is worth keeping."""
-# After this many, it is quicker to read the terms again.
-_MOST_CHANGED = 500
-_POSTING_BYTES = 100
-_READ_AHEAD = range(5000, 300_000)
-"""By passages. A smaller Brain does not need it, and a larger one would not fit."""
+# After this many changed passages, or this share of them, it is quicker to read the terms again.
+_MOST_CHANGED, _MOST_CHANGED_SHARE = 500, 0.01
+_CHANGED_POSTING_BYTES, _PASSAGE_BYTES = 100, 400
+# A Brain with fewer passages does not need its terms read ahead.
+_READ_AHEAD = 5000
+_PASSAGES_A_SLICE = 10_000
 _READING_AHEAD, _REST_S = threading.Lock(), 60
 
-_Changed = dict[int, dict[int, int]]
+
+@dataclass
+class _Kept:
+    """What has been kept since the cache last started afresh."""
+
+    terms: dict[int, tuple[Postings, int]] = field(default_factory=dict)
+    """Each with the number of entries of `changed` that it reflects."""
+    changed: list[tuple[int, Mapping[int, int]]] = field(default_factory=list)
+    """Each passage that has changed, with its postings by term. It only grows."""
+    size: int = 0
+    is_read_ahead: bool = False
 
 
 class CommonTerms:
     """The postings of one Brain's common terms, as one set of scopes sees them."""
 
-    def __init__(self, mark: Mark) -> None:
+    def __init__(self, mark: Mark, most_bytes: int) -> None:
         self._lock = threading.Lock()
-        self._read_ahead, self._rest_until = False, 0.0
-        self._start_at(mark)
+        self._mark, self._kept, self._most_bytes = mark, _Kept(), most_bytes
+        self._rest_until = 0.0
+
+    @property
+    def size(self) -> int:
+        return self._kept.size
 
     def read(
-        self, connection: Connection, visible: Visible, head: Mark, wanted: Collection[int]
-    ) -> dict[int, Packed]:
-        """Return the postings of these terms as of `head`, and keep those that are common."""
+        self, connection: Connection, visible: Visible, progress: Progress, wanted: Collection[int]
+    ) -> dict[int, Postings]:
+        """Return the postings of these terms as of `progress`, and keep those that are common."""
         with self._lock:
-            if head != self._mark:
-                self._catch_up(connection, visible, head)
-            terms, changed = self._terms, self._changed
-        kept = {term: _amended(terms[term], term, changed) for term in wanted if term in terms}
-        read = postings.of_terms(connection, visible, set(wanted) - kept.keys())
-        self._keep(terms, read)
-        return kept | read
+            if (head := Mark(progress.graph_seq, progress.graph_stamp)) != self._mark:
+                most = max(_MOST_CHANGED, int(progress.passages * _MOST_CHANGED_SHARE))
+                self._catch_up(connection, visible, head, most)
+            kept, now = self._kept, len(self._kept.changed)
+        found = postings.of_terms(connection, visible, [t for t in wanted if t not in kept.terms])
+        self._keep(kept, found, now)
+        for term in {*wanted} - found.keys():
+            found[term], reflected = kept.terms[term]
+            if changed := dict(kept.changed[reflected:now]):
+                found[term] = found[term].amended(term, changed)
+                kept.terms[term] = found[term], now
+        return found
 
-    def read_ahead(self, database: Database, visible: Visible) -> None:
+    def read_ahead(self, database: Database, visible: Visible, passages: int) -> None:
         """Fetch every common term in the background, so that no query has to wait for its own."""
 
-        def fetch(terms: dict[int, Packed]) -> None:
+        def fetch(kept: _Kept) -> None:
             try:
-                with suppress(Unavailable), database.connection(visible.brain) as connection:
-                    self._keep(terms, postings.of_common_terms(connection, visible, COMMON))
+                with suppress(Unavailable):
+                    for terms in postings.slices(passages // _PASSAGES_A_SLICE + 1):
+                        if kept is self._kept:
+                            now = len(kept.changed)
+                            with database.connection(visible.brain) as connection:
+                                read = postings.of_common_terms(connection, visible, terms, COMMON)
+                            self._keep(kept, read, now)
             finally:
                 _READING_AHEAD.release()
 
         with self._lock:
-            due = not self._read_ahead and time.monotonic() >= self._rest_until
+            due = not self._kept.is_read_ahead and time.monotonic() >= self._rest_until
             if due and _READING_AHEAD.acquire(blocking=False):
-                self._read_ahead, self._rest_until = True, time.monotonic() + _REST_S
-                threading.Thread(target=fetch, args=[self._terms], daemon=True).start()
+                self._kept.is_read_ahead, self._rest_until = True, time.monotonic() + _REST_S
+                threading.Thread(target=fetch, args=[self._kept], daemon=True).start()
 
-    def _keep(self, terms: dict[int, Packed], read: dict[int, Packed]) -> None:
-        """Keep the common ones among terms that were just read.
+    def close(self) -> None:
+        with self._lock:
+            self._kept = _Kept()
 
-        `terms` was in use before the read began. If it still is, no change can have been missed.
-        """
-        if common := {term: packed for term, packed in read.items() if len(packed) >= COMMON}:
+    def _keep(self, kept: _Kept, read: Mapping[int, Postings], reflected: int) -> None:
+        """Keep the common ones among terms whose reading began at some entry of `changed`."""
+        if common := [one for one in read.items() if len(one[1].packed) >= COMMON]:
             with self._lock:
-                if terms is self._terms:
-                    self.size += sum(common[term].nbytes for term in common.keys() - terms.keys())
-                    terms.update(common)
+                for term, one in common:
+                    if term not in kept.terms and kept.size + one.packed.nbytes < self._most_bytes:
+                        kept.terms[term] = one, reflected
+                        kept.size += one.packed.nbytes
 
-    def _start_at(self, mark: Mark) -> None:
-        self._mark, self.size, self._read_ahead = mark, 0, False
-        self._terms: dict[int, Packed] = {}
-        self._changed: _Changed = {}
-
-    def _catch_up(self, connection: Connection, visible: Visible, head: Mark) -> None:
-        room = _MOST_CHANGED - len(self._changed)
-        log = self._terms and graph_log.passages_since(connection, visible.brain, self._mark, room)
+    def _catch_up(self, connection: Connection, visible: Visible, head: Mark, most: int) -> None:
+        kept = self._kept
+        room = most - len(kept.changed)
+        log = kept.terms and graph_log.passages_since(connection, visible.brain, self._mark, room)
         if not log:
-            self._start_at(head)
+            self._mark, self._kept = head, _Kept()
             return
-        mark, ids = log
-        changed = postings.of_passages(connection, visible, ids)
-        self.size += _POSTING_BYTES * sum(len(changed[id_]) for id_ in ids - self._changed.keys())
-        # A new dict, since other threads may be reading the old one.
-        self._mark, self._changed = mark, self._changed | changed
+        changed = postings.of_passages(connection, visible, log[1])
+        kept.size += _CHANGED_POSTING_BYTES * sum(map(len, changed.values()))
+        kept.changed += changed.items()
+        self._mark = log[0]
 
 
 class TermCache(BrainCache[CommonTerms]):
     """The common terms of the Brains that were searched most recently."""
-
-    def __init__(self) -> None:
-        super().__init__(_MOST_BYTES)
 
     def postings(
         self,
@@ -114,23 +131,17 @@ class TermCache(BrainCache[CommonTerms]):
         brain: UUID,
         progress: Progress,
         terms: Collection[int],
-    ) -> dict[int, Packed]:
+    ) -> dict[int, Postings]:
         """Return the postings of these terms, reading from Postgres only those not kept."""
         connection, visible = search.connection, search.eligible.visible
         if progress.passages < COMMON:
             return postings.of_terms(connection, visible, terms)
         head = Mark(progress.graph_seq, progress.graph_stamp)
         key = brain, None if visible.scopes is None else frozenset(visible.scopes)
-        with self.entry(key, lambda: CommonTerms(head)) as common:
-            found = common.read(connection, visible, head, terms)
-        if progress.passages in _READ_AHEAD:
-            common.read_ahead(database, visible)
+        # The rest is room for the passages that change.
+        room = self.most_bytes * 7 // 8
+        with self.entry(key, lambda: CommonTerms(head, room)) as common:
+            found = common.read(connection, visible, progress, terms)
+        if _READ_AHEAD <= progress.passages <= room // _PASSAGE_BYTES:
+            common.read_ahead(database, visible, progress.passages)
         return found
-
-
-def _amended(packed: Packed, term: int, changed: _Changed) -> Packed:
-    if not changed:
-        return packed
-    untouched = packed[np.isin(postings.passages_in(packed), list(changed), invert=True)]
-    present = [held[term] for held in changed.values() if term in held]
-    return np.concatenate([untouched, np.array(present, np.int64)])

@@ -25,6 +25,8 @@ class Progress:
     graph_stamp: str
     graph_due: int
     """The newest entry of the graph's log that concerns a visible scope."""
+    newest_vector: str | None
+    """Tells the Brain's newest vector from any other."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,11 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         ) AS has_replacements,
         coalesce((
             SELECT stamp::text FROM graph_log WHERE brain_id = b.id AND seq = b.graph_seq
-        ), '') AS graph_stamp
+        ), '') AS graph_stamp,
+        (
+            SELECT serial || ' ' || passage_id FROM vectors WHERE brain_id = %(brain)s
+            ORDER BY serial DESC LIMIT 1
+        ) AS newest_vector
         FROM brains b, (
             SELECT coalesce(sum(live_passages), 0)::bigint AS passages,
                 coalesce(max(graph_seq), 0) AS due

@@ -192,3 +192,13 @@ def nearest(connection: Connection, brain: Brain, vector: NDArray[np.float32]) -
     """
     params = {"brain": brain.id, "space": brain.space_id, "vector": HalfVector(vector)}
     return float(value(connection, query, params))
+
+
+def erased_passages(connection: Connection, brain: UUID) -> list[int] | None:
+    """Return every passage that an erasure took from a Brain, or None if the Brain is gone."""
+    query = """
+        SELECT ARRAY(SELECT unnest(passage_ids) FROM erasures WHERE brain_id = b.id)
+        FROM brains b WHERE uid = %(brain)s
+    """
+    erased: list[int] | None = value(connection, query, {"brain": brain})
+    return erased

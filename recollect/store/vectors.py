@@ -24,6 +24,8 @@ class Rows(NamedTuple):
     passages: Sequence[int]
     scopes: Sequence[int]
     vectors: NDArray[np.float16]
+    is_last: bool
+    """Whether no page follows."""
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,10 @@ def since(connection: Connection, visible: Visible, space: int, serial: int) -> 
     params = visible.params | {"serial": serial, "space": space}
     found = connection.execute(query, params, binary=True).fetchall()
     if not found:
-        return Rows((), (), (), np.empty(0, np.float16))
+        return Rows((), (), (), np.empty(0, np.float16), is_last=True)
     serials, passages, scopes, packed = zip(*found, strict=True)
-    halves = np.frombuffer(b"".join(one[_HEADER_BYTES:] for one in packed), ">f2")
-    return Rows(serials, passages, scopes, halves.reshape(len(found), -1))
+    halves = np.frombuffer(b"".join(packed), ">f2").reshape(len(found), -1)
+    return Rows(serials, passages, scopes, halves[:, _HEADER_BYTES // 2 :], len(found) < _PAGE)
 
 
 def of_passages(

@@ -18,9 +18,10 @@ from recollect.services.process.runtime import Runtime
 from recollect.services.status import brain_status
 from recollect.services.write.gate import write_sources
 from recollect.settings import Settings
-from recollect.store import brains, graph_log, jobs, postings
+from recollect.store import brains, jobs, postings
 from recollect.store.database import Database
 from recollect.store.eligibility import Visible
+from recollect.store.progress import progress
 from recollect.store.schema import migrations
 from recollect.store.wall import EVERY_BRAIN
 from recollect.text.hashing import Hasher
@@ -155,14 +156,15 @@ def test_common_terms_that_were_read_ahead_are_what_postgres_holds(runtime, acce
         while Lane(runtime, IndexTask()).step():
             pass
         with runtime.database.connection(EVERY_BRAIN) as connection:
-            return graph_log.heads(connection)[visible.brain]
+            return progress(connection, visible)
 
-    common = CommonTerms(write(range(COMMON)))
-    common.read_ahead(runtime.database, visible)
+    first = write(range(COMMON))
+    common = CommonTerms(Mark(first.graph_seq, first.graph_stamp), 2**20)
+    common.read_ahead(runtime.database, visible, 70_000)
     eventually(lambda: common.size)
     head = write([-7])
     with runtime.database.connection(visible.brain) as connection:
         kept = common.read(connection, visible, head, wanted)
         stored = postings.of_terms(connection, visible, wanted)
-    assert [len(kept[term]) for term in wanted] == [COMMON + 1, 2, 0]
-    assert all(sorted(kept[term]) == sorted(stored[term]) for term in wanted)
+    assert [kept[term].live for term in wanted] == [COMMON + 1, 2, 0]
+    assert all([*kept[term].packed] == [*stored[term].packed] for term in wanted)

@@ -20,6 +20,7 @@ from recollect.search.reports import all_off
 from recollect.search.routes import ExactHits
 from recollect.search.selecting import diverse, select
 from recollect.search.successors import inheriting
+from recollect.store.postings import Postings
 from recollect.store.search import PassageRow
 from recollect.text import sketches, turns
 from recollect.text.hashing import Hasher, content_digest
@@ -83,6 +84,7 @@ def query_of(text, rows):
         )
         for term in split.hashes
     }
+    postings = {term: Postings.of(packed) for term, packed in postings.items()}
     return read_query(text, split, postings, HASHER, len(rows), NOW)
 
 
@@ -118,10 +120,7 @@ def by_bm25s(texts, text, b=B):
 
 
 def by_our_bm25(texts, text):
-    found, millionths = query_of(text, passages(*texts)).bm25
-    by_place = np.zeros(len(texts))
-    by_place[found - 1] = millionths / 1e6
-    return by_place
+    return query_of(text, passages(*texts)).bm25.of(np.arange(len(texts)) + 1) / 1e6
 
 
 def rounding(texts, text):

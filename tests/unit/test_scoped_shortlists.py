@@ -3,12 +3,18 @@
 import numpy as np
 import pytest
 
-from recollect.search.vector_cache import VectorCache
+from recollect.search import vector_cache
+from recollect.search.vector_cache import Stored, VectorCache
 from recollect.store.vectors import Rows
 
-WIDTH, THEIRS = 128, 99
+WIDTH, THEIRS, ROOM = 128, 99, 2**30
 # With so many asked for, the answer changes with any change of the shortlist.
 MANY = 500
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(vector_cache, "_PATIENCE_S", 600)
 
 
 def vectors(seed, count, cone):
@@ -26,9 +32,10 @@ def copy_of(rows, cache=None):
     def read(serial):
         page = rows[serial : serial + 3000]
         passages, scopes, made = zip(*page, strict=True)
-        return Rows(range(serial, serial + len(page)), passages, scopes, np.array(made))
+        serials = range(serial, serial + len(page))
+        return Rows(serials, passages, scopes, np.array(made), len(page) < 3000)
 
-    return (cache or VectorCache()).fresh("b", WIDTH, read)
+    return (cache or VectorCache(ROOM)).fresh("b", WIDTH, Stored(read, read, len(rows)))
 
 
 def nominated(copy, queries, scopes, count=MANY):
@@ -55,7 +62,7 @@ def test_another_scopes_vectors_do_not_move_it(scopes):
 def test_it_is_the_same_after_the_copy_was_emptied(scopes):
     """Any scope's erasure empties the copy."""
     queries, made = np.split(vectors(0, 9005, 1), [5])
-    rows, cache = rows_of(made, scopes), VectorCache()
+    rows, cache = rows_of(made, scopes), VectorCache(ROOM)
     for count in (5000, 7000, 8500, 9000):
         grown = nominated(copy_of(rows[:count], cache), queries, scopes)
     assert grown == nominated(copy_of(rows), queries, scopes)
@@ -80,8 +87,19 @@ def test_many_large_scopes_are_searched_as_one():
 
 def test_a_passage_that_is_embedded_anew_is_found_by_its_new_vector():
     (query,), made = np.split(vectors(0, 9001, 0), [1])
-    rows, cache = rows_of(made, [1]), VectorCache()
+    rows, cache = rows_of(made, [1]), VectorCache(ROOM)
     furthest = int(np.argmin(made @ query))
     assert furthest not in nominated(copy_of(rows, cache), [query], [1])[0]
     mended = copy_of([*rows, (furthest, 1, query)], cache)
     assert nominated(mended, [query], [1], 1) == [{furthest}]
+
+
+@LAYOUTS
+def test_a_copy_that_was_mended_after_an_erasure_is_as_one_read_afresh(scopes):
+    queries, made = np.split(vectors(0, 9005, 1), [5])
+    rows = rows_of(made, scopes)
+    mended = copy_of(rows)
+    erased = nominated(mended, queries, scopes)[0]
+    mended.erase(erased)
+    afresh = copy_of([row for row in rows if row[0] not in erased])
+    assert nominated(mended, queries, scopes) == nominated(afresh, queries, scopes)

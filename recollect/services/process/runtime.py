@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Self
 from uuid import UUID
@@ -18,8 +19,10 @@ from recollect.services.process.extractors import Extractors
 from recollect.services.process.journal import Journal
 from recollect.services.process.language import Language
 from recollect.settings import Settings
+from recollect.store import receipts
 from recollect.store.brains import Brain
 from recollect.store.database import Database
+from recollect.store.wall import EVERY_BRAIN
 
 
 @dataclass(frozen=True)
@@ -35,14 +38,19 @@ class Runtime:
     extractors: Extractors
     journal: Journal
     owner_key: str = field(repr=False)
-    vectors: VectorCache = field(default_factory=VectorCache)
-    terms: TermCache = field(default_factory=TermCache)
+    vectors: VectorCache
+    terms: TermCache
 
     def forget(self, brain: UUID) -> None:
-        """Empty every cache that text erased from a Brain may have left a trace in."""
+        """Take out of every cache what text erased from a Brain may have left there."""
         self.language.forget()
-        self.vectors.forget(brain)
         self.terms.forget(brain)
+        self.vectors.erase(brain, partial(self._erased_passages, brain))
+
+    def _erased_passages(self, brain: UUID) -> list[int] | None:
+        with suppress(Unavailable), self.database.connection(EVERY_BRAIN, aside=True) as connection:
+            return receipts.erased_passages(connection, brain)
+        return None
 
     @classmethod
     def assemble(
@@ -61,7 +69,9 @@ class Runtime:
         embedders, reranker = Embedders(settings, database, default), Reranker(settings.reranker)
         language = Language(tagger, default)
         models = default, embedders, reranker, language, Extractors(language)
-        return cls(settings, database, graph, *models, journal, owner_key)
+        third = settings.cache_bytes // 3
+        caches = VectorCache(2 * third), TermCache(third)
+        return cls(settings, database, graph, *models, journal, owner_key, *caches)
 
     def embedder_problem(self, brain: Brain) -> str | None:
         """Why this process cannot make vectors for that Brain just now."""

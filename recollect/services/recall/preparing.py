@@ -67,6 +67,7 @@ def prepare(
         routes=frozenset(routes),
         progress=indexed,
         search=search,
+        database=runtime.database,
         graph=runtime.graph,
         vectors=runtime.vectors,
         space=space,
