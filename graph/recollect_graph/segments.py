@@ -54,7 +54,7 @@ class Segment(NamedTuple):
             np.array(kinds) << _KIND_SHIFT
         )
         held = self.edges.searchsorted(starts + _ROW) > self.edges.searchsorted(starts)
-        return self.nodes[held.any(axis=1)]
+        return self.nodes.compress(held.any(axis=1))
 
     def without(self, ids: Ints) -> "Segment":
         """Return the segment without these passages, and the nodes that only they lead to."""
@@ -132,7 +132,7 @@ def _runs(one: Segment, view: View, nodes: Ints, kinds: Sequence[int]) -> tuple[
 
 def _places(starts: Ints, lengths: Ints) -> Ints:
     """Return every place in these runs, in order."""
-    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    shifts: Ints = (starts + lengths - lengths.cumsum()).repeat(lengths)
     return shifts + np.arange(len(shifts))
 
 
@@ -179,4 +179,5 @@ def _distinct(numbers: Ints) -> Ints:
 def _renumbered(edges: Ints, nodes: Ints, rows: Ints) -> Ints:
     """Return the edges with the new places of their nodes and rows."""
     kinds = edges & ((1 << _NODE_SHIFT) - 1 - _ROW)
-    return nodes[edges >> _NODE_SHIFT] << _NODE_SHIFT | kinds | rows[edges & _ROW]
+    result: Ints = nodes[edges >> _NODE_SHIFT] << _NODE_SHIFT | kinds | rows[edges & _ROW]
+    return result
