@@ -11,10 +11,8 @@ from recollect.errors import Forbidden, RecollectError
 from recollect.models.health import Check, Checks
 from recollect.services.admin import health
 from recollect.settings import OTHER_VARIABLES, Settings, load_settings
-from recollect.store import brains, wall
-from recollect.store.connection_settings import setting_call, settings_for
-from recollect.store.migrate import require_current, require_usable
-from recollect.store.preparing import changes_sessions, connected
+from recollect.store import brains
+from recollect.store.preparing import examining
 from recollect.store.room import Room
 from recollect_api.local import registry
 from recollect_api.local.home import Home
@@ -92,14 +90,7 @@ def _stores(home: Home, settings: Settings) -> Iterator[Check]:
         checking = "postgres"
         try:
             url = settings.database_url.get_secret_value()
-            with connected(url) as connection:
-                changes_sessions(connection, url, settings.pool_mode)
-            # In one transaction, since a pooler would pass a session's settings on to others.
-            with connected(url) as connection, connection.transaction():
-                require_usable(connection)
-                require_current(connection)
-                connection.execute(setting_call(settings_for(connection, None), local=True))
-                wall.set_tenant(connection, wall.EVERY_BRAIN, local=True)
+            with examining(url, settings.pool_mode) as connection:
                 room.try_out(connection)
                 yield from health.database_checks(connection, settings.stuck_seconds)
                 journal = Servers(home, settings).journal(brains.installation_id(connection))

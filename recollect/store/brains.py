@@ -6,8 +6,10 @@ from uuid import UUID
 
 from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
+from recollect.store.citus import ShardedConnection
 from recollect.store.database import Connection, page, rows, value
 from recollect.store.notices import announce
+from recollect.store.wall import EVERY_BRAIN, as_tenant
 
 _COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling, extractor"
 
@@ -38,11 +40,25 @@ def create(
         ON CONFLICT (name) DO NOTHING RETURNING {_COLUMNS}
     """
     params = {"name": name, "secret": secret, "space": space_id, "extractor": extractor}
+    if isinstance(connection, ShardedConnection):
+        naming = "INSERT INTO brain_names (name) VALUES (%s) ON CONFLICT DO NOTHING RETURNING *"
+        if not (named := connection.execute(naming, [name]).fetchone()):
+            return None
+        query = f"""
+            INSERT INTO brains (id, uid, name, secret, space_id, extractor)
+            VALUES (%(id)s, %(uid)s, %(name)s, %(secret)s, %(space)s, %(extractor)s)
+            RETURNING {_COLUMNS}
+        """
+        params |= {"id": named[0], "uid": named[1]}
     found = rows(connection, Brain, query, params)
     return found[0] if found else None
 
 
 def by_name(connection: Connection, name: str) -> Brain | None:
+    if isinstance(connection, ShardedConnection):
+        # Only its id leads to one worker.
+        naming = "SELECT brain_id FROM brain_names WHERE name = %(name)s"
+        return by_id(connection, value(connection, naming, {"name": name}) or 0)
     query = f"SELECT {_COLUMNS} FROM brains WHERE name = %(name)s"
     return next(iter(rows(connection, Brain, query, {"name": name})), None)
 
@@ -68,6 +84,11 @@ def by_extractor(connection: Connection) -> dict[str, list[int]]:
 
 def delete(connection: Connection, brain: int) -> None:
     connection.execute("DELETE FROM postings WHERE brain_id = %s", (brain,))
+    if isinstance(connection, ShardedConnection):
+        # No foreign key leads from these to the Brain's worker.
+        with as_tenant(connection, EVERY_BRAIN):
+            connection.execute("DELETE FROM shares WHERE copy_brain_id = %s", (brain,))
+            connection.execute("DELETE FROM brain_names WHERE brain_id = %s", (brain,))
     connection.execute("DELETE FROM brains WHERE id = %s", (brain,))
     announce(connection, brain)
 

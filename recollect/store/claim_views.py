@@ -17,7 +17,7 @@ _SELECT = f"""
         (SELECT name FROM scopes WHERE brain_id = r.brain_id AND id = r.scope_id) AS scope,
         v.lifecycle, v.text, coalesce(v.span, '[]') || r.support AS support
     FROM claim_revisions r
-    CROSS JOIN claim_status(r, %(valid_at)s, %(known_at)s) s
+    CROSS JOIN claim_status(ROW(r.*)::claim_revisions, %(valid_at)s, %(known_at)s) s
     LEFT JOIN LATERAL (
         SELECT source_id, substr(text, clause.start + 1, clause.stop - clause.start) AS text,
             jsonb_build_array(jsonb_build_object(

@@ -48,24 +48,34 @@ _ADD_PROBES = """
 """
 
 
+def _numbers(connection: Connection, brain: int, ids: list[UUID]) -> dict[UUID, int]:
+    """Return each claim's place in lists. The new ones get theirs in the order given."""
+    query = "SELECT id, number FROM claim_revisions WHERE brain_id = %s AND id = ANY(%s)"
+    known: dict[UUID, int] = dict(connection.execute(query, (brain, ids)).fetchall())
+    new = [id_ for id_ in ids if id_ not in known]
+    query = "SELECT nextval('claim_numbers') FROM generate_series(1, %(count)s::int) ORDER BY 1"
+    return known | dict(zip(new, column(connection, query, {"count": len(new)}), strict=True))
+
+
 def add(connection: Connection, brain: Brain, revisions: Sequence[Revision]) -> None:
     """Store revisions, each in place of the one before it. Needs the Brain's lock."""
     params = _columns(brain, revisions)
     cursor = connection.cursor()
+    numbers = _numbers(connection, brain.id, [*dict.fromkeys(one.id for one in revisions)])
     cursor.executemany(
         f"""
-        WITH before AS (
-            UPDATE claim_revisions SET replaced_at = %(recorded_at)s,
-                corrected = coalesce(version_id <> %(version_id)s::bigint, false)
-            WHERE brain_id = %(brain)s AND id = %(id)s AND revision = %(revision)s - 1
-            RETURNING number
-        )
-        INSERT INTO claim_revisions (brain_id, number, {", ".join(_WRITTEN)}) VALUES (
-            %(brain)s, coalesce((SELECT number FROM before), nextval('claim_numbers')),
-            {", ".join(f"%({name})s" for name in _WRITTEN)}
-        )
+        INSERT INTO claim_revisions (brain_id, number, {", ".join(_WRITTEN)})
+        VALUES (%(brain)s, %(number)s, {", ".join(f"%({name})s" for name in _WRITTEN)})
         """,
-        params,
+        [one | {"number": numbers[one["id"]]} for one in params],
+    )
+    cursor.executemany(
+        """
+        UPDATE claim_revisions SET replaced_at = %(recorded_at)s,
+            corrected = coalesce(version_id <> %(version_id)s::bigint, false)
+        WHERE brain_id = %(brain)s AND id = %(id)s AND revision = %(revision)s - 1
+        """,
+        [one for one in params if one["revision"] > 1],
     )
     _index_keys(connection, brain.id, [one.id for one in revisions])
 

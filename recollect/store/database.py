@@ -17,6 +17,7 @@ from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
 from recollect.errors import Unavailable
+from recollect.store.citus import ShardedConnection
 from recollect.store.connection_settings import KEEPALIVES, setting_call
 from recollect.store.disks import disk_full
 from recollect.store.idle import IdleConnections
@@ -50,7 +51,8 @@ class Database:
         """`folder` holds Postgres's files, if they are on this machine."""
         self.room = Room(folder)
         self._url, self._options = url, dict(OPTIONS)
-        self._settings, self.pooled = prepare(url, migration_url, pool_mode)
+        self._settings, self.pooled, self.sharded = prepare(url, migration_url, pool_mode)
+        kind: type[Connection] = PooledConnection if self.pooled else psycopg.Connection
         # Waiting for a turn is apart from waiting for Postgres, so an outage shows within seconds
         # and a busy moment is not taken for one.
         self._turns = threading.Semaphore(connections)
@@ -58,7 +60,7 @@ class Database:
         self._idle = IdleConnections()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
-            connection_class=PooledConnection if self.pooled else psycopg.Connection,
+            connection_class=ShardedConnection if self.sharded else kind,
             kwargs=self._options,
             min_size=2,
             max_size=connections + _ASIDE,

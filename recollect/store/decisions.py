@@ -195,7 +195,8 @@ def open_after(
         SELECT * FROM decisions d
         WHERE {visible.rows_of("d")} AND number > %(after)s
             AND kind = 'disputes' AND ended_at IS NULL
-            AND CASE WHEN winner <> ALL(%(skipped)s::uuid[]) THEN is_open_dispute(d) END
+            AND CASE WHEN winner <> ALL(%(skipped)s::uuid[])
+                THEN is_open_dispute(ROW(d.*)::decisions) END
         ORDER BY number LIMIT %(limit)s
     """
     params = {**visible.params, "after": after, "skipped": list(skipped), "limit": limit}
@@ -228,8 +229,9 @@ def standing(connection: Connection, brain: int, claims: Collection[UUID]) -> se
 def open_disputes_of(connection: Connection, brain: int, claim: UUID) -> set[UUID]:
     """Return the claims that dispute this one."""
     query = """
-        SELECT * FROM claim_rivals(%(brain)s, %(claim)s, NULL, NULL)
+        SELECT * FROM claim_rivals(%(brain)s, %(claim)s, NULL) rival
         WHERE (SELECT claim_stands(%(brain)s, %(claim)s, NULL, NULL))
+            AND claim_stands(%(brain)s, rival, NULL, NULL)
     """
     return set(column(connection, query, {"brain": brain, "claim": claim}))
 
@@ -240,7 +242,8 @@ def rival_passages(
     """Pair each claim with the passages that say the first few of its standing rivals."""
     query = """
         SELECT DISTINCT claim, p.id FROM unnest(%(ids)s::uuid[]) claim, LATERAL (
-            SELECT * FROM claim_rivals(%(brain)s, claim, %(valid_at)s, %(known_at)s) LIMIT %(each)s
+            SELECT * FROM claim_rivals(%(brain)s, claim, %(known_at)s) other
+            WHERE claim_stands(%(brain)s, other, %(valid_at)s, %(known_at)s) LIMIT %(each)s
         ) rival (id), LATERAL (
             SELECT * FROM claim_revisions WHERE brain_id = %(brain)s AND id = rival.id
                 AND by_then(recorded_at, %(known_at)s) AND NOT by_then(replaced_at, %(known_at)s)

@@ -89,6 +89,6 @@ def set_references(
     )
     connection.execute(
         "INSERT INTO document_references (brain_id, source_id, scope_id, name)"
-        " SELECT %(brain)s, %(id)s, %(scope)s, unnest(%(names)s::bigint[])",
+        " SELECT %(brain)s, %(id)s, %(scope)s, unnest(%(names)s::bigint[]) ON CONFLICT DO NOTHING",
         params,
     )

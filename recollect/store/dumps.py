@@ -15,6 +15,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from recollect.errors import InvalidInput, SetupError
 from recollect.store import schema, wall
+from recollect.store.citus import is_sharded
 from recollect.store.connection_settings import search_path
 from recollect.store.database import value
 from recollect.store.pooler import is_pooled, shares_sessions
@@ -44,6 +45,11 @@ def connected_directly(url: str) -> Iterator[Connection[Any]]:
     option to see every Brain, the dump is empty.
     """
     with connected(url) as connection:
+        if is_sharded(connection):
+            raise SetupError(
+                "a sharded database cannot be backed up or restored in one file; "
+                "use Citus's own backups, or `recollect export` for each Brain"
+            )
         if is_pooled(connection):
             try:
                 with connected(seeing_every_brain(url)) as other:

@@ -1,23 +1,42 @@
 """Finding and removing what an erasure takes. All that writes needs the Brain's lock."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
-from uuid import UUID
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 from psycopg.types.json import Jsonb
 
 from recollect.models.erasure import Tombstone
 from recollect.models.sources import SourceInput
 from recollect.store import passages
-from recollect.store.database import Connection, column, rows, value
+from recollect.store.database import Connection, array, column, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
 _PAGE_BYTES = 8_000_000
 _JOINED = "versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id)"
 # A member who loads a document did not write it, but an unsigned note or turn is theirs.
 _SPEAKER = "coalesce(v.author, CASE WHEN v.kind <> 'document' THEN v.written_by END)"
+_WORDS = """
+    SELECT id, text, title,
+        (SELECT key FROM sources WHERE brain_id = v.brain_id AND id = v.source_id),
+        author, thread, tags, nullif(metadata, '{}')
+    FROM versions v WHERE brain_id = %(brain)s AND id = ANY(%(ids)s::bigint[])
+"""
+
+
+class Words(NamedTuple):
+    """The fields of a version that a user has worded."""
+
+    id: int
+    text: str
+    title: str | None
+    key: str | None
+    author: str | None
+    thread: str | None
+    tags: list[str]
+    metadata: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -49,15 +68,21 @@ def _ids_in(connection: Connection, table: str, visible: Visible) -> set[UUID]:
 
 
 def versions(
-    connection: Connection, visible: Visible, sources: Collection[UUID] | None
+    connection: Connection,
+    visible: Visible,
+    sources: Collection[UUID] | None,
+    sieve: Callable[[Words], bool] | None = None,
 ) -> Iterator[StoredVersion]:
-    """The versions of these sources, or of all, a few megabytes at a time."""
+    """Yield the versions of these sources, or of all, a few megabytes at a time.
+
+    A `sieve` chooses among them by their words alone, which are several times as quick to read.
+    """
     if sources is not None and not sources:
         return
     listed = f"{in_scope('v')} AND source_id = ANY(%(sources)s)"
     wanted = visible.rows_of("v") if sources is None else listed
     pages = f"""
-        SELECT array_agg(id ORDER BY id) FROM (
+        SELECT array_agg(id ORDER BY id)::text FROM (
             SELECT id, sum(octet_length(text) + 2000) OVER (ORDER BY id) / {_PAGE_BYTES} AS page
             FROM versions v WHERE {wanted}
         ) sized GROUP BY page ORDER BY page
@@ -65,10 +90,14 @@ def versions(
     query = f"""
         SELECT v.*, s.key, c.name AS scope, {_SPEAKER} AS speaker FROM {_JOINED}
         JOIN scopes c ON (c.brain_id, c.id) = (s.brain_id, s.scope_id)
-        WHERE v.brain_id = %(brain)s AND v.id = ANY(%(ids)s) ORDER BY v.id
+        WHERE v.brain_id = %(brain)s AND v.id = ANY(%(ids)s::bigint[]) ORDER BY v.id
     """
     for ids in column(connection, pages, {**visible.params, "sources": list(sources or ())}):
-        for row in rows(connection, dict, query, {"brain": visible.brain, "ids": ids}):
+        params = {"brain": visible.brain, "ids": ids}
+        if sieve:
+            read = connection.execute(_WORDS, params, binary=True).fetchall()
+            params["ids"] = array(one.id for one in map(Words._make, read) if sieve(one))
+        for row in rows(connection, dict, query, params):
             fields: dict[str, Any] = {name: row.get(name) for name in SourceInput.model_fields}
             known = {name: row[name] for name in StoredVersion.__annotations__ if name != "source"}
             yield StoredVersion(**known, source=SourceInput.model_construct(**fields))
@@ -161,7 +190,7 @@ def stale(connection: Connection, brain: int, claims: Collection[UUID]) -> set[U
     """Return those of these claims of which some revision is no longer true."""
     query = """
         SELECT id FROM claim_revisions r WHERE brain_id = %(brain)s AND id = ANY(%(ids)s)
-            AND is_stale((claim_standing(r, NULL, NULL)).status)
+            AND is_stale((claim_standing(ROW(r.*)::claim_revisions, NULL, NULL)).status)
     """
     return _ids(connection, query, brain, claims)
 
@@ -296,11 +325,11 @@ def unname_empty_scopes(connection: Connection, brain: int, scopes: list[int]) -
     used = "SELECT FROM {} WHERE brain_id = c.brain_id AND scope_id = c.id AND scope_id > 0"
     connection.execute(
         f"""
-        UPDATE scopes c SET name = 'erased:' || gen_random_uuid()
+        UPDATE scopes c SET name = 'erased:' || md5(%s || id::text)::uuid::text
         WHERE brain_id = %s AND id = ANY(%s)
             AND NOT EXISTS ({used.format("sources")} UNION ALL {used.format("claim_revisions")})
         """,
-        (brain, scopes),
+        (uuid4().hex, brain, scopes),
     )
 
 

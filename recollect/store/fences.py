@@ -48,7 +48,7 @@ def add(connection: Connection, brain: int, erasure: UUID, fences: Sequence[NewF
         FROM {_GIVEN} WHERE NOT EXISTS (
             SELECT FROM fences f
             WHERE {_SAME} AND f.spelling_of IS NOT DISTINCT FROM new.spelling_of OFFSET 0
-        )
+        ) ON CONFLICT DO NOTHING
         """,
         {"brain": brain, "erasure": erasure, "fences": Jsonb(firsts + others)},
     )

@@ -39,7 +39,7 @@ def append(
             UPDATE brains SET graph_seq = graph_seq + 1 WHERE id = %s RETURNING id, graph_seq
         )
         INSERT INTO graph_log (brain_id, seq, passage_ids, claim_ids)
-        SELECT id, graph_seq, %s::bigint[], %s::uuid[] FROM head
+        SELECT id, graph_seq, %s::bigint[], %s::uuid[] FROM head ON CONFLICT DO NOTHING
         """,
         [(brain, passage_ids[i : i + _ENTRY_SIZE], claim_ids[i : i + _ENTRY_SIZE]) for i in starts],
     )

@@ -1,7 +1,8 @@
 """The job queue: a table claimed in batches under a lease."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID, uuid4
 
 from recollect.models.status import JobInfo, JobKind
@@ -11,6 +12,8 @@ from recollect.store.notices import announce
 
 PASSAGES_PER_JOB = 8
 _BATCH = 64
+_LAST_BRAIN = 2**31 - 1
+_IS_DUE = "kind = %(kind)s AND bulk = %(bulk)s AND run_at <= now()"
 _ABANDONED = "a worker stopped while it was running this job"
 
 
@@ -74,7 +77,7 @@ def index_everything(connection: Connection, brain: int, part_chars: int) -> int
         SELECT v.brain_id, 'index', v.id, s.scope_id, true, least(size, %(chars)s), part
         FROM versions v JOIN sources s ON (s.brain_id, s.id) = (v.brain_id, v.source_id),
             char_length(v.text) size, generate_series(0, (size - 1) / %(chars)s) part
-        WHERE v.brain_id = %(brain)s ORDER BY v.id, part
+        WHERE v.brain_id = %(brain)s ORDER BY v.id, part ON CONFLICT DO NOTHING
         """,
         {"brain": brain, "chars": part_chars},
     )
@@ -85,19 +88,38 @@ def index_everything(connection: Connection, brain: int, part_chars: int) -> int
 def claim(
     connection: Connection, kind: JobKind, budget: int, lease_s: float, rotation: Rotation
 ) -> list[Job]:
-    """Lease the due jobs of the next Brain that has any, up to a cost of `budget`.
+    """Lease the due jobs of the next Brain that has any, up to a cost of `budget`."""
+    query = f"""
+        SELECT brain_id FROM jobs
+        WHERE {_IS_DUE} AND brain_id > %(after)s AND brain_id <= %(last)s
+        ORDER BY brain_id, id LIMIT 1
+    """
+    params: dict[str, Any] = {"kind": kind, "bulk": rotation.bulk}
+    lease = {"budget": budget, "lease": uuid4(), "lease_s": lease_s, "abandoned": _ABANDONED}
+    for after, last in ((rotation.after, _LAST_BRAIN), (0, rotation.after)):
+        while after < last and (
+            after := value(connection, query, params | {"after": after, "last": last})
+        ):
+            if batch := _lease(connection, params | lease | {"brain": after}):
+                connection.execute(
+                    "UPDATE lanes SET served_at = now()"
+                    " WHERE kind = %s AND served_at < now() - interval '0.5 s'",
+                    [kind],
+                )
+                return batch
+    return []
+
+
+def _lease(connection: Connection, params: Mapping[str, Any]) -> list[Job]:
+    """Lease a batch of one Brain's jobs, which is empty if others have locked them all.
 
     A job whose last worker died goes alone, so that if it was the cause it cannot take its batch
     mates down again.
     """
-    is_due = "kind = %(kind)s AND bulk = %(bulk)s AND run_at <= now()"
-    first = f"SELECT brain_id FROM jobs WHERE {is_due} AND brain_id > {{}} ORDER BY brain_id, id"
-    first += " LIMIT 1 FOR UPDATE SKIP LOCKED"
     query = f"""
         WITH due AS MATERIALIZED (
-            SELECT brain_id, id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
-            WHERE {is_due}
-                AND brain_id = coalesce(({first.format("%(after)s")}), ({first.format(0)}))
+            SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
+            WHERE {_IS_DUE} AND brain_id = %(brain)s
             ORDER BY id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
         ), head AS (
             SELECT * FROM due ORDER BY id LIMIT 1
@@ -105,27 +127,16 @@ def claim(
             SELECT d.id, sum(d.cost) OVER (ORDER BY d.id) - d.cost AS spent
             FROM due d, head h WHERE d.id = h.id
                 OR (d.space_id IS NOT DISTINCT FROM h.space_id AND NOT (d.abandoned OR h.abandoned))
-        ), served AS (
-            UPDATE lanes SET served_at = now() WHERE kind = %(kind)s
-                AND served_at < now() - interval '0.5 s' AND EXISTS (SELECT FROM head)
         )
         UPDATE jobs SET
             error = CASE WHEN lease IS NULL THEN error ELSE %(abandoned)s END,
             lease = %(lease)s, attempts = attempts + 1,
             run_at = now() + make_interval(secs => %(lease_s)s)
-        WHERE brain_id = (SELECT brain_id FROM head)
+        WHERE brain_id = %(brain)s
             AND id = ANY(ARRAY(SELECT id FROM batch WHERE spent < %(budget)s))
         RETURNING id, brain_id, version_id, scope_id, part, passage_ids, bulk, attempts, lease,
             space_id, keeps_vectors
     """
-    params = {
-        **vars(rotation),
-        "kind": kind,
-        "budget": budget,
-        "lease": uuid4(),
-        "lease_s": lease_s,
-        "abandoned": _ABANDONED,
-    }
     return sorted(rows(connection, Job, query, params), key=lambda job: job.id)
 
 

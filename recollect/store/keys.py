@@ -22,12 +22,12 @@ _SELECT = f"""
         shown.grants
     FROM keys k, LATERAL (
         SELECT coalesce(jsonb_agg({_GRANT} ORDER BY b.name), '[]') AS grants FROM grants g,
-            LATERAL (SELECT name FROM brains WHERE id = g.brain_id OFFSET 0) b
+            LATERAL (SELECT name FROM brain_names WHERE brain_id = g.brain_id OFFSET 0) b
         WHERE g.key_id = k.id AND {_COVERED}
     ) shown
 """
 _GRANTS_OF_ACTIVE_KEYS = f"""
-    keys k JOIN grants g ON g.key_id = k.id JOIN brains b ON b.id = g.brain_id
+    keys k JOIN grants g ON g.key_id = k.id JOIN brain_names b ON b.brain_id = g.brain_id
     WHERE {_ACTIVE} AND {_COVERED}
 """
 
@@ -90,10 +90,11 @@ def withdraw(
 ) -> tuple[list[tuple[int, UUID]], list[UUID]]:
     """The Brain and key of each grant that went, and the keys that were revoked for having none."""
     query = f"""
-        DELETE FROM grants WHERE (brain_id, key_id) IN (
+        DELETE FROM grants gone USING (
             SELECT g.brain_id, g.key_id FROM {_GRANTS_OF_ACTIVE_KEYS} AND k.member = %(member)s
-                AND (%(brain)s::int IS NULL OR b.id = %(brain)s)
-        ) RETURNING brain_id, key_id
+                AND (%(brain)s::int IS NULL OR b.brain_id = %(brain)s)
+        ) due WHERE (gone.brain_id, gone.key_id) = (due.brain_id, due.key_id)
+        RETURNING gone.brain_id, gone.key_id
     """
     gone = connection.execute(query, _params(held, member=member, brain=brain)).fetchall()
     query = """
@@ -130,9 +131,9 @@ def revoked(connection: Connection) -> set[UUID]:
 def withdrawn(connection: Connection) -> set[tuple[UUID, UUID]]:
     """Return the Brain's uid and the key of each grant that was ever withdrawn."""
     query = """
-        SELECT b.uid, k.id FROM audit_events e JOIN brains b ON b.id = e.brain_id
+        SELECT b.uid, k.id FROM audit_events e JOIN brain_names b ON b.brain_id = e.brain_id
         JOIN keys k ON k.id = e.ids[1] WHERE e.action = 'grant.withdrawn'
-            AND NOT EXISTS (SELECT FROM grants WHERE brain_id = b.id AND key_id = k.id)
+            AND NOT EXISTS (SELECT FROM grants WHERE brain_id = b.brain_id AND key_id = k.id)
     """
     return set(connection.execute(query).fetchall())
 
@@ -145,8 +146,8 @@ def revoke_again(
     connection.execute(query, (list(keys),))
     connection.execute(
         """
-        DELETE FROM grants g USING brains b, unnest(%s::uuid[], %s::uuid[]) gone (uid, key_id)
-        WHERE b.uid = gone.uid AND (g.brain_id, g.key_id) = (b.id, gone.key_id)
+        DELETE FROM grants g USING brain_names b, unnest(%s::uuid[], %s::uuid[]) gone (uid, key_id)
+        WHERE b.uid = gone.uid AND (g.brain_id, g.key_id) = (b.brain_id, gone.key_id)
         """,
         ([uid for uid, _ in grants], [key for _, key in grants]),
     )

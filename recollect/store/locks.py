@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from psycopg.errors import LockNotAvailable
 
+from recollect.store.citus import ShardedConnection
 from recollect.store.database import Connection, Database
 from recollect.store.wall import EVERY_BRAIN, Tenant, as_tenant
 
@@ -33,6 +34,9 @@ class Locks:
                     self._connection.execute(query, (brain,))
             except LockNotAvailable:
                 raise _OutOfOrder(brain) from None
+            if isinstance(self._connection, ShardedConnection):
+                # Workers commit one after another. This lock lasts until the last of them has.
+                self._connection.execute("SELECT pg_advisory_xact_lock(0, %s)", (brain,))
             self.held.add(brain)
 
 

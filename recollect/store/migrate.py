@@ -18,6 +18,12 @@ def exclusively(connection: Connection[tuple[Any, ...]]) -> Iterator[None]:
     """A transaction that no other starting process overlaps."""
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(%s)", (_LOCK,))
+        # Citus needs these to change sharded tables, and any other Postgres ignores them.
+        connection.execute(
+            "SET LOCAL citus.multi_shard_modify_mode = sequential;"
+            "SET LOCAL citus.enable_unsafe_triggers = on;"
+            "SET LOCAL citus.propagate_set_commands = local"
+        )
         yield
 
 

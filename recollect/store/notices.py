@@ -82,7 +82,8 @@ class Notices:
         with self._database.connection(EVERY_BRAIN) as connection:
             snapshot = value(connection, "SELECT pg_current_snapshot()::text")
             started = time.monotonic()
-            if snapshot != self._snapshot:
+            # A coordinator's snapshot does not show what its workers have written.
+            if snapshot != self._snapshot or self._database.sharded:
                 self._seen = {one.uid: one for one in rows(connection, _State, _STATES, {})}
                 self._snapshot = snapshot
             return time.monotonic() - started

@@ -136,7 +136,7 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
             INSERT INTO mentions (brain_id, passage_id, entity, scope_id, about, name, alias)
             SELECT %s, * FROM unnest(
                 %b::bigint[], %b::bigint[], %b::int[], %b::bool[], %b::text[], %b::bool[]
-            )
+            ) ON CONFLICT DO NOTHING
             """,
             (brain, *map(list, zip(*mentions, strict=True))),
         )

@@ -38,10 +38,20 @@ def shares_sessions(one: psycopg.Connection[Any], other: psycopg.Connection[Any]
 class PooledConnection(psycopg.Connection[tuple[Any, ...]]):
     def use(self, settings: Mapping[str, str]) -> None:
         self.cursor_factory = _Cursor
-        self._settings = dict(settings)
+        # Unlike a query, SET leaves the caller free to choose an isolation level. The search path
+        # is a list whose names are quoted already.
+        statements = (
+            sql.SQL("SET LOCAL {} = {}").format(
+                sql.SQL(name), sql.SQL(value) if name == "search_path" else value
+            )
+            for name, value in settings.items()
+        )
+        self._statements = sql.SQL("; ").join(statements).as_string(self)
+        self._call = setting_call(settings, local=True).as_string(self)
+        self.choose(0)
 
     def choose(self, tenant: Tenant) -> None:
-        self._settings[SETTING] = str(tenant)
+        self._tenant = sql.Literal(str(tenant)).as_string(self)
 
     @property
     def in_transaction(self) -> bool:
@@ -54,22 +64,15 @@ class PooledConnection(psycopg.Connection[tuple[Any, ...]]):
         nested = self.in_transaction
         with super().transaction(savepoint_name, force_rollback) as transaction:
             if not nested:
-                # Unlike a query, SET leaves the caller free to choose an isolation level. The
-                # search path is a list whose names are quoted already.
-                statements = (
-                    sql.SQL("SET LOCAL {} = {}").format(
-                        sql.SQL(name), sql.SQL(value) if name == "search_path" else value
-                    )
-                    for name, value in self._settings.items()
-                )
-                self.execute(sql.SQL("; ").join(statements))
+                self.execute(f"{self._statements}; SET LOCAL {SETTING} = {self._tenant}")
             yield transaction
 
     @contextmanager
     def single_statement(self) -> Iterator[None]:
         """Send the settings and one statement together, as one transaction and one round trip."""
         with self.pipeline():
-            psycopg.Cursor(self).execute(setting_call(self._settings, local=True))
+            call = f"{self._call}, set_config('{SETTING}', {self._tenant}, true)"
+            psycopg.Cursor(self).execute(call)
             yield
 
 

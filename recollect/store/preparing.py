@@ -8,13 +8,16 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from recollect.errors import SetupError
-from recollect.store import wall
-from recollect.store.connection_settings import settings_for
-from recollect.store.migrate import exclusively, migrate
+from recollect.store import citus, wall
+from recollect.store.connection_settings import search_path, setting_call, settings_for
+from recollect.store.migrate import exclusively, migrate, require_current, require_usable
 from recollect.store.pooler import is_pooled, shares_sessions
 from recollect.text.cleaning import one_line
 
 PoolMode = Literal["auto", "session", "transaction"]
+_BYPASSES = (
+    "the role of RECOLLECT_DATABASE_URL bypasses row-level security; use one with NOBYPASSRLS"
+)
 OPTIONS: dict[str, Any] = {
     "autocommit": True,
     # A connection prepares statements only once it is known to keep its session.
@@ -32,6 +35,7 @@ class Prepared(NamedTuple):
     settings: dict[str, str]
     """What every statement must run with."""
     pooled: bool
+    sharded: bool = False
 
 
 def prepare(url: str, migration_url: str | None, pool_mode: PoolMode = "auto") -> Prepared:
@@ -56,7 +60,41 @@ def prepare(url: str, migration_url: str | None, pool_mode: PoolMode = "auto") -
         pooled = changes_sessions(connection, url, pool_mode)
         with exclusively(connection):
             migrate(connection)
+            if citus.is_sharded(connection):
+                return Prepared(_sharded_settings(connection), pooled, sharded=True)
             return Prepared(settings_for(connection, _walled_role(connection)), pooled)
+
+
+@contextmanager
+def examining(url: str, pool_mode: PoolMode) -> Iterator[psycopg.Connection[tuple[Any, ...]]]:
+    """Refuse what `prepare` would, but change nothing. The connection sees every Brain."""
+    with connected(url) as connection:
+        changes_sessions(connection, url, pool_mode)
+        # In one transaction, since a pooler would pass a session's settings on to others.
+        with connection.transaction():
+            require_usable(connection)
+            require_current(connection)
+            sharded = citus.is_sharded(connection)
+            settings = _sharded_settings(connection) if sharded else settings_for(connection, None)
+            connection.execute(setting_call(settings, local=True))
+            wall.set_tenant(connection, wall.EVERY_BRAIN, local=True)
+            yield connection
+
+
+def _sharded_settings(connection: psycopg.Connection[Any]) -> dict[str, str]:
+    """Workers are reached as the role in use, so no role without a login can stand in."""
+    if wall.can_bypass(connection, wall.login(connection)):
+        raise SetupError(_BYPASSES)
+    # Those of Citus come first, since they make it pass the rest on, and they also win.
+    return citus.SETTINGS | settings_for(connection, None) | citus.SETTINGS
+
+
+def shard(url: str) -> None:
+    """Migrate a database on a Citus coordinator, and shard it by Brain."""
+    with connected(url) as connection, exclusively(connection):
+        migrate(connection)
+        connection.execute(setting_call({"search_path": search_path(connection)}, local=True))
+        citus.shard(connection)
 
 
 def changes_sessions(connection: psycopg.Connection[Any], url: str, pool_mode: PoolMode) -> bool:
@@ -78,10 +116,7 @@ def _walled_role(connection: psycopg.Connection[Any]) -> str | None:
     try:
         return wall.take_stand_in(connection)
     except psycopg.errors.InsufficientPrivilege:
-        raise SetupError(
-            "the role of RECOLLECT_DATABASE_URL bypasses row-level security; "
-            "use one with NOBYPASSRLS"
-        ) from None
+        raise SetupError(_BYPASSES) from None
 
 
 @contextmanager

@@ -165,7 +165,7 @@ def mark_starts_read(
     """Mark passages as read before they have been indexed."""
     query = """
         INSERT INTO read_passages (brain_id, version_id, start_at, extractor)
-        SELECT %s, %s, unnest(%s::int[]), %s
+        SELECT %s, %s, unnest(%s::int[]), %s ON CONFLICT DO NOTHING
     """
     connection.execute(query, (brain, version, starts, extractor))
 
@@ -182,7 +182,7 @@ def switch_extractor(connection: Connection, brain: int, extractor: str) -> None
                 row_number() OVER (PARTITION BY version_id ORDER BY start_at) - 1 AS place
             FROM passages p WHERE brain_id = %(brain)s AND {_READ_BY} <> %(extractor)s
         ) due GROUP BY version_id, scope_id, place / {PASSAGES_PER_JOB}
-        ORDER BY version_id, place / {PASSAGES_PER_JOB}
+        ORDER BY version_id, place / {PASSAGES_PER_JOB} ON CONFLICT DO NOTHING
     """
     connection.execute(query, params)
     # Jobs that waited for the old extractor, or failed in it, are due afresh.

@@ -87,14 +87,14 @@ class StoredReceipt(BaseModel):
 
 def add(connection: Connection, receipt: NewReceipt) -> None:
     names = list(vars(receipt))
+    seq = value(connection, "SELECT graph_seq FROM brains WHERE id = %(brain_id)s", vars(receipt))
     connection.execute(
         f"""
-        INSERT INTO erasures (graph_seq, {", ".join(names)}) VALUES (
-            (SELECT graph_seq FROM brains WHERE id = %(brain_id)s),
-            {", ".join(f"%({name})s" for name in names)}
-        ) ON CONFLICT DO NOTHING
+        INSERT INTO erasures (graph_seq, {", ".join(names)})
+        VALUES (%(seq)s, {", ".join(f"%({name})s" for name in names)}) ON CONFLICT DO NOTHING
         """,
         vars(receipt)
+        | {"seq": seq}
         | {"counts": Jsonb(receipt.counts.model_dump()), "probes": Jsonb(receipt.probes)},
     )
 

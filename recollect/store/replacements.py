@@ -7,7 +7,7 @@ from uuid import UUID
 
 from recollect.models.replacements import Replacement
 from recollect.models.sources import Lifecycle
-from recollect.store.database import Connection, page, rows
+from recollect.store.database import Connection, column, page, rows
 from recollect.store.eligibility import Visible, declared_end, in_scope
 
 # The newest version of a row's earlier source. It is null once that source has been erased.
@@ -178,9 +178,8 @@ def end_overruled_decisions(connection: Connection, brain: int, versions: Collec
 
     Only a claim's row tells which source won, so this must be recorded before that row is erased.
     """
-    connection.execute(
-        """
-        UPDATE decisions d SET ended_at = recorded_at
+    query = """
+        SELECT id FROM decisions d
         WHERE brain_id = %(brain)s AND kind <> 'disputes' AND ended_at IS NULL
             AND winner = ANY(ARRAY(
                 SELECT r.id FROM versions v
@@ -191,9 +190,10 @@ def end_overruled_decisions(connection: Connection, brain: int, versions: Collec
                 SELECT max(said_at) FROM claim_revisions
                 WHERE brain_id = d.brain_id AND id = d.loser
             ), NULL)
-        """,
-        {"brain": brain, "versions": list(versions)},
-    )
+    """
+    if ids := column(connection, query, {"brain": brain, "versions": list(versions)}):
+        query = "UPDATE decisions SET ended_at = recorded_at WHERE brain_id = %s AND id = ANY(%s)"
+        connection.execute(query, (brain, ids))
 
 
 def kept_pairs(

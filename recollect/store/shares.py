@@ -3,23 +3,21 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from recollect.store.database import Connection
+from recollect.store.database import Connection, column
 
 
 def add(connection: Connection, brain: int, source: UUID, copy_brain: int, copy: UUID) -> None:
     """Record a copy under its original, and under each ancestor whose Brain still exists."""
-    connection.execute(
-        """
-        INSERT INTO shares (brain_id, source_id, copy_brain_id, copy_id)
-        SELECT ancestors.*, %(copy_brain)s, %(copy)s FROM (
-            SELECT %(brain)s::int, %(source)s::uuid
-            UNION SELECT brain_id, source_id FROM shares
-            WHERE copy_brain_id = %(brain)s AND copy_id = %(source)s
-        ) ancestors (brain_id, source_id) JOIN brains b ON b.id = ancestors.brain_id
-        FOR KEY SHARE OF b ON CONFLICT DO NOTHING
-        """,
-        {"brain": brain, "source": source, "copy_brain": copy_brain, "copy": copy},
-    )
+    query = "SELECT brain_id, source_id FROM shares WHERE copy_brain_id = %s AND copy_id = %s"
+    ancestors = [(brain, source), *connection.execute(query, (brain, source))]
+    for ancestor in sorted(ancestors):
+        keep = "SELECT FROM brains WHERE id = %s FOR KEY SHARE"
+        if connection.execute(keep, ancestor[:1]).rowcount:
+            connection.execute(
+                "INSERT INTO shares (brain_id, source_id, copy_brain_id, copy_id)"
+                " VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
+                (*ancestor, copy_brain, copy),
+            )
 
 
 def copies(
@@ -35,10 +33,11 @@ def copies(
 
 def lock_lineages(connection: Connection, brain: int) -> None:
     """Lock a Brain's rows in one order, so that two Brains can be deleted at the same time."""
-    connection.execute(
-        """
-        SELECT FROM shares WHERE brain_id = %(brain)s OR copy_brain_id = %(brain)s
-        ORDER BY brain_id, source_id, copy_brain_id, copy_id FOR UPDATE
-        """,
-        {"brain": brain},
-    )
+    concerned = "%(brain)s IN (brain_id, copy_brain_id)"
+    query = f"""
+        SELECT FROM shares WHERE brain_id = %(owner)s AND {concerned}
+        ORDER BY source_id, copy_brain_id, copy_id FOR UPDATE
+    """
+    owners = "SELECT DISTINCT brain_id FROM shares WHERE copy_brain_id = %(brain)s"
+    for owner in sorted({brain, *column(connection, owners, {"brain": brain})}):
+        connection.execute(query, {"brain": brain, "owner": owner})

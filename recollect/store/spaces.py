@@ -160,6 +160,7 @@ def _queue_missing(connection: Connection, brain: int, space: int) -> int:
             )
         ) missing
         GROUP BY version_id, scope_id, place / {PASSAGES_PER_JOB} ORDER BY version_id
+        ON CONFLICT DO NOTHING
         """,
         {"brain": brain, "space": space},
     )

@@ -15,7 +15,7 @@ _IDS = f"""
     SELECT number AS position, id FROM claim_revisions r
     WHERE {in_scope("r")} AND replaced_at IS NULL AND NOT erased
 """
-_DECISION = "number AS position, *, is_open_dispute(d) AS open"
+_DECISION = "number AS position, *, is_open_dispute(ROW(d.*)::decisions) AS open"
 
 
 class _Id(BaseModel):

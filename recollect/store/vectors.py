@@ -90,7 +90,7 @@ def add(connection: Connection, brain: int, space: int, vectors: Sequence[NewVec
         "INSERT INTO vectors (brain_id, space_id, passage_id, scope_id, embedding)"
         " VALUES (%s, %s, %s, %s, %b)"
         " ON CONFLICT (brain_id, passage_id, space_id)"
-        " DO UPDATE SET embedding = excluded.embedding, serial = DEFAULT",
+        " DO UPDATE SET embedding = excluded.embedding, serial = excluded.serial",
         values,
     )
     cursor.executemany(

@@ -18,17 +18,24 @@ _STAND_IN = "recollect_walled"
 
 # Null lets every row through, and a connection that has set nothing gets 0, which is no Brain. As a
 # subquery it is worked out once for a statement, and not for each row.
-_TENANT = f"""(SELECT nullif(
+_TENANT = f"""nullif(
     coalesce(nullif(current_setting('{SETTING}', true), ''), '0'), '{EVERY_BRAIN}'
-)::integer)"""
+)::integer"""
+# Citus takes no subquery in a policy. It sends a statement to one worker only if it sees each table
+# limited to one Brain, and it does once the planner has put a number in place of this function. So
+# the function is called immutable, which is true for as long as a plan lasts there.
+TENANT_FUNCTION = f"""
+    CREATE OR REPLACE FUNCTION chosen_brain() RETURNS integer LANGUAGE plpgsql IMMUTABLE
+    AS $$ BEGIN RETURN {_TENANT}; END $$
+"""
 # Keys and console sessions belong to no Brain. They are hidden from whoever has chosen none.
 _SECRET_TABLES = ["keys", "sessions"]
-_HAS_TENANT = f"(SELECT current_setting('{SETTING}', true) <> '')"
+_HAS_TENANT = f"current_setting('{SETTING}', true) <> ''"
 _TABLES = """
     SELECT relname, attname, relrowsecurity AND relforcerowsecurity
     FROM pg_class c LEFT JOIN pg_attribute ON c.oid = attrelid
         AND (attname = 'brain_id' OR (relname, attname) = ('brains', 'id'))
-    WHERE c.oid IN (SELECT to_regclass(unnest(%(own)s::text[])))
+    WHERE c.oid IN (SELECT to_regclass(unnest(%(own)s::text[]))) AND relkind = 'r'
         AND (attname IS NOT NULL OR relname = ANY(%(secret)s))
 """
 # Some hosts grant every new table to roles that serve the public. The role that Recollect serves
@@ -57,7 +64,11 @@ class Table(NamedTuple):
 
 
 def set_tenant(connection: Connection[Any], tenant: Tenant, *, local: bool = False) -> None:
-    connection.execute("SELECT set_config(%s, %s, %s)", (SETTING, str(tenant), local))
+    if local:
+        # Citus passes this form on to its workers, and not a call of `set_config`.
+        connection.execute(sql.SQL(f"SET LOCAL {SETTING} = {{}}").format(str(tenant)))
+    else:
+        connection.execute("SELECT set_config(%s, %s, false)", (SETTING, str(tenant)))
 
 
 @contextmanager
@@ -72,19 +83,28 @@ def as_tenant(connection: Connection[Any], tenant: Tenant) -> Iterator[None]:
 
 def tables(connection: Connection[Any]) -> list[Table]:
     """List the tables that need the wall by their columns, so that a new one is not forgotten."""
-    params = {"own": schema.names("TABLE"), "secret": _SECRET_TABLES}
+    params = {"own": schema.names("TABLE", "VIEW"), "secret": _SECRET_TABLES}
     return [Table(*row) for row in connection.execute(_TABLES, params)]
 
 
-def build(connection: Connection[Any]) -> None:
+def build(connection: Connection[Any], *, sharded: bool = False) -> None:
+    """Wall each table that is not yet, or all anew in the form that Citus needs."""
     statements = sql.SQL("""
         DROP POLICY IF EXISTS by_brain ON {table}; CREATE POLICY by_brain ON {table} USING ({rule});
-        ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY
+        ALTER TABLE {table} ENABLE ROW LEVEL SECURITY; ALTER TABLE {table} FORCE ROW LEVEL SECURITY
     """)
+    if sharded:
+        connection.execute(TENANT_FUNCTION)
     for name, column, walled in tables(connection):
-        if not walled:
-            rule = f"({column} = {_TENANT}) IS NOT FALSE" if column else _HAS_TENANT
-            connection.execute(statements.format(table=sql.Identifier(name), rule=sql.SQL(rule)))
+        if sharded or not walled:
+            rule = sql.SQL(_rule(column, sharded))
+            connection.execute(statements.format(table=sql.Identifier(name), rule=rule))
+
+
+def _rule(column: str | None, sharded: bool) -> str:
+    if sharded:
+        return f"chosen_brain() IS NULL OR {column} = chosen_brain()" if column else _HAS_TENANT
+    return f"({column} = (SELECT {_TENANT})) IS NOT FALSE" if column else f"(SELECT {_HAS_TENANT})"
 
 
 def revoking_default_grants() -> sql.Composed:

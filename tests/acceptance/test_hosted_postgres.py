@@ -323,3 +323,11 @@ def test_a_pooler_that_keeps_sessions_may_be_used_with_them(host):
         for mode, pooled in (("auto", True), ("session", False)):
             with closing(Database(url(database.owner), pool_mode=mode)) as opened:
                 assert opened.pooled == pooled
+
+
+def test_sharding_without_citus_is_refused_and_changes_nothing(host, new_server):
+    database = host.database()
+    server = new_server(**database.settings())
+    assert "CREATE EXTENSION citus" in run(server, "migrate", "--citus", status=1)
+    assert database.sql("SELECT to_regclass('brains')") == [(None,)]
+    assert "up to date" in run(server, "migrate")

@@ -45,18 +45,26 @@ def worker(
 
 
 @commands.command()
-def migrate() -> None:
+def migrate(
+    citus: Annotated[
+        bool, typer.Option("--citus", help="Also shard it by Brain. This cannot be undone.")
+    ] = False,
+) -> None:
     """Bring the schema of your own Postgres up to date.
 
     It also sets up the role of RECOLLECT_DATABASE_URL.
     """
     from recollect.settings import load_settings
+    from recollect.store.preparing import shard
     from recollect_api.local.servers import Servers
 
     settings = load_settings()
     if not settings.database_url:
         raise SetupError("set RECOLLECT_DATABASE_URL; the local database migrates when it starts")
-    Servers(Home.from_environment(), settings).open_database().close()
+    servers = Servers(Home.from_environment(), settings)
+    if citus:
+        shard(servers.admin_url)
+    servers.open_database().close()
     output.line("The schema is up to date.")
 
 

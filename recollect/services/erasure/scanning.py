@@ -11,7 +11,7 @@ from recollect.services.write.cutting import texts_of
 from recollect.store import erasing
 from recollect.store.database import Connection
 from recollect.store.eligibility import Visible
-from recollect.store.erasing import StoredVersion
+from recollect.store.erasing import StoredVersion, Words
 from recollect.text.fingerprints.leftovers import WideSearch, may_hold, needles
 
 # Past this many, looking for each costs more than tokenising every text.
@@ -24,9 +24,11 @@ def versions_holding(
 ) -> Iterator[StoredVersion]:
     """Yield the versions that may hold one of the `hints`, or every version if there is none."""
     wanted = [needles(hint) for hint in hints] if len(hints) <= _MOST_HINTS else []
-    for version in erasing.versions(connection, visible, within):
-        if not wanted or may_hold("\n".join(texts_of(version.source)), wanted):
-            yield version
+
+    def sieve(words: Words) -> bool:
+        return may_hold("\n".join(texts_of(words)), wanted)
+
+    return erasing.versions(connection, visible, within, sieve if wanted else None)
 
 
 def holds(source: SourceInput, search: WideSearch) -> bool:

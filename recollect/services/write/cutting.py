@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recollect.models.sources import SourceInput
+from recollect.store.erasing import Words
 from recollect.text.fingerprints.matching import Finder
 from recollect.text.fingerprints.spellings import whole_sentences
 from recollect.text.fingerprints.tokens import MARKER, tokens
@@ -25,11 +26,11 @@ _STOCK = frozenset(
 )
 
 
-def texts_of(source: SourceInput) -> Iterator[str]:
+def texts_of(source: SourceInput | Words) -> Iterator[str]:
     key = source.key and split_key(source.key)[0]
     yield from filter(None, (source.text, source.title, key, source.author, source.thread))
     yield from source.tags
-    yield from _scalars(source.metadata)
+    yield from _scalars(source.metadata) if source.metadata else ()
 
 
 def cut_source(source: SourceInput, finder: Finder) -> SourceInput:

@@ -20,37 +20,40 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT d.kind = 'disputes' AND by_then(d.recorded_at, known) AND NOT by_then(d.ended_at, known)
 $$;
 
--- The standing claims of one group that disagree with one of its claims.
+-- The claims of one group that disagree with one of its claims. Each counts only if it stands,
+-- which is costly to ask, so callers ask it of no more than they need.
 CREATE FUNCTION rivals_in(
     brain integer, first_id uuid, claim uuid, own_side uuid, own_compatible uuid[],
-    valid timestamptz, known timestamptz
+    known timestamptz
 ) RETURNS SETOF uuid LANGUAGE sql STABLE AS $$
     SELECT other.id FROM (
         SELECT party.*, d.compatible
         FROM decisions d, LATERAL (VALUES (d.loser, first_side()), (d.winner, d.id)) party (id, side)
-        WHERE d.brain_id = brain AND d.id = first_id AND is_live_dispute(d, known)
+        WHERE d.brain_id = brain AND d.id = first_id
+            AND is_live_dispute(ROW(d.*)::decisions, known)
         UNION ALL
         SELECT d.winner, coalesce(d.side, d.id), d.compatible FROM decisions d
-        WHERE d.brain_id = brain AND d.part_of = first_id AND is_live_dispute(d, known)
+        WHERE d.brain_id = brain AND d.part_of = first_id
+            AND is_live_dispute(ROW(d.*)::decisions, known)
         OFFSET 0
     ) other
     WHERE other.side <> own_side
         AND NOT ARRAY[other.id, other.side] && own_compatible
         AND NOT ARRAY[claim, own_side] && other.compatible
-        AND claim_stands(brain, other.id, valid, known)
 $$;
 
 -- The same in all of the claim's groups.
-CREATE FUNCTION claim_rivals(brain integer, claim uuid, valid timestamptz, known timestamptz)
+CREATE FUNCTION claim_rivals(brain integer, claim uuid, known timestamptz)
 RETURNS SETOF uuid LANGUAGE sql STABLE AS $$
     SELECT rival FROM (
         SELECT coalesce(d.part_of, d.id) AS first_id, coalesce(d.side, d.id) AS side, d.compatible
-        FROM decisions d WHERE d.brain_id = brain AND d.winner = claim AND is_live_dispute(d, known)
+        FROM decisions d WHERE d.brain_id = brain AND d.winner = claim
+            AND is_live_dispute(ROW(d.*)::decisions, known)
         UNION ALL
         SELECT d.id, first_side(), d.compatible FROM decisions d
         WHERE d.brain_id = brain AND d.loser = claim AND d.part_of IS NULL
-            AND is_live_dispute(d, known)
-    ) own, rivals_in(brain, own.first_id, claim, own.side, own.compatible, valid, known) rival
+            AND is_live_dispute(ROW(d.*)::decisions, known)
+    ) own, rivals_in(brain, own.first_id, claim, own.side, own.compatible, known) rival
 $$;
 
 -- Whether a decision's winner is still disputed in the decision's group.
@@ -62,8 +65,8 @@ BEGIN
     RETURN EXISTS (
         SELECT FROM rivals_in(
             d.brain_id, coalesce(d.part_of, d.id), d.winner, coalesce(d.side, d.id), d.compatible,
-            NULL, NULL
-        )
+            NULL
+        ) rival WHERE claim_stands(d.brain_id, rival, NULL, NULL)
     );
 END $$;
 
@@ -72,7 +75,10 @@ CREATE OR REPLACE FUNCTION claim_status(
 ) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     SELECT s.status, s.since INTO status, since FROM claim_standing(r, valid, known) s;
-    IF status = 'current' AND EXISTS (SELECT FROM claim_rivals(r.brain_id, r.id, valid, known)) THEN
+    IF status = 'current' AND EXISTS (
+        SELECT FROM claim_rivals(r.brain_id, r.id, known) rival
+        WHERE claim_stands(r.brain_id, rival, valid, known)
+    ) THEN
         status := 'disputed';
     END IF;
 END $$;
