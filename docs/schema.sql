@@ -37,7 +37,10 @@ CREATE TABLE brains (
     next_space_id integer REFERENCES spaces,     -- being filled; it is scored once it is complete
     tidy_at timestamptz,                         -- when to drop the vectors of spaces it has left
     token_ceiling bigint,                        -- for a month; null while the provider is off
-    extractor text NOT NULL                      -- the name and version of what reads its claims
+    extractor text NOT NULL,                     -- the name and version of what reads its claims
+    consents text[] NOT NULL DEFAULT '{}',       -- what it may use a provider for
+    chat_model text,                             -- the fingerprint of the model that they are for
+    proposals_hide boolean NOT NULL DEFAULT false  -- whether that model's proposals supersede text
 );
 CREATE INDEX brains_changing_space ON brains (id)
     WHERE next_space_id IS NOT NULL OR tidy_at IS NOT NULL;
@@ -226,7 +229,7 @@ CREATE INDEX jobs_by_version ON jobs (brain_id, version_id);
 
 -- When a worker last took a job of each kind. It tells a long queue from one that nobody serves.
 CREATE TABLE lanes (kind text PRIMARY KEY, served_at timestamptz NOT NULL DEFAULT '-infinity');
-INSERT INTO lanes (kind) VALUES ('index'), ('embed'), ('claims'), ('provider');
+INSERT INTO lanes (kind) VALUES ('index'), ('embed'), ('claims'), ('provider'), ('model');
 
 -- Derived data --------------------------------------------------------------------------------
 
@@ -452,6 +455,17 @@ CREATE TABLE read_passages (
     extractor text NOT NULL,
     PRIMARY KEY (brain_id, version_id, start_at),
     FOREIGN KEY (brain_id, version_id) REFERENCES versions ON DELETE CASCADE
+);
+
+-- What a chat model found in a passage, kept so that the same passage is not paid for again.
+CREATE TABLE model_readings (
+    brain_id integer NOT NULL,
+    source_id uuid NOT NULL,
+    digest bytea NOT NULL,                       -- keyed, of the model and the passage
+    claims jsonb,                                -- null: the answer was of no use
+    read_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (brain_id, source_id, digest),
+    FOREIGN KEY (brain_id, source_id) REFERENCES sources ON DELETE CASCADE
 );
 
 -- Pairs of notes that someone chose to keep side by side.

@@ -54,14 +54,14 @@ class Settings(BaseSettings):
     embedder: str = "default"
     """Or `multilingual`, or a sentence-transformers model by hub name or folder."""
     query_prefix: str | None = None
-    """What that model expects before a query, if not its usual prefix."""
+    """What that model or the provider's expects before a query, if not its usual prefix."""
     passage_prefix: str | None = None
     """What it expects before a passage."""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """The cross-encoder of `effort: deep`."""
     rerank_seconds: PositiveFloat = 2
     """The reranker's deadline."""
-    provider_url: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$")
+    provider_url: str | None = None
     """An OpenAI-compatible embedding API that Brains may turn on."""
     provider_key: SecretStr | None = None
     """The provider's key."""
@@ -70,7 +70,17 @@ class Settings(BaseSettings):
     provider_dimensions: PositiveInt | None = None
     """For models that can shorten their vectors."""
     provider_concurrency: PositiveInt = Field(default=4, le=64)
-    """Calls to the provider at once, in each process."""
+    """Calls at once in each process, for embeddings and again for chat."""
+    chat_model: str | None = None
+    """A chat model that Brains may turn on, for `ask` and for reading claims."""
+    chat_url: str | None = None
+    """Its OpenAI-compatible API, if not the provider's."""
+    chat_key: SecretStr | None = None
+    """Its key. The provider's is used only if the URL is the provider's too."""
+    chat_max_tokens: int = Field(default=2000, ge=16, le=100_000)
+    """The longest answer, with any reasoning before it."""
+    chat_seconds: float = Field(default=120, gt=0, le=3600)
+    """The deadline of a call to the chat model."""
     model_dir: Path | None = None
     """A copy of `Xenova/all-MiniLM-L6-v2`, with `tokenizer.json` and `onnx/model_quantized.onnx`,
     in place of a download."""
@@ -129,6 +139,32 @@ class Settings(BaseSettings):
         if not parsed or parsed.path != "/" or parsed.username or parsed.query or parsed.fragment:
             raise ValueError("must be a scheme and a host with no path, like https://a.example")
         return str(parsed).removesuffix("/")
+
+    @field_validator("provider_url", "chat_url")
+    @classmethod
+    def _is_an_api(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if "#" in url or len(url.split()) > 1 or not url.startswith(("http://", "https://")):
+            raise ValueError("must be an http or https URL, like https://api.openai.com/v1")
+        HttpUrl(url)
+        return url.strip()
+
+    @field_validator("provider_key", "chat_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        """A key that was pasted, or read from a file, often ends in a line break."""
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("must be printable ASCII")
+        return SecretStr(text) if text else None
+
+    @field_validator("chat_url")
+    @classmethod
+    def _needs_a_model(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url and not info.data.get("chat_model"):
+            raise ValueError("needs RECOLLECT_CHAT_MODEL")
+        return url
 
     @field_validator("migration_url")
     @classmethod

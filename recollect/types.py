@@ -1,7 +1,9 @@
 """The shapes that the client takes and returns, for annotations. Their fields are the API's."""
 
 from recollect.client.options import NewSource
+from recollect.models.answers import AskResponse, Citation
 from recollect.models.capture import Suggestion
+from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextPage, ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
@@ -12,7 +14,9 @@ from recollect.models.sources import SavedNote, ScopeInfo, Source, SourceSummary
 from recollect.models.status import BrainStatus, Settled
 
 __all__ = [
+    "AskResponse",
     "BrainStatus",
+    "Citation",
     "Claim",
     "ContextPage",
     "ContextResponse",
@@ -23,6 +27,7 @@ __all__ = [
     "ExtractorInfo",
     "History",
     "Item",
+    "ModelInfo",
     "NewSource",
     "OpenedPage",
     "RecallResponse",

@@ -5,10 +5,11 @@ the held-out scores of those.
 """
 
 import argparse
+import os
 import statistics
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.changes import scoring, sets
@@ -17,13 +18,24 @@ from benchmarks.changes.shapes import History, Stored
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
 from benchmarks.sets import DataError
+from recollect.client.endpoint import Json
+from recollect.errors import RecollectError
+
+_OF_PROVIDERS = tuple(f"RECOLLECT_{name}" for name in ("PROVIDER_", "CHAT_", "QUERY_", "PASSAGE_"))
 
 
-def evaluate(server: Server, name: str, histories: Sequence[History]) -> dict[str, str]:
-    """Write each history into a Brain of its own, ask its questions, and score the answers."""
-    outcomes, times = [], []
+def evaluate(
+    server: Server, name: str, histories: Sequence[History], choices: Mapping[str, Json] = {}
+) -> dict[str, str]:
+    """Write each history into a Brain of its own, ask its questions, and score the answers.
+
+    `choices` has the body for each route that turns a provider on.
+    """
+    outcomes, times, tokens = [], [], 0
     for history in histories:
         brain = server.brain()
+        for route, choice in choices.items():
+            brain.put(route, **choice)
         stored = Stored.write(name, history, brain)
         for question in history.questions:
             scopes = [question.scope] if question.scope else None
@@ -32,7 +44,18 @@ def evaluate(server: Server, name: str, histories: Sequence[History]) -> dict[st
             times.append(time.perf_counter() - started)
             answer = scoring.returned(items, stored.names)
             outcomes.append(Outcome(question, answer, stored.statuses))
-    return scoring.score(outcomes) | {"p50 ms": f"{1000 * statistics.median(times):.1f}"}
+        tokens += brain.get("embedder")["tokens_this_month"]
+    costs = {"p50 ms": f"{1000 * statistics.median(times):.1f}", "tokens": f"{tokens:,}"}
+    return scoring.score(outcomes) | costs
+
+
+def _choices(uses: Sequence[str], ceiling: int) -> dict[str, Json]:
+    choices: dict[str, Json] = {}
+    if "embeddings" in uses:
+        choices["embedder"] = {"provider": True, "token_ceiling": ceiling}
+    if {"extract", "hide"} & {*uses}:
+        choices["model"] = {"extract": True, "hide": "hide" in uses, "token_ceiling": ceiling}
+    return choices
 
 
 def main() -> None:
@@ -41,14 +64,30 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=sets.NAMES, default=sets.NAMES)
     parser.add_argument("--graph", choices=["networkx", "neo4j"], default="networkx")
     parser.add_argument("--out", type=Path, default=Path("reports/changes"))
+    parser.add_argument(
+        "--provider",
+        nargs="+",
+        default=[],
+        choices=["embeddings", "extract", "hide"],
+        help="what to use the provider and the chat model of the environment for",
+    )
+    parser.add_argument("--token-ceiling", type=int, default=1_000_000, help="for each history")
+    parser.add_argument("--first", type=int, help="score only this many histories of each set")
     arguments = parser.parse_args()
     try:
-        loaded = {name: sets.load(name, arguments.data) for name in arguments.sets}
+        loaded = {
+            name: sets.load(name, arguments.data)[: arguments.first] for name in arguments.sets
+        }
     except DataError as error:
         sys.exit(f"error: {error}")
-    with scratch_server(arguments.graph) as server:
-        report = {name: evaluate(server, name, histories) for name, histories in loaded.items()}
-    print_table("set", report, [*scoring.COLUMNS, "p50 ms"])
+    choices = _choices(arguments.provider, arguments.token_ceiling)
+    settings = {k: v for k, v in os.environ.items() if choices and k.startswith(_OF_PROVIDERS)}
+    try:
+        with scratch_server(arguments.graph, **settings) as server:
+            report = {name: evaluate(server, name, some, choices) for name, some in loaded.items()}
+    except RecollectError as error:
+        sys.exit(f"error: {error}")
+    print_table("set", report, [*scoring.COLUMNS, "p50 ms", "tokens"])
     write_report(arguments.out, report)
 
 

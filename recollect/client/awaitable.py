@@ -19,6 +19,7 @@ from recollect.client.options import (
     DraftOptions,
     ErasureTarget,
     Id,
+    ModelOptions,
     Moment,
     NewSource,
     RecallOptions,
@@ -27,7 +28,9 @@ from recollect.client.options import (
 )
 from recollect.client.session import Session
 from recollect.errors import RecollectError, Unavailable
+from recollect.models.answers import AskResponse
 from recollect.models.capture import Suggestion
+from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
@@ -48,6 +51,8 @@ M = TypeVar("M", bound=BaseModel)
 # Waiting for more sources than this by id costs more than waiting for the whole Brain.
 _MOST_AWAITED = 1000
 _PAGE_ITEMS = 500
+# A call that waits for a chat model gets this much more time.
+_MODEL_S = 120
 
 
 class AsyncClient:
@@ -145,6 +150,14 @@ class AsyncClient:
     ) -> RecallResponse:
         """Return the evidence for a query or a list of messages. Its `context` suits a prompt."""
         return await self._post(RecallResponse, "recall", {**as_query(query), **options})
+
+    async def ask(
+        self, query: str | Sequence[Message], **options: Unpack[RecallOptions]
+    ) -> AskResponse:
+        """Have the Brain's chat model answer from recall's evidence, with checked citations."""
+        body = {**as_query(query), **options}
+        asked = self._session.request("POST", "ask", body, brain=self.brain, held_s=_MODEL_S)
+        return _parsed(AskResponse, await asked)
 
     async def recall_across(
         self, brains: Sequence[str], query: str, **options: Unpack[RecallOptions]
@@ -299,6 +312,13 @@ class AsyncClient:
         if name is None:
             return _parsed(ExtractorInfo, await self._get("extractor"))
         return _parsed(ExtractorInfo, await self.request("PUT", "extractor", {"name": name}))
+
+    async def model(self, **choice: Unpack[ModelOptions]) -> ModelInfo:
+        """Return what the Brain uses the chat model for, after making any choice that is given."""
+        if not choice:
+            return _parsed(ModelInfo, await self._get("model"))
+        chosen = self._session.request("PUT", "model", choice, brain=self.brain, held_s=_MODEL_S)
+        return _parsed(ModelInfo, await chosen)
 
     async def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
         """Call any JSON route. A path that does not start with a slash lies inside the Brain."""

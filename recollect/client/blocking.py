@@ -17,6 +17,7 @@ from recollect.client.options import (
     DraftOptions,
     ErasureTarget,
     Id,
+    ModelOptions,
     Moment,
     NewSource,
     RecallOptions,
@@ -24,7 +25,9 @@ from recollect.client.options import (
     SourceFilter,
 )
 from recollect.client.session import Session
+from recollect.models.answers import AskResponse
 from recollect.models.capture import Suggestion
+from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextResponse, OpenedPage
 from recollect.models.erasure import Receipt, Tombstone
@@ -116,6 +119,10 @@ class Client:
     ) -> RecallResponse:
         """Return the evidence for a query or a list of messages. Its `context` suits a prompt."""
         return run_blocking(self._async.recall(query, **options))
+
+    def ask(self, query: str | Sequence[Message], **options: Unpack[RecallOptions]) -> AskResponse:
+        """Have the Brain's chat model answer from recall's evidence, with checked citations."""
+        return run_blocking(self._async.ask(query, **options))
 
     def recall_across(
         self, brains: Sequence[str], query: str, **options: Unpack[RecallOptions]
@@ -246,6 +253,10 @@ class Client:
     def extractor(self, name: str | None = None) -> ExtractorInfo:
         """Return the Brain's extractor, after switching to `name` if that is given."""
         return run_blocking(self._async.extractor(name))
+
+    def model(self, **choice: Unpack[ModelOptions]) -> ModelInfo:
+        """Return what the Brain uses the chat model for, after making any choice that is given."""
+        return run_blocking(self._async.model(**choice))
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
         """Call any JSON route. A path that does not start with a slash lies inside the Brain."""

@@ -35,9 +35,7 @@ async def wait_until_indexed(
     and `on_idle` is called whenever the Brain's backlog has not moved for a while.
     """
     check_at, backlog = time.monotonic() + PATIENCE_S, None
-    while (state := await settle(session, brain, _POLL_S, source_ids))["pending"] > state[
-        "stalled"
-    ]:
+    while _is_busy(state := await settle(session, brain, _POLL_S, source_ids)):
         on_pending(state["pending"])
         if time.monotonic() > check_at:
             earlier, backlog = backlog, (await settle(session, brain, 0))["pending"]
@@ -51,3 +49,8 @@ async def wait_until_indexed(
             code="indexing_failed",
         )
     return dict(state["unavailable"])
+
+
+def _is_busy(state: Json) -> bool:
+    """Text is recalled before a chat model has read it, so that is not waited for."""
+    return bool(state["pending"] > state["stalled"] + state.get("for_model", 0))

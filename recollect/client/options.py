@@ -104,3 +104,10 @@ class ErasureTarget(TypedDict, total=False):
     scope: str
     author: str
     fence: FenceReach | None
+
+
+class ModelOptions(TypedDict, total=False):
+    ask: bool
+    extract: bool
+    hide: bool
+    token_ceiling: int

@@ -6,6 +6,7 @@ It uses the standard library's client: importing httpx would take a third of a c
 import shutil
 import socket
 import urllib.request
+from collections.abc import Callable
 from http.client import HTTPException, InvalidURL
 from ssl import SSLCertVerificationError
 from typing import IO
@@ -21,12 +22,17 @@ class UrllibCarrier(BlockingCarrier):
 
     With `upload`, that file is the request's body. With `download`, a successful answer goes to
     that file. Neither is held in memory, and neither can be used for a second attempt.
+    With `on_line`, each line of a successful answer is passed on as it comes, and the last is kept.
     """
 
     def __init__(
-        self, *, upload: IO[bytes] | None = None, download: IO[bytes] | None = None
+        self,
+        *,
+        upload: IO[bytes] | None = None,
+        download: IO[bytes] | None = None,
+        on_line: Callable[[bytes], object] | None = None,
     ) -> None:
-        self._upload, self._download = upload, download
+        self._upload, self._download, self._on_line = upload, download, on_line
         self._opener: urllib.request.OpenerDirector | None = None
 
     async def send(self, request: Request) -> Response | NoAnswer:
@@ -54,7 +60,11 @@ class UrllibCarrier(BlockingCarrier):
             with self._opener.open(outgoing, timeout=request.timeout_s) as response:
                 if self._download:
                     shutil.copyfileobj(response, self._download)
-                return Response(response.status, response.read())
+                last = b""
+                if self._on_line:
+                    for last in response:
+                        self._on_line(last)
+                return Response(response.status, last or response.read())
         except HTTPError as refusal:
             with refusal:
                 return Response(

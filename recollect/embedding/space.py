@@ -20,6 +20,11 @@ _USUAL_PREFIXES = {
     "e5-": ("query: ", "passage: "),
     "nomic-embed-text": ("search_query: ", "search_document: "),
 }
+# E5's instruct models take a task before the query, and nothing before a passage.
+_E5_INSTRUCT = (
+    "Instruct: Given a question, retrieve passages that answer the question\nQuery: ",
+    "",
+)
 
 
 class Recipe(BaseModel):
@@ -35,9 +40,19 @@ class Recipe(BaseModel):
 
     def prefix(self, model: str, purpose: Purpose) -> str | None:
         given = self.query_prefix if purpose == "query" else self.passage_prefix
-        name = model.lower().rstrip("/").rpartition("/")[2]
-        usual = next((pair for mark, pair in _USUAL_PREFIXES.items() if mark in name), None)
+        usual = next((p for mark, p in _USUAL_PREFIXES.items() if mark in _name(model)), None)
         return usual[purpose == "passage"] if given is None and usual else given
+
+    def fitted_to(self, model: str) -> "Recipe":
+        """Return the recipe for a new space. One that is stored must keep its old prefixes."""
+        if not ("e5-" in _name(model) and "instruct" in _name(model)):
+            return self
+        usual = dict(zip(("query_prefix", "passage_prefix"), _E5_INSTRUCT, strict=True))
+        return self.model_copy(update={k: v for k, v in usual.items() if getattr(self, k) is None})
+
+
+def _name(model: str) -> str:
+    return model.lower().rstrip("/").rpartition("/")[2]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from uuid import UUID
 
 from recollect.models.claims import DecisionInfo, DecisionKind
 
+PROPOSED = "proposed"
+"""The reason of a decision that rests on a chat model's word alone."""
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -69,5 +72,6 @@ EXPLANATIONS = {
     "blocked": "This value was rejected, and its block has not been lifted.",
     "chosen": "Someone chose between them.",
     "later_date": "A stated claim gives another value from a later date.",
+    PROPOSED: "A chat model proposed it, and the Brain's admin lets such proposals hide text.",
     "reviewed": "Someone took these words back in an earlier version of their source.",
 }

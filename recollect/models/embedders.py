@@ -7,6 +7,16 @@ from pydantic import BaseModel, Field, model_validator
 
 from recollect.models.base import Request
 
+Consent = Literal["embeddings", "extraction", "answers"]
+"""What a Brain's admin may let a provider be used for."""
+CallPurpose = Literal["query", "passage", "extraction", "answer"]
+CONSENT_FOR: dict[CallPurpose, Consent] = {
+    "query": "embeddings",
+    "passage": "embeddings",
+    "extraction": "extraction",
+    "answer": "answers",
+}
+
 
 class EmbedderChoice(Request):
     provider: bool = Field(description="Whether to send passages and queries to the provider.")
@@ -38,7 +48,7 @@ class ProviderCall(BaseModel):
     id: int
     at: datetime
     model: str
-    purpose: Literal["query", "passage"]
+    purpose: CallPurpose
     inputs: int
     tokens: int = Field(description="While it is only `sent`, the most that it can have cost.")
     outcome: Literal["sent", "answered", "refused"]

@@ -10,18 +10,23 @@ from recollect.models.base import Request
 from recollect.models.extraction import ReadingProgress
 from recollect.models.recall import Route, RouteState
 
-JobKind = Literal["index", "embed", "provider", "claims"]
+JobKind = Literal["index", "embed", "provider", "claims", "model"]
 
 
 class SettleRequest(Request):
     timeout_s: float = Field(default=60, ge=0, le=3600)
-    source_ids: list[UUID] | None = Field(default=None, description="Wait for these alone.")
+    source_ids: list[UUID] | None = Field(
+        default=None, description="Wait for these alone, and not for a chat model to read them."
+    )
 
 
 class Settled(BaseModel):
     pending: int = Field(description="Jobs and graph updates that are still to be done.")
     failed: int
     stalled: int = Field(description="The part of `pending` that waits for something that is down.")
+    for_model: int = Field(
+        default=0, description="The part of the rest that a chat model has yet to read."
+    )
     unavailable: dict[Route | Literal["claims"], str]
 
 

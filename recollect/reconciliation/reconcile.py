@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from recollect.extraction.claims import Contradiction, Cue
 from recollect.extraction.comparison import Comparison
-from recollect.models.decisions import Decision
+from recollect.models.decisions import PROPOSED, Decision
 from recollect.reconciliation.assertions import Assertion, precedence
 
 # A claim is held down by its next few successors, so that undoing or erasing one does not
@@ -210,6 +210,8 @@ def _comparable(earlier: Assertion, later: Assertion) -> bool:
 def _decide(earlier: Assertion, later: Assertion, conflict: Contradiction) -> Decision | None:
     old, new = earlier.content, later.content
     began = new.valid_from or later.said_at
+    if conflict.reason == PROPOSED:
+        return Decision("supersedes", later.id, earlier.id, PROPOSED, began)
     if new.valid_to is not None and conflict.closes_period:
         return Decision("supersedes", later.id, earlier.id, "ended", new.valid_to)
     if old.valid_to is not None and old.valid_to <= began and new.positive:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from recollect.models.recall import Item
 from recollect.search import blocks
-from recollect.search.blocks import GAP, quoted
+from recollect.search.blocks import GAP
 from recollect.search.excerpts import Clues
+from recollect.text.quoting import quoted
 
 _ROOM_FOR_PREAMBLE = 1024
 # An item that would get less than this is left out, and the better ones get its room.

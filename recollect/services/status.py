@@ -8,6 +8,8 @@ from typing import Literal
 from uuid import UUID
 
 from recollect.errors import Unavailable
+from recollect.extraction import model
+from recollect.extraction.extractor import name_in
 from recollect.models.base import Page, PageQuery
 from recollect.models.graph import View
 from recollect.models.recall import ROUTES, Route
@@ -82,12 +84,14 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
     if problem := runtime.embedder_problem(access.brain):
         unavailable["semantic"] = problem
         stalled += backlog.to_embed
-    if backlog.to_read and (
-        problem := backlog.reading_deferred_for
-        or runtime.extractors.problem(access.brain.extractor)
+    for_model = backlog.for_model
+    if (backlog.to_read or for_model) and (
+        problem := backlog.reading_deferred_for or runtime.extractor_problem(access.brain)
     ):
         unavailable["claims"] = problem
-        stalled += backlog.to_read
+        # A model's Brain hands its other jobs on, whether or not the model answers.
+        is_model = name_in(access.brain.extractor) == model.NAME
+        stalled, for_model = stalled + for_model + backlog.to_read * (not is_model), 0
     try:
         graph_lag = _graph_lag(access, backlog, runtime.graph.mark(access.brain.id).seq)
     except Unavailable as error:
@@ -98,6 +102,7 @@ def _outstanding(runtime: Runtime, access: Access, sources: list[UUID] | None) -
         pending=backlog.pending + backlog.switching + graph_lag,
         failed=backlog.failed,
         stalled=stalled,
+        for_model=for_model,
         unavailable=unavailable,
     )
 

@@ -1,17 +1,21 @@
 """Brains and their scopes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from recollect.errors import NotFound
 from recollect.models.access import BrainInfo
+from recollect.models.embedders import Consent
 from recollect.store.citus import ShardedConnection
 from recollect.store.database import Connection, page, rows, value
 from recollect.store.notices import announce
 from recollect.store.wall import EVERY_BRAIN, as_tenant
 
-_COLUMNS = "id, uid, name, secret, space_id, next_space_id, token_ceiling, extractor"
+_COLUMNS = """
+    id, uid, name, secret, space_id, next_space_id, token_ceiling, extractor, consents, chat_model,
+    proposals_hide
+"""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class Brain:
     next_space_id: int | None
     token_ceiling: int | None
     extractor: str
+    consents: Sequence[Consent] = ()
+    chat_model: str | None = None
+    """The fingerprint of the chat model that they were given for."""
+    proposals_hide: bool = False
 
 
 def installation_id(connection: Connection) -> str:

@@ -27,6 +27,8 @@ class NewJob:
     part: int = 0
     passage_ids: list[int] = field(default_factory=list)
     space_id: int | None = None
+    error: str | None = None
+    """If given, the job has failed already, and runs only if it is retried."""
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,12 @@ def enqueue(connection: Connection, brain: int, jobs: Sequence[NewJob]) -> None:
     connection.cursor().executemany(
         """
         INSERT INTO jobs (
-            brain_id, kind, version_id, scope_id, bulk, cost, part, passage_ids, space_id
+            brain_id, kind, version_id, scope_id, bulk, cost, part, passage_ids, space_id, error,
+            run_at
         ) VALUES (
             %(brain)s, %(kind)s, %(version_id)s, %(scope_id)s, %(bulk)s, %(cost)s, %(part)s,
-            %(passage_ids)s, %(space_id)s
+            %(passage_ids)s, %(space_id)s, %(error)s,
+            CASE WHEN %(error)s::text IS NULL THEN now() END
         )
         """,
         [{**vars(job), "brain": brain} for job in jobs],
@@ -114,12 +118,18 @@ def _lease(connection: Connection, params: Mapping[str, Any]) -> list[Job]:
     """Lease a batch of one Brain's jobs, which is empty if others have locked them all.
 
     A job whose last worker died goes alone, so that if it was the cause it cannot take its batch
-    mates down again.
+    mates down again. A chat model reads a Brain's passages in turn, so that it sees each one's
+    claims before the next.
     """
+    is_free = """NOT EXISTS (
+        SELECT FROM jobs WHERE brain_id = %(brain)s AND kind = 'model' AND lease IS NOT NULL
+            AND run_at > now()
+    )"""
     query = f"""
         WITH due AS MATERIALIZED (
             SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
             WHERE {_IS_DUE} AND brain_id = %(brain)s
+                AND {is_free if params["kind"] == "model" else "true"}
             ORDER BY id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
         ), head AS (
             SELECT * FROM due ORDER BY id LIMIT 1
@@ -162,7 +172,7 @@ def fail(connection: Connection, job: Job, error: str | None, retry_in_s: float 
     )
 
 
-def defer(connection: Connection, job: Job, reason: str, seconds: float) -> None:
+def defer(connection: Connection, kind: JobKind, job: Job, reason: str, seconds: float) -> None:
     """Put off a job's batch, and the Brain's other jobs for its model, which would fare no better.
 
     They get all their attempts back, which is how they are told from jobs that failed.
@@ -172,12 +182,22 @@ def defer(connection: Connection, job: Job, reason: str, seconds: float) -> None
         UPDATE jobs SET lease = NULL, attempts = 0, error = %(reason)s,
             run_at = now() + make_interval(secs => %(seconds)s::float8)
         WHERE brain_id = %(brain_id)s AND (
-                space_id = %(space_id)s OR kind = 'claims' AND %(space_id)s::int IS NULL
+                space_id = %(space_id)s OR kind = %(kind)s AND %(space_id)s::int IS NULL
             )
             AND (lease = %(lease)s OR (lease IS NULL AND run_at <= now()))
         """,
-        {**vars(job), "reason": reason, "seconds": seconds},
+        {**vars(job), "kind": kind, "reason": reason, "seconds": seconds},
     )
+
+
+def wake(connection: Connection, brain: int) -> None:
+    """Make the jobs that were put off due now, since what they waited for may have changed."""
+    connection.execute(
+        "UPDATE jobs SET run_at = now()"
+        " WHERE brain_id = %s AND attempts = 0 AND error IS NOT NULL AND run_at > now()",
+        (brain,),
+    )
+    announce(connection, brain)
 
 
 def retry(connection: Connection, visible: Visible) -> int:

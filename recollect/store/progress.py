@@ -9,6 +9,7 @@ from recollect.store.database import Connection, rows, value
 from recollect.store.eligibility import Visible, in_scope
 
 _DEFERRED = "attempts = 0 AND error IS NOT NULL AND run_at > now()"
+_READING = "('claims', 'model')"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Backlog:
     switching: bool
     """All that is left of a change of space is the switch, which is no scope's work."""
     to_read: int
+    for_model: int
     reading_deferred_for: str | None
     graph_seq: int
     graph_due: int
@@ -53,7 +55,7 @@ def progress(connection: Connection, visible: Visible) -> Progress:
         CASE WHEN %(scopes)s::int[] IS NULL THEN graph_seq ELSE seen.due END AS graph_due,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'index') AS indexing,
         EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND space_id = b.space_id) AS embedding,
-        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind = 'claims') AS reading,
+        EXISTS (SELECT FROM jobs j WHERE {in_scope("j")} AND kind IN {_READING}) AS reading,
         EXISTS (SELECT FROM claim_revisions WHERE brain_id = %(brain)s) AS has_claims,
         EXISTS (
             SELECT FROM replacements x
@@ -83,9 +85,10 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
         SELECT count(run_at) AS pending, count(*) - count(run_at) AS failed,
             count(run_at) FILTER (WHERE NOT ({_DEFERRED})
                 AND space_id = (SELECT space_id FROM brains WHERE id = %(brain)s)) AS to_embed,
-            count(run_at) FILTER (WHERE {_DEFERRED} AND kind <> 'claims') AS deferred,
-            min(error) FILTER (WHERE {_DEFERRED} AND kind <> 'claims') AS deferred_for,
-            min(error) FILTER (WHERE {_DEFERRED} AND kind = 'claims') AS reading_deferred_for,
+            count(run_at) FILTER (WHERE {_DEFERRED} AND kind NOT IN {_READING}) AS deferred,
+            min(error) FILTER (WHERE {_DEFERRED} AND kind NOT IN {_READING}) AS deferred_for,
+            min(error) FILTER (WHERE {_DEFERRED} AND kind IN {_READING})
+                AS reading_deferred_for,
             %(scopes)s::int[] IS NULL AND EXISTS (
                 SELECT FROM brains b WHERE id = %(brain)s AND next_space_id IS NOT NULL
                     AND NOT EXISTS (
@@ -93,13 +96,15 @@ def backlog(connection: Connection, visible: Visible, sources: list[UUID] | None
                     )
             ) AS switching,
             count(run_at) FILTER (WHERE kind = 'claims') AS to_read,
+            count(run_at) FILTER (WHERE kind = 'model') AS for_model,
             coalesce((SELECT graph_seq FROM brains WHERE id = %(brain)s), 0) AS graph_seq,
             (
                 SELECT coalesce(max(graph_seq), 0) FROM scopes
                 WHERE brain_id = %(brain)s AND id = ANY(%(scopes)s)
             ) AS graph_due
         FROM jobs j
-        WHERE {in_scope("j")} AND (%(sources)s::uuid[] IS NULL OR version_id IN (
+        WHERE {in_scope("j")}
+        AND (%(sources)s::uuid[] IS NULL OR kind <> 'model' AND version_id IN (
             SELECT id FROM versions WHERE brain_id = %(brain)s AND source_id = ANY(%(sources)s)
         ))
     """

@@ -40,6 +40,7 @@ _VERSION = """LATERAL (
 @dataclass(frozen=True)
 class PassageToRead:
     id: int
+    source_id: UUID
     version_id: int
     scope_id: int
     start: int
@@ -79,8 +80,8 @@ class ProtectedClaim:
 def unread(connection: Connection, brain: Brain, ids: list[int]) -> dict[int, PassageToRead]:
     """Return those of these passages that the Brain's present extractor has not read."""
     query = f"""
-        SELECT p.id, p.version_id, p.scope_id, p.start_at AS start, p.heading, p.text, v.kind,
-            coalesce(v.author, v.written_by) AS speaker, v.written_by, v.said_at,
+        SELECT p.id, v.source_id, p.version_id, p.scope_id, p.start_at AS start, p.heading, p.text,
+            v.kind, coalesce(v.author, v.written_by) AS speaker, v.written_by, v.said_at,
             v.occurred_at IS NOT NULL AS dated, v.recorded_at,
             state.read_by IS NOT NULL AS read_before, state.stated,
             v.version > 1 AND v.metadata @> '{{"format": "markdown"}}'
@@ -188,7 +189,8 @@ def switch_extractor(connection: Connection, brain: int, extractor: str) -> None
     # Jobs that waited for the old extractor, or failed in it, are due afresh.
     query = """
         UPDATE jobs SET run_at = now(), attempts = 0, error = NULL
-        WHERE brain_id = %(brain)s AND kind = 'claims' AND error IS NOT NULL AND lease IS NULL
+        WHERE brain_id = %(brain)s AND kind IN ('claims', 'model') AND error IS NOT NULL
+            AND lease IS NULL
     """
     connection.execute(query, params)
     announce(connection, brain)

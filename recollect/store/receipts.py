@@ -34,6 +34,10 @@ _ROWS = {
     "mentions": "mentions WHERE passage_id = ANY(%(passage_ids)s)",
     "claims": "claim_revisions WHERE id = ANY(%(claim_ids)s) AND NOT erased",
     "claim_keys": "claim_keys WHERE claim_id = ANY(%(claim_ids)s)",
+    "model_readings": (
+        "model_readings WHERE source_id = ANY(%(erased)s::uuid[] || %(rewritten)s::uuid[])"
+        " AND read_at < %(at)s"
+    ),
 }
 
 

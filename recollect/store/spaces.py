@@ -72,7 +72,8 @@ def on_another_model(connection: Connection, local: int) -> list[int]:
     """The Brains without the provider that are neither in this space nor on their way to it."""
     query = """
         SELECT id FROM brains
-        WHERE token_ceiling IS NULL AND coalesce(next_space_id, space_id) <> %(local)s ORDER BY id
+        WHERE 'embeddings' <> ALL(consents) AND coalesce(next_space_id, space_id) <> %(local)s
+        ORDER BY id
     """
     return column(connection, query, {"local": local})
 

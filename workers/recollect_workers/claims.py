@@ -1,15 +1,17 @@
 """The claims job: from passages to claims, and from claims to decisions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from uuid import UUID
 
 from recollect.errors import Unavailable
+from recollect.extraction import model
 from recollect.extraction.claims import ExtractedClaim, Passage
 from recollect.extraction.extractor import Extractor
 from recollect.models.status import JobKind
-from recollect.services.claims import extracting
+from recollect.services.claims import extracting, model_reading
 from recollect.services.claims.comparing import AnyComparison
 from recollect.services.claims.deciding import reconsider
 from recollect.services.claims.deleting import WEIGH_AGAIN
@@ -25,6 +27,8 @@ from recollect.store.reading import PassageToRead
 
 # How many jobs of document passages a writer waits for. Any more are done as bulk work.
 _PROMPT_JOBS = 4
+_AROUND_A_CALL_S = 30
+_Extract = Callable[[Sequence[PassageToRead]], Iterable[list[ExtractedClaim]]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Extracted:
     slow: SlowCalls
     comparison: AnyComparison
     """A batch shares these two, which keep their answers from one try at publishing to the next."""
+    for_model: Sequence[PassageToRead] = ()
+    """The passages that are left to a chat model."""
 
 
 class ClaimsTask:
@@ -60,7 +66,12 @@ class ClaimsTask:
                 extractor = self._runtime.extractors.with_id(brain.extractor)
             except Unavailable as error:
                 raise waiting_for(error) from None
-            return Extracted(list(_read(extractor, passages, stated)), slow, comparison)
+            extract: _Extract = partial(_by_extractor, extractor)
+            if extractor.name == model.NAME:
+                if self.kind != "model":
+                    return Extracted([], slow, comparison, for_model=passages)
+                extract = partial(map, partial(model_reading.read, self._runtime, brain))
+            return Extracted(list(_read(extractor, extract, passages, stated)), slow, comparison)
 
         return work
 
@@ -71,6 +82,8 @@ class ClaimsTask:
         if brains.lock(connection, brain.id).extractor != brain.extractor:
             jobs.enqueue(connection, brain.id, [_again(job, made) for job, made in done])
             return
+        if for_model := [_for_model(job, one) for job, made in done for one in made.for_model]:
+            jobs.enqueue(connection, brain.id, for_model)
         changes = record(connection, brain, [one for _, made in done for one in made.readings])
         with shared.slow.checked():
             _decide(connection, brain.id, batch, changes, shared.comparison)
@@ -79,8 +92,33 @@ class ClaimsTask:
                 jobs.enqueue(connection, brain.id, list(_follow_ups(connection, job, probes)))
 
 
+class ModelTask(ClaimsTask):
+    """In lanes of its own and a passage at a time, so that a slow model holds up no other work."""
+
+    kind: JobKind = "model"
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self.budget, self.lease_s = 1, runtime.settings.chat_seconds + _AROUND_A_CALL_S
+
+
+def _for_model(job: Job, passage: PassageToRead) -> NewJob:
+    place = passage.version_id, passage.scope_id, job.bulk
+    return NewJob("model", *place, cost=len(passage.text), passage_ids=[passage.id])
+
+
+def _by_extractor(
+    extractor: Extractor, passages: Sequence[PassageToRead]
+) -> list[list[ExtractedClaim]]:
+    given = [Passage(one.text, one.heading, one.speaker, one.said_at) for one in passages]
+    return extracting.extract(extractor, given)
+
+
 def _read(
-    extractor: Extractor, passages: Sequence[PassageToRead], stated: Mapping[int, ExtractedClaim]
+    extractor: Extractor,
+    extract: _Extract,
+    passages: Sequence[PassageToRead],
+    stated: Mapping[int, ExtractedClaim],
 ) -> Iterator[Reading]:
     texts = []
     for passage in passages:
@@ -93,8 +131,7 @@ def _read(
             )
         else:
             texts.append(passage)
-    given = [Passage(one.text, one.heading, one.speaker, one.said_at) for one in texts]
-    for passage, found in zip(texts, extracting.extract(extractor, given), strict=True):
+    for passage, found in zip(texts, extract(texts), strict=True):
         whole = extracting.says_nothing_else(extractor, passage.text, found)
         yield Reading(passage, [one.shifted(passage.start) for one in found], whole)
 

@@ -64,7 +64,7 @@ class Lane(Generic[R]):
                 self._run_apart_on_failure(runnable)
             except Deferred as wait:
                 with self._database.connection(batch[0].brain_id) as connection:
-                    jobs.defer(connection, batch[0], str(wait), wait.seconds)
+                    jobs.defer(connection, self._task.kind, batch[0], str(wait), wait.seconds)
         return bool(batch)
 
     def _claim(self, connection: Connection) -> list[Job]:

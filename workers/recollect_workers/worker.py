@@ -13,7 +13,7 @@ from uuid import UUID
 from recollect.errors import Unavailable, safe_summary
 from recollect.services.process.runtime import Runtime
 from recollect.store.notices import Notices
-from recollect_workers.claims import ClaimsTask
+from recollect_workers.claims import ClaimsTask, ModelTask
 from recollect_workers.embedding import EmbedTask, ProviderTask, switch_spaces
 from recollect_workers.indexing import IndexTask
 from recollect_workers.lane import Lane
@@ -52,6 +52,9 @@ class Worker:
                 runtime.settings.provider_concurrency - 1 if runtime.settings.provider_url else 0
             )
             steps += [("provider", Lane(runtime, ProviderTask(runtime)).step)] * max(calls, 1)
+            # Likewise one of the chat model's is left for `ask`.
+            calls = runtime.settings.provider_concurrency - 1 if runtime.chat.provider else 0
+            steps += [("chat", Lane(runtime, ModelTask(runtime)).step)] * max(calls, 1)
             steps += [("space", partial(switch_spaces, runtime))]
         if jobs if runtime.graph.shared else serving:
             steps.append(("graph", self._projector.step))

@@ -16,6 +16,7 @@ from recollect_api.cli import (
     console_commands,
     erasure_commands,
     memory_commands,
+    model_commands,
     output,
     replacement_commands,
     server_commands,
@@ -31,6 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(memory_commands.commands)
+app.add_typer(model_commands.commands)
 app.add_typer(claim_commands.commands)
 app.add_typer(replacement_commands.commands)
 app.add_typer(erasure_commands.commands)

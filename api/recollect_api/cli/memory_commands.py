@@ -25,6 +25,8 @@ from recollect_api.cli.options import (
     Tags,
     Timezone,
     Title,
+    ValidAt,
+    Yes,
     argument,
     conditions,
     given,
@@ -61,6 +63,10 @@ def add(
     ] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Name all that is skipped.")] = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only tell what it would cost at a provider.")
+    ] = False,
+    yes: Yes = False,
 ) -> None:
     """Add documents, code, tables, mail, chats and transcripts.
 
@@ -80,8 +86,11 @@ def add(
     def new_upload() -> Upload:
         # The local server may have been started again, on another port.
         place = Remote(brain), "default" if scope is None else scope
-        return Upload(*place, options, declared, verbose=verbose)
+        return Upload(*place, options, declared, verbose=verbose, yes=yes or watch)
 
+    if estimate:
+        new_upload().estimate(paths)
+        return
     if watch:
         from recollect_api.cli import watching
 
@@ -166,9 +175,7 @@ def recall(
     mode: Annotated[
         Literal["current", "history"], typer.Option(help="With history, also what is outdated.")
     ] = "current",
-    valid_at: Annotated[
-        str | None, option("TIME", "What was true at this time.", "--valid-at", "--as-of")
-    ] = None,
+    valid_at: ValidAt = None,
     known_at: KnownAt = None,
     conversation: Conversation = None,
     timezone: Timezone = None,
@@ -251,38 +258,3 @@ def status(brain: Brain = "default", as_json: AsJson = False) -> None:
 def retry(brain: Brain = "default") -> None:
     """Run a Brain's failed jobs again."""
     output.line(f"{Remote(brain).post('jobs/retry')['retried']} jobs will run again")
-
-
-@commands.command()
-def embedder(
-    provider: Annotated[
-        bool | None,
-        typer.Option("--provider/--local", help="Send text to the provider, or stop doing so."),
-    ] = None,
-    token_ceiling: Annotated[int | None, option("N", "The most tokens to send in a month.")] = None,
-    brain: Brain = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Show a Brain's model, or turn the provider on or off."""
-    remote = Remote(brain)
-    found = remote.get("embedder")
-    if choice := given(provider=provider, token_ceiling=token_ceiling):
-        found = remote.call("PUT", remote.route("embedder"), choice)
-    (output.show_json if as_json else output.show_embedder)(found)
-
-
-@commands.command()
-def extractor(
-    name: Annotated[str | None, argument("[NAME]", "The installed extractor to switch to.")] = None,
-    brain: Brain = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Show what reads a Brain's claims, or switch it.
-
-    After a switch, the text is read again in the background.
-    """
-    remote = Remote(brain)
-    found = remote.get("extractor")
-    if name is not None:
-        found = remote.call("PUT", remote.route("extractor"), {"name": name})
-    (output.show_json if as_json else output.show_extractor)(found)

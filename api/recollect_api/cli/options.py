@@ -32,6 +32,9 @@ Replaces = Annotated[
 ]
 ExpiresAt = Annotated[str | None, option("TIME", "When it stops being true.", "--expires-at")]
 Filter = Annotated[str | None, option("JSON", 'Conditions, such as {"kind": "note"}.', "--filter")]
+ValidAt = Annotated[
+    str | None, option("TIME", "What was true at this time.", "--valid-at", "--as-of")
+]
 KnownAt = Annotated[str | None, option("TIME", "What was recorded by this time.", "--known-at")]
 Conversation = Annotated[
     list[str] | None,

@@ -113,13 +113,29 @@ def _show_item(number: int, item: Json, numbers: dict[str, int]) -> None:
         step = _HOPS[hop["relation"]].format(seed=seed, entity=hop["entity"])
         line(f"    path: {one_line(step)}", fg="cyan")
     date = (item["occurred_at"] or item["recorded_at"])[:10]
-    origin = one_line(item["file"] or item["key"] or f"source {item['source_id']}", 300)
-    origin += f":{item['line']}" if item["line"] else ""
-    origin += f", page {item['page']}" if item["page"] else ""
     rating = f"{item['score']:.2f}"
     rating += f" · confidence {item['confidence']:.2f}" if "confidence" in item else ""
-    line(f"    {origin} · {date} · {', '.join(item['routes'])} · {rating}", dim=True)
+    line(f"    {_origin(item)} · {date} · {', '.join(item['routes'])} · {rating}", dim=True)
     line()
+
+
+def _origin(item: Json) -> str:
+    origin = one_line(item["file"] or item["key"] or f"source {item['source_id']}", 300)
+    origin += f":{item['line']}" if item["line"] else ""
+    return origin + (f", page {item['page']}" if item["page"] else "")
+
+
+def show_citations(answer: Json) -> None:
+    for one in answer["citations"]:
+        item = answer["items"][one["number"] - 1]
+        line(
+            f"\n[{one['number']}] {one_line(item['title'] or item['kind'].capitalize())}", bold=True
+        )
+        quote(one["text"])
+        line(f"    {_origin(item)}", dim=True)
+    for warning in answer["warnings"]:
+        warn(warning)
+    _tell_diagnosis(answer["diagnosis"])
 
 
 def show_status(status: Json) -> None:
@@ -145,6 +161,22 @@ def show_embedder(found: Json) -> None:
             where = "at the provider" if space["provider"] else "local"
             done = f"{space['embedded']:,} of {found['passages']:,} passages"
             line(f"{name}: {one_line(space['model'])} ({where}), {done}")
+    _show_tokens(found)
+
+
+def show_model(found: Json) -> None:
+    line(f"chat model: {one_line(found['model'] or 'none is set on the server')}")
+    line(", ".join(f"{use}: {'on' if found[use] else 'off'}" for use in ("ask", "extract", "hide")))
+    if found["extract"]:
+        line(f"{found['answers']:,} passages read, {found['to_read']:,} to go")
+    _show_tokens(found)
+    if found["unusable"]:
+        warn(f"{found['unusable']:,} of its answers were not the JSON that was asked for")
+    if found["problem"]:
+        warn(found["problem"])
+
+
+def _show_tokens(found: Json) -> None:
     if found["token_ceiling"]:
         line(f"tokens this month: {found['tokens_this_month']:,} of {found['token_ceiling']:,}")
 

@@ -1,6 +1,6 @@
 """The command line's way to one Brain on a server."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -45,6 +45,11 @@ class Remote:
         """Write what a path inside the Brain answers to a file."""
         session = self._session(UrllibCarrier(download=file))
         run_blocking(session.request("GET", self.route(path), params=params))
+
+    def stream(self, path: str, body: Json, on_line: Callable[[bytes], object]) -> Json:
+        """Post to a path inside the Brain that answers in JSON Lines, and return the last."""
+        session = self._session(UrllibCarrier(on_line=on_line))
+        return run_blocking(session.request("POST", path, body, brain=self.brain))
 
     def upload(self, path: str, file: IO[bytes]) -> Json:
         """Post a file to a path inside the Brain."""

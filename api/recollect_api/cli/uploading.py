@@ -12,10 +12,11 @@ from pathlib import Path
 from recollect.client.endpoint import Json
 from recollect.errors import InvalidInput, NotFound, RecollectError, TooLarge
 from recollect.text.cleaning import storable
+from recollect_api.cli import costs
 from recollect_api.cli.folders import content_of, walk
 from recollect_api.cli.holdings import Holdings, retire
 from recollect_api.cli.moves import Moves
-from recollect_api.cli.output import complain, warn
+from recollect_api.cli.output import complain, tell, warn
 from recollect_api.cli.remote import Remote
 from recollect_api.cli.waiting import progress_bar, wait_until_recallable
 from recollect_api.cli.writing import BATCH_CHARS, BATCH_SOURCES, write_each
@@ -32,13 +33,21 @@ class Upload:
     """One file that cannot go in is named with its cause, and does not hold back the others."""
 
     def __init__(
-        self, remote: Remote, scope: str, options: Options, declared: Json, *, verbose: bool
+        self,
+        remote: Remote,
+        scope: str,
+        options: Options,
+        declared: Json,
+        *,
+        verbose: bool,
+        yes: bool,
     ) -> None:
         """`declared` may hold `replaces`, for the first source, and `expires_at`, for each."""
         self._declared = dict(declared)
         self._remote, self._scope, self._options = remote, scope, options
         self._most = sys.maxsize if verbose else _NAMED_AT_MOST
-        self._batch: list[tuple[Path, Json]] = []
+        self._batch: costs.Batch = []
+        self._yes, self._held_back = yes, costs.HeldBack() if costs.is_paid(remote) else None
         self._chars = 0
         self._ids: list[str] = []
         self._counts: Counter[str] = Counter()
@@ -69,6 +78,32 @@ class Upload:
         self, paths: Sequence[Path], *, sync: bool, wanted: Callable[[Path], bool] = lambda _: True
     ) -> None:
         """Add the files at and below some paths. Those that are not `wanted` are not read."""
+        held, whole, folders = self._read_all(paths, wanted)
+        if self._held_back and self._held_back.has_any:
+            costs.confirm(self._held_back.tell_cost(self._remote), yes=self._yes)
+            for batch in self._held_back.batches():
+                self._write(batch)
+        if sync:
+            self._sync(held, [path for path in whole if path not in self._errors], folders)
+        self._tell_what_was_passed_over()
+        if not self._counts and not self._errors and not sync:
+            for folder in folders:
+                self._fail(folder, "holds nothing to add")
+        for at in range(0, len(self._ids), _IDS_AT_ONCE):
+            wait_until_recallable(self._remote, self._ids[at : at + _IDS_AT_ONCE])
+
+    def estimate(self, paths: Sequence[Path]) -> None:
+        """Tell what adding some paths would cost, and add nothing."""
+        if not self._held_back:
+            tell("This Brain sends nothing to a provider, so a load costs no tokens")
+            return
+        self._read_all(paths, lambda _: True)
+        self._held_back.tell_cost(self._remote)
+
+    def _read_all(
+        self, paths: Sequence[Path], wanted: Callable[[Path], bool]
+    ) -> tuple[Holdings, list[Path], list[Path]]:
+        """Return what the Brain held, the files that were read whole, and the folders."""
         roots = [*dict.fromkeys(map(resolved, paths))]
         folders = [root for root in roots if root != _STDIN and os.path.isdir(root)]  # noqa: PTH112
         named = dict.fromkeys(root for root in roots if root not in folders)
@@ -85,14 +120,7 @@ class Upload:
                 if self._add(path, held, moves, named=path in named)
             ]
             self._flush()
-        if sync:
-            self._sync(held, [path for path in whole if path not in self._errors], folders)
-        self._tell_what_was_passed_over()
-        if not self._counts and not self._errors and not sync:
-            for folder in folders:
-                self._fail(folder, "holds nothing to add")
-        for at in range(0, len(self._ids), _IDS_AT_ONCE):
-            wait_until_recallable(self._remote, self._ids[at : at + _IDS_AT_ONCE])
+        return held, whole, folders
 
     def _key(self, path: Path) -> str | None:
         return self._options.key or _name(path)
@@ -162,6 +190,9 @@ class Upload:
 
     def _flush(self) -> None:
         batch, self._batch = self._batch, []
+        (self._held_back.add if self._held_back else self._write)(batch)
+
+    def _write(self, batch: costs.Batch) -> None:
         moved = {str(path): self._moved[str(path)] for path, _ in batch if str(path) in self._moved}
         results = write_each(self._remote, [source for _, source in batch], moved) if batch else ()
         try:

@@ -13,6 +13,7 @@ from recollect.errors import InvalidInput, NotFound, RecollectError
 from recollect.models.base import describe_errors
 from recollect_api.console import (
     admin_pages,
+    ask_pages,
     erase_pages,
     fact_pages,
     graph_pages,
@@ -29,7 +30,7 @@ from recollect_api.console.gate import Gate
 
 PAGES = (
     *(session_pages, recall_pages, upload_pages, source_pages, fact_pages, graph_pages),
-    *(replacement_pages, erase_pages, admin_pages, key_pages),
+    *(ask_pages, replacement_pages, erase_pages, admin_pages, key_pages),
 )
 
 

@@ -88,8 +88,11 @@ class Screen:
         return paths.IN_BRAIN.format(name=self._brain) if self._brain else ""
 
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        return HTMLResponse(self.page(template, **values), status)
+
+    def page(self, template: str, /, **values: Any) -> str:
         grant = self._caller.grant(self._brain) if self._caller and self._brain else None
-        page = _TEMPLATES.get_template(f"{template}.html").render(
+        return _TEMPLATES.get_template(f"{template}.html").render(
             viewer=self._caller,
             grant=grant,
             writes=bool(grant and grant.role != "reader"),
@@ -101,7 +104,6 @@ class Screen:
             now=datetime.now(UTC),
             **values,
         )
-        return HTMLResponse(page, status)
 
     def go(self, path: str, done: str | None = None) -> Response:
         """To a page of the Brain, or to any page if the path starts with a slash."""

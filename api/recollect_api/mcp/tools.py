@@ -68,6 +68,17 @@ class Recall(_Search):
         return wording.evidence(found.context, found.diagnosis)
 
 
+class Ask(_Search):
+    """Have memory's own language model answer a question from the evidence, with citations. It
+    works only if an admin has turned a model on. To judge the evidence yourself, use `recall`."""
+
+    query: str = Field(description="A plain question.")
+    scopes: Scopes = None
+
+    async def run(self, client: AsyncClient) -> str:
+        return wording.answer(await client.ask(**self.arguments()))
+
+
 class Context(_Search):
     """Load working memory within a token budget: pinned sources first, then pages that you keep
     open, the best matches for the query however old they are, and recent sources. Use it at the
@@ -246,5 +257,5 @@ class Forget(Tool):
 
 TOOLS: dict[str, type[Tool]] = {
     tool.__name__.lower(): tool
-    for tool in (Recall, Context, Brief, Open, Remember, Replace, Suggest, History, Forget)
+    for tool in (Recall, Context, Brief, Open, Remember, Replace, Suggest, History, Forget, Ask)
 }

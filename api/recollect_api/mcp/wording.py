@@ -4,9 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from recollect.search.blocks import quoted
 from recollect.text.cleaning import one_line
+from recollect.text.quoting import quoted
 from recollect.types import (
+    AskResponse,
     Claim,
     Diagnosis,
     History,
@@ -29,6 +30,15 @@ def evidence(context: str, diagnosis: Diagnosis) -> str:
         if report.state in ("partial", "unavailable")
     }
     return _with_notes(context or "Nothing relevant was found.", [*reasons, *diagnosis.warnings])
+
+
+def answer(found: AskResponse) -> str:
+    """A model's words may repeat stored text, so they are quoted too."""
+    if not found.asked_model:
+        return evidence(found.answer, found.diagnosis)
+    parts = [f"A model's answer:\n{quoted(found.answer)}"]
+    parts += [f"[{c.number}] source {c.source_id}\n{quoted(c.text)}" for c in found.citations]
+    return evidence(_with_notes("\n\n".join(parts), found.warnings), found.diagnosis)
 
 
 def opened(page: OpenedPage) -> str:

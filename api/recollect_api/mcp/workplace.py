@@ -8,6 +8,8 @@ from recollect.errors import InvalidInput
 if TYPE_CHECKING:
     from recollect import AsyncClient
 
+_READERS = ("recall", "ask", "context", "brief", "history")
+
 
 def personal_scope(identity: Json) -> str:
     """Return the scope for what applies everywhere, given the answer of `GET /v1/me`.
@@ -44,7 +46,7 @@ class Workplace(NamedTuple):
                     raise InvalidInput("give `scope` or `everywhere`, and not both")
                 scope = self.personal or personal_scope(await client.request("GET", "/v1/me"))
             return {"scope": scope} | arguments
-        if tool in ("recall", "context", "brief", "history") and arguments.get("scopes") is None:
+        if tool in _READERS and arguments.get("scopes") is None:
             identity = await client.request("GET", "/v1/me")
             scopes = reading_scopes(identity, client.brain, self.scope, self.personal)
             return arguments | {"scopes": scopes}

@@ -78,6 +78,9 @@ class Brain:
     def post(self, route: str, **body: Any) -> Json:
         return _request(self.http, "POST", f"{self.path}/{route}", body)
 
+    def put(self, route: str, **body: Any) -> Json:
+        return _request(self.http, "PUT", f"{self.path}/{route}", body)
+
     def get(self, route: str, **params: Any) -> Json:
         return _request(self.http, "GET", f"{self.path}/{route}", params=params)
 

@@ -1,10 +1,9 @@
 """The lifecycle proof: write a fact, erase it, and try every way of getting it back."""
 
-import json
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 from recollect.client.endpoint import Json
@@ -12,33 +11,18 @@ from recollect.errors import Unavailable
 from recollect.models.recall import ROUTES
 from recollect_api.proof.checks import PASS, expect, outcome
 from recollect_api.proof.client import Brain
+from recollect_api.proof.facts import Fact
+from recollect_api.proof.model_erasure import erase_what_a_model_read
 
 _SAME_TEXT = 0.98
-
-
-@dataclass
-class Fact:
-    """A fact that no other text holds, with a name that makes it an entity."""
-
-    name: str
-    text: str
-    id: str = ""
-
-    @classmethod
-    def about(cls, wording: str) -> "Fact":
-        name = "".join(secrets.choice("bdfgklmnprstvz") + secrets.choice("aeiou") for _ in range(6))
-        return cls(name.title(), wording.format(name.title()))
-
-    @property
-    def source(self) -> Json:
-        return {"kind": "note", "text": self.text}
 
 
 class Lifecycle:
     """Every probe that must not find the erased fact must find its twin."""
 
-    def __init__(self, home: Brain, other: Brain) -> None:
-        self._home, self._other = home, other
+    def __init__(self, home: Brain, other: Brain, modelled: Brain | None = None) -> None:
+        """`modelled` is a Brain for the server's chat model, if it has one."""
+        self._home, self._other, self._modelled = home, other, modelled
         self._fact = Fact.about("The ambulance contract belongs to {}.")
         self._twin = Fact.about("The orchard is irrigated by {}.")
         self._shared = Fact.about("The telescope was donated by {}.")
@@ -66,6 +50,9 @@ class Lifecycle:
             ("erase a scope, and spare its neighbour", self._spare_neighbour, 0),
             ("erase a value in its other spellings", self._erase_respelt, 0),
         ]
+        if self._modelled:
+            by_model = partial(erase_what_a_model_read, self._modelled)
+            steps.append(("erase what a chat model has read", by_model, 0))
         cells = [PASS]
         for _, check, needs in steps:
             cells.append(
@@ -75,10 +62,12 @@ class Lifecycle:
 
     def measures(self) -> Json:
         usage = [one for brain in (self._home, self._other) for one in brain.get("status")["usage"]]
+        paid = sum(one["tokens"] for one in usage if one["provider"] != "local")
+        paid += self._modelled.get("model")["tokens_this_month"] if self._modelled else 0
         return {
             "write_to_readable_ms": self._lag_ms,
             "recall_p50_ms": round(median(self._recall_ms), 1) if self._recall_ms else None,
-            "provider_tokens": sum(one["tokens"] for one in usage if one["provider"] != "local"),
+            "provider_tokens": paid,
         }
 
     def _write(self) -> None:
@@ -134,9 +123,7 @@ class Lifecycle:
     def _audit(self) -> None:
         events, receipt = self._home.get("audit")["items"], self._receipts[self._fact.id]
         expect(any(receipt["id"] in event["ids"] for event in events), "no event has the erasure")
-        expect(
-            not _holds([events, receipt], self._fact), "the audit or the receipt holds the value"
-        )
+        expect(not self._fact.is_in([events, receipt]), "the audit or the receipt holds the value")
 
     def _share(self) -> None:
         for fact in (self._shared, self._shared_twin):
@@ -215,9 +202,5 @@ class Lifecycle:
     def _expect_gone(self, brain: Brain, fact: Fact, twin: Fact) -> None:
         lists = {name: brain.get(name) for name in ("sources", "claims")}
         for probe, answer in (self._answers(brain, fact) | lists).items():
-            expect(not _holds(answer, fact), f"{probe} returns the erased fact")
+            expect(not fact.is_in(answer), f"{probe} returns the erased fact")
         self._expect_found(brain, twin)
-
-
-def _holds(answer: object, fact: Fact) -> bool:
-    return fact.name.lower() in json.dumps(answer).lower()

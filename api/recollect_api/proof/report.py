@@ -29,7 +29,8 @@ def prove(http: httpx.Client) -> Json:
 
         try:
             home = new_brain()
-            lifecycle = Lifecycle(home, new_brain())
+            has_model = home.get("model")["model"] is not None
+            lifecycle = Lifecycle(home, new_brain(), new_brain() if has_model else None)
             report: Json = {
                 "recollect": __version__,
                 "at": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -16,6 +16,7 @@ from recollect_api.http import (
     erasure_routes,
     extractor_routes,
     mcp_route,
+    model_routes,
     operation_routes,
     replacement_routes,
 )
@@ -35,6 +36,7 @@ ROUTERS = [
         replacement_routes,
         embedder_routes,
         extractor_routes,
+        model_routes,
         erasure_routes,
         mcp_route,
     )

@@ -12,6 +12,7 @@ export interface ClientOptions extends Connection {
 
 type Wanted<Q> = Omit<Q, "limit" | "cursor">;
 const ONCE = { repeatable: false };
+const OF_A_MODEL = { ...ONCE, held: 120 };
 
 /** One Brain on a server. It has the methods of the Python client, in camel case. */
 export class Client {
@@ -83,6 +84,14 @@ export class Client {
     options: t.RecallOptions = {},
   ): Promise<t.RecallResponse> {
     return this.#routes.send("post", "recall", { ...asQuery(query), ...options });
+  }
+
+  /** Have the Brain's chat model answer from recall's evidence, with checked citations. */
+  async ask(
+    query: string | readonly Message[],
+    options: t.RecallOptions = {},
+  ): Promise<t.AskResponse> {
+    return this.#routes.send("post", "ask", { ...asQuery(query), ...options }, OF_A_MODEL);
   }
 
   /** Recall from several Brains at once. Each item names its own. */
@@ -250,6 +259,12 @@ export class Client {
   extractor(name?: string): Promise<t.ExtractorInfo> {
     if (name === undefined) return this.#routes.get("extractor");
     return this.#routes.send("put", "extractor", { name }, ONCE);
+  }
+
+  /** Return what the Brain uses the chat model for, after making any choice that is given. */
+  model(choice?: t.ModelOptions): Promise<t.ModelInfo> {
+    if (choice === undefined) return this.#routes.get("model");
+    return this.#routes.send("put", "model", choice, OF_A_MODEL);
   }
 
   /** Call any JSON route. A path that does not start with a slash lies inside the Brain. */

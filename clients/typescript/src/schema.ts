@@ -1060,6 +1060,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/brains/{name}/model": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Model
+         * @description Show what the chat model is used for, and this month's tokens. Needs every scope.
+         */
+        get: operations["read_model_v1_brains__name__model_get"];
+        /**
+         * Choose Model
+         * @description Turn the uses of the chat model on or off. Needs every scope.
+         */
+        put: operations["choose_model_v1_brains__name__model_put"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/brains/{name}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate
+         * @description Estimate the tokens that a load would cost at a provider.
+         */
+        post: operations["estimate_v1_brains__name__estimate_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/brains/{name}/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask
+         * @description Have the chat model answer from recall's evidence, with checked citations.
+         */
+        post: operations["ask_v1_brains__name__ask_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/brains/{name}/erasures": {
         parameters: {
             query?: never;
@@ -1250,6 +1314,121 @@ export interface components {
              */
             base_revision: number;
         };
+        /** Amount */
+        Amount: {
+            /**
+             * Sources
+             * @default 0
+             */
+            sources?: number;
+            /**
+             * Bytes
+             * @description Of their text, in UTF-8.
+             * @default 0
+             */
+            bytes?: number;
+        };
+        /** AskRequest */
+        AskRequest: {
+            /**
+             * Conversation
+             * @description The turns before the query, oldest first. The last six are read.
+             * @default []
+             */
+            conversation?: string[];
+            /**
+             * Timezone
+             * @description For dates. By default the offset of `valid_at`, or else UTC.
+             */
+            timezone?: string | null;
+            /**
+             * Min Confidence
+             * @default 0
+             */
+            min_confidence?: number;
+            /** Query */
+            query: string;
+            /**
+             * Limit
+             * @default 10
+             */
+            limit?: number;
+            /**
+             * Max Bytes
+             * @description Of the evidence that the model reads.
+             * @default 8000
+             */
+            max_bytes?: number;
+            /**
+             * Routes
+             * @default [
+             *       "exact",
+             *       "lexical",
+             *       "semantic",
+             *       "graph"
+             *     ]
+             */
+            routes?: ("exact" | "lexical" | "semantic" | "graph")[];
+            /**
+             * Scopes
+             * @description An empty list searches nothing.
+             */
+            scopes?: string[] | null;
+            filter?: components["schemas"]["Filter"] | null;
+            /**
+             * Mode
+             * @default current
+             * @enum {string}
+             */
+            mode?: "current" | "history";
+            /**
+             * Valid At
+             * @description What was true at this time.
+             */
+            valid_at?: string | null;
+            /**
+             * Known At
+             * @description What was recorded by this time.
+             */
+            known_at?: string | null;
+            /**
+             * Min Score
+             * @default 0
+             */
+            min_score?: number;
+            /**
+             * Effort
+             * @default fast
+             * @enum {string}
+             */
+            effort?: "fast" | "deep";
+            /**
+             * Stream
+             * @description Answer in JSON Lines: `{"text"}` for each piece as it comes, and last the whole answer or `{"error"}`.
+             * @default false
+             */
+            stream?: boolean;
+        };
+        /** AskResponse */
+        AskResponse: {
+            /**
+             * Answer
+             * @description Plain text from a model, which must not be taken for markup.
+             */
+            answer: string;
+            /** Citations */
+            citations: components["schemas"]["Citation"][];
+            /** Items */
+            items: components["schemas"]["Item"][];
+            /**
+             * Asked Model
+             * @description False if no evidence was confident enough to send.
+             */
+            asked_model: boolean;
+            /** Warnings */
+            warnings: string[];
+            diagnosis: components["schemas"]["Diagnosis"];
+        };
         /** AuditEvent */
         AuditEvent: {
             /**
@@ -1367,6 +1546,38 @@ export interface components {
         Checks: {
             /** Items */
             items: components["schemas"]["Check"][];
+        };
+        /** Citation */
+        Citation: {
+            /**
+             * Number
+             * @description As in `[1]` in the answer. It counts `items` from 1.
+             */
+            number: number;
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Version */
+            version: number;
+            /**
+             * Start
+             * @description The item's span in its source.
+             */
+            start: number;
+            /** End */
+            end: number;
+            /**
+             * Text
+             * @description The item's sentence that is most like what cites it.
+             */
+            text: string;
+            /**
+             * Supported
+             * @description Whether the words and numbers that cite it are in it.
+             */
+            supported: boolean;
         };
         /** Claim */
         Claim: {
@@ -1998,6 +2209,34 @@ export interface components {
              */
             dry_run?: boolean;
         };
+        /**
+         * Estimate
+         * @description In tokens. Each is 0 unless the Brain uses a provider for it.
+         */
+        Estimate: {
+            /**
+             * Is Paid
+             * @description Whether what is written to this Brain goes to a provider.
+             */
+            is_paid: boolean;
+            /** Embedding */
+            embedding: number;
+            /**
+             * Extraction
+             * @description For the notes and turns.
+             */
+            extraction: number;
+            /**
+             * Extraction At Most
+             * @description If every passage of the documents is read too.
+             */
+            extraction_at_most: number;
+            /**
+             * Tokens Left
+             * @description Under the ceiling. Null for a key with scopes.
+             */
+            tokens_left: number | null;
+        };
         /** Expiry */
         Expiry: {
             /**
@@ -2376,7 +2615,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "index" | "embed" | "provider" | "claims";
+            kind: "index" | "embed" | "provider" | "claims" | "model";
             /**
              * Source Id
              * Format: uuid
@@ -2514,6 +2753,32 @@ export interface components {
              */
             text_sha256: string | null;
         };
+        /** Load */
+        Load: {
+            /**
+             * @description Notes, and turns of people.
+             * @default {
+             *       "sources": 0,
+             *       "bytes": 0
+             *     }
+             */
+            statements?: components["schemas"]["Amount"];
+            /**
+             * @default {
+             *       "sources": 0,
+             *       "bytes": 0
+             *     }
+             */
+            documents?: components["schemas"]["Amount"];
+            /**
+             * @description Those of assistants and tools.
+             * @default {
+             *       "sources": 0,
+             *       "bytes": 0
+             *     }
+             */
+            other_turns?: components["schemas"]["Amount"];
+        };
         /** Maintenance */
         Maintenance: {
             /** Queued */
@@ -2542,6 +2807,75 @@ export interface components {
             keys: number;
             /** Grants */
             grants: components["schemas"]["Grant"][];
+        };
+        /**
+         * ModelChoice
+         * @description What is left out stays as it is.
+         */
+        ModelChoice: {
+            /**
+             * Ask
+             * @description Send questions and their evidence to it.
+             */
+            ask?: boolean | null;
+            /**
+             * Extract
+             * @description Have it read passages for claims, in place of the rules.
+             */
+            extract?: boolean | null;
+            /**
+             * Hide
+             * @description Let its proposals supersede text, and not just label it.
+             */
+            hide?: boolean | null;
+            /**
+             * Token Ceiling
+             * @description For each month, with any embeddings.
+             */
+            token_ceiling?: number | null;
+        };
+        /** ModelInfo */
+        ModelInfo: {
+            /**
+             * Model
+             * @description The server's chat model, if it has one.
+             */
+            model: string | null;
+            /** Ask */
+            ask: boolean;
+            /** Extract */
+            extract: boolean;
+            /** Hide */
+            hide: boolean;
+            /** Token Ceiling */
+            token_ceiling: number | null;
+            /** Tokens This Month */
+            tokens_this_month: number;
+            /**
+             * Answers
+             * @description How many of its readings of passages are kept.
+             */
+            answers: number;
+            /**
+             * Unusable
+             * @description The part of `answers` that was not the JSON asked for.
+             */
+            unusable: number;
+            /**
+             * To Read
+             * @description The passages that it has yet to read, or would have to.
+             */
+            to_read: number;
+            /**
+             * Tokens To Read
+             * @description An estimate of what those cost.
+             */
+            tokens_to_read: number;
+            /**
+             * Problem
+             * @description Why what is turned on cannot be used just now.
+             */
+            problem: string | null;
         };
         /** NewKey */
         NewKey: {
@@ -2820,7 +3154,7 @@ export interface components {
              * Purpose
              * @enum {string}
              */
-            purpose: "query" | "passage";
+            purpose: "query" | "passage" | "extraction" | "answer";
             /** Inputs */
             inputs: number;
             /**
@@ -3265,7 +3599,7 @@ export interface components {
             timeout_s?: number;
             /**
              * Source Ids
-             * @description Wait for these alone.
+             * @description Wait for these alone, and not for a chat model to read them.
              */
             source_ids?: string[] | null;
         };
@@ -3283,6 +3617,12 @@ export interface components {
              * @description The part of `pending` that waits for something that is down.
              */
             stalled: number;
+            /**
+             * For Model
+             * @description The part of the rest that a chat model has yet to read.
+             * @default 0
+             */
+            for_model?: number;
             /** Unavailable */
             unavailable: {
                 [key: string]: string;
@@ -6303,6 +6643,178 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExtractorInfo"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_model_v1_brains__name__model_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelInfo"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_model_v1_brains__name__model_put: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelInfo"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_v1_brains__name__estimate_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Load"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_v1_brains__name__ask_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AskRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AskResponse"];
                 };
             };
             /** @description Client Error */

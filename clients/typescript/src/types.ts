@@ -10,7 +10,9 @@ type Time = `${string}_at` | "valid_from" | "valid_to";
 /** A request may have a `Date` for a time. */
 export type WithDates<T> = { [K in keyof T]: K extends Time ? T[K] | Date : T[K] };
 
+export type AskResponse = Complete<Shapes["AskResponse"]>;
 export type BrainStatus = Complete<Shapes["BrainStatus"]>;
+export type Citation = Complete<Shapes["Citation"]>;
 export type Claim = Complete<Shapes["Claim"]>;
 export type ContextPage = Complete<Shapes["ContextPage"]>;
 export type ContextResponse = Complete<Shapes["ContextResponse"]>;
@@ -21,6 +23,7 @@ export type EarlierNote = Complete<Shapes["EarlierNote"]>;
 export type ExtractorInfo = Complete<Shapes["ExtractorInfo"]>;
 export type History = Complete<Shapes["History"]>;
 export type Item = Complete<Shapes["Item"]>;
+export type ModelInfo = Complete<Shapes["ModelInfo"]>;
 export type OpenedPage = Complete<Shapes["OpenedPage"]>;
 export type Problem = Shapes["Problem"];
 export type RecallResponse = Complete<Shapes["RecallResponse"]>;
@@ -43,3 +46,4 @@ export type BriefOptions = Shapes["BriefRequest"];
 export type DraftOptions = Omit<Shapes["Draft"], "text">;
 export type ClaimOptions = Omit<WithDates<Shapes["ClaimInput"]>, "subject" | "predicate" | "value">;
 export type ErasureOptions = Shapes["ErasureRequest"];
+export type ModelOptions = Shapes["ModelChoice"];

@@ -70,7 +70,7 @@ export async function waitFor(routes: Routes, results: WriteResult[]): Promise<v
   let [checkAt, backlog] = [Date.now() + PATIENCE_MS, -1];
   for (;;) {
     const state = await settle(routes, POLL_S, ids.length <= MOST_AWAITED ? ids : undefined);
-    if (state.pending <= state.stalled) {
+    if (state.pending <= state.stalled + (state.for_model ?? 0)) {
       if (!state.failed) return;
       const advice = "see `recollect status`, then run `recollect retry`";
       const message = `the text is stored, but ${state.failed} indexing jobs failed; ${advice}`;

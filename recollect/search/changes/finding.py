@@ -6,11 +6,14 @@ from uuid import UUID
 
 import numpy as np
 
+from recollect.extraction import model
+from recollect.extraction.extractor import name_in
 from recollect.search.candidates import Candidates, Linked
 from recollect.search.changes import standing
 from recollect.search.changes.asking import Bearing, read_asked
 from recollect.search.changes.comparing import Change, Contenders, likely_changes, with_echoes
 from recollect.search.changes.model import AT_RECALL
+from recollect.search.changes.proposed import proposed_changes
 from recollect.search.changes.resolving import Newer, resolve
 from recollect.search.fetching import fetch_more, similarities, vectors_of
 from recollect.search.indexes import Indexes
@@ -37,6 +40,9 @@ class Compared:
     checked: frozenset[int] = frozenset()
     """The passages that have been checked for being outdated."""
     bearings: dict[int, Bearing] = field(default_factory=dict)
+    proposed: Sequence[Change] = ()
+    """By a chat model, for the passages that have been `looked_up`."""
+    looked_up: frozenset[int] = frozenset()
 
 
 def compare(
@@ -50,7 +56,22 @@ def compare(
 
     After an `earlier` comparison, only passages that have risen into the best since are checked.
     """
-    before, depth = earlier or Compared(), min(max(limit, _LEAST_DEPTH), _MOST_DEPTH)
+    depth = min(max(limit, _LEAST_DEPTH), _MOST_DEPTH)
+    linked, compared = _with_likely(indexes, linked, ranked, depth, earlier)
+    if name_in(indexes.brain.extractor) != model.NAME:
+        return linked, compared
+    due = {one.match.id for one in ranked[: max(limit, depth)]} - compared.looked_up
+    found, more = proposed_changes(indexes, linked.candidates, due)
+    proposed = [*compared.proposed, *more]
+    newer = resolved(indexes, found, [*compared.changes, *proposed]) if more else compared.newer
+    compared = replace(compared, newer=newer, proposed=proposed, looked_up=compared.looked_up | due)
+    return replace(linked, candidates=found), compared
+
+
+def _with_likely(
+    indexes: Indexes, linked: Linked, ranked: Sequence[Ranked], depth: int, earlier: Compared | None
+) -> tuple[Linked, Compared]:
+    before = earlier or Compared()
     due = {one.match.id for one in ranked[:depth] if standing.has_a_time(one.match.row)}
     if due <= before.checked:
         return linked, before
@@ -64,8 +85,8 @@ def compare(
     newer = before.newer
     if len(changes) > len(before.changes):
         changes = with_echoes(contenders, changes)
-        newer = resolved(indexes, found, changes)
-    compared = Compared(newer, changes, before.checked | due, before.bearings)
+        newer = resolved(indexes, found, [*changes, *before.proposed])
+    compared = replace(before, newer=newer, changes=changes, checked=before.checked | due)
     return replace(linked, candidates=found), compared
 
 

@@ -1,11 +1,11 @@
 """Choosing a Brain's embedder, and following the server's when that changes."""
 
-from recollect.errors import InvalidInput, NotFound, RecollectError, Unavailable
+from recollect.errors import NotFound
 from recollect.models.base import Page, PageQuery
 from recollect.models.embedders import EmbedderChoice, EmbedderInfo, ProviderCall, SpaceInfo
 from recollect.services.access import Access
+from recollect.services.admin.model_choice import give_consent, trying_the_provider
 from recollect.services.cursors import paged, position
-from recollect.services.process.metered import CEILING_REACHED
 from recollect.services.process.runtime import Runtime
 from recollect.store import audit, brains, ledger, progress, spaces
 from recollect.store.eligibility import Visible
@@ -28,15 +28,16 @@ def follow_the_server(runtime: Runtime) -> None:
 def choose_embedder(runtime: Runtime, access: Access, choice: EmbedderChoice) -> EmbedderInfo:
     """Turning the provider off holds at once, so the new space is searched while it fills."""
     access.require_whole_brain("choosing the embedder")
-    brain = access.brain.id
-    space = (
-        _provider_space(runtime, access, choice) if choice.provider else runtime.embedders.local_id
-    )
+    brain, space = access.brain.id, runtime.embedders.local_id
+    if choice.token_ceiling:
+        with trying_the_provider():
+            space = runtime.embedders.provider_space(brain, choice.token_ceiling)
     with runtime.database.transaction(brain) as connection:
-        brains.lock(connection, brain)
-        ledger.set_ceiling(connection, brain, choice.token_ceiling)
-        active = (brains.by_id(connection, brain) or access.brain).space_id
-        off = not choice.provider and runtime.embedders.space(active).remote
+        access = access.locked(connection)
+        consents = {*access.brain.consents} - {"embeddings"}
+        consents.update(["embeddings"] if choice.provider else [])
+        give_consent(connection, access, consents, choice.token_ceiling)
+        off = not choice.provider and runtime.embedders.space(access.brain.space_id).remote
         spaces.head_for(connection, brain, space, at_once=off)
         action = "provider.turned_on" if choice.provider else "provider.turned_off"
         audit.record(connection, brain, access.member, action)
@@ -72,22 +73,3 @@ def list_calls(runtime: Runtime, access: Access, query: PageQuery) -> Page[Provi
         return paged(
             ledger.listing(connection, access.brain.id, position(query.cursor), query.limit)
         )
-
-
-def _provider_space(runtime: Runtime, access: Access, choice: EmbedderChoice) -> int:
-    """Its sample calls need the ceiling in place. If they fail, the Brain stays as it was."""
-
-    def set_ceiling(tokens: int | None) -> None:
-        with runtime.database.connection(access.brain.id) as connection:
-            ledger.set_ceiling(connection, access.brain.id, tokens)
-
-    set_ceiling(choice.token_ceiling)
-    try:
-        return runtime.embedders.provider_space(access.brain.id)
-    except RecollectError as error:
-        set_ceiling(access.brain.token_ceiling)
-        if error.code == CEILING_REACHED:
-            raise InvalidInput("token_ceiling: is too low even to try the provider") from None
-        if isinstance(error, InvalidInput):
-            raise
-        raise Unavailable(str(error), code=error.code) from None

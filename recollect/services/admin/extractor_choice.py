@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 
-from recollect.errors import NotFound, Unavailable
+from recollect.errors import InvalidInput, NotFound, Unavailable
+from recollect.extraction import model
 from recollect.extraction.extractor import name_in
 from recollect.models.extraction import ExtractorChoice, ExtractorInfo
 from recollect.services.access import Access
+from recollect.services.admin.model_choice import give_consent
 from recollect.services.process.runtime import Runtime
 from recollect.store import audit, brains, reading
 from recollect.store.eligibility import Visible
@@ -31,8 +33,14 @@ def choose_extractor(runtime: Runtime, access: Access, choice: ExtractorChoice) 
     """Switch a Brain's extractor, and queue its text to be read again."""
     access.require_whole_brain("choosing the extractor")
     chosen, brain = runtime.extractors.chosen(choice.name).id, access.brain.id
+    if choice.name == model.NAME:
+        if reason := runtime.chat.why_off(access.brain, "extraction"):
+            raise InvalidInput(reason, code="no_model")
+        return describe_extractor(runtime, access)
     with runtime.database.transaction(brain) as connection:
-        if brains.lock(connection, brain).extractor != chosen:
+        access = access.locked(connection)
+        if access.brain.extractor != chosen:
+            give_consent(connection, access, {*access.brain.consents} - {"extraction"})
             reading.switch_extractor(connection, brain, chosen)
             audit.record(connection, brain, access.member, "extractor.changed")
     return describe_extractor(runtime, access)
@@ -42,8 +50,9 @@ def describe_extractor(runtime: Runtime, access: Access) -> ExtractorInfo:
     access.require_whole_brain("reading the extractor's state")
     with runtime.database.connection(access.brain.id) as connection:
         progress = reading.progress(connection, Visible(access.brain.id))
+        brain = brains.by_id(connection, access.brain.id) or access.brain
     return ExtractorInfo(
         **progress.model_dump(),
         installed=runtime.extractors.installed(),
-        problem=runtime.extractors.problem(progress.extractor),
+        problem=runtime.extractor_problem(brain),
     )

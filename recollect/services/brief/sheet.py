@@ -7,8 +7,9 @@ from uuid import UUID
 from recollect.models.context import ContextPage, ContextResponse, PageAddress, Reason
 from recollect.models.recall import Diagnosis, Item
 from recollect.search import blocks
-from recollect.search.blocks import GAP, PREAMBLE, quoted
+from recollect.search.blocks import GAP, PREAMBLE
 from recollect.services.context.window import page_id
+from recollect.text.quoting import quoted
 from recollect.text.tokens import QUARTERS, count_tokens, quarters
 
 _ROOM_FOR_PREAMBLE = 200

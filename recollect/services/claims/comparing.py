@@ -5,9 +5,11 @@ from functools import partial
 from typing import TypeVar
 
 from recollect.errors import Unavailable
+from recollect.extraction import model
 from recollect.extraction.claims import Contradiction, ExtractedClaim, Similarity
 from recollect.extraction.comparison import Comparison
 from recollect.extraction.extractor import name_in
+from recollect.models.decisions import PROPOSED
 from recollect.services.access import Access
 from recollect.services.claims.faults import guarded, misfit
 from recollect.services.claims.slow_calls import SlowCalls, until_answered
@@ -36,7 +38,7 @@ class AnyComparison(Comparison):
         found = self._call(own, own.contradiction, earlier, later, meanwhile=None)
         if not found:
             return None
-        if not isinstance(found, Contradiction) or found.reason not in _REASONS:
+        if not isinstance(found, Contradiction) or found.reason not in (*_REASONS, PROPOSED):
             expected = f"a Contradiction whose reason is one of {', '.join(_REASONS)}"
             raise misfit(later.extractor, f"something other than {expected}")
         return found
@@ -60,6 +62,8 @@ class AnyComparison(Comparison):
     def _of(self, one: ExtractedClaim, other: ExtractedClaim) -> Comparison:
         name = name_in(one.extractor)
         name = name if name == name_in(other.extractor) else ""
+        # The default comparison would let a model's guess hide text.
+        name = model.NAME if any(map(model.is_read_by_a_model, (one, other))) else name
         if name not in self._by_name:
             self._by_name[name] = self._make(name) if name else Comparison()
         return self._by_name[name]

@@ -6,11 +6,11 @@ from datetime import datetime
 from uuid import UUID
 
 from recollect.extraction.comparison import Comparison
-from recollect.models.decisions import Recorded
+from recollect.models.decisions import PROPOSED, Recorded
 from recollect.models.revisions import Revision
 from recollect.reconciliation.disagreement import Disagreement
 from recollect.reconciliation.revising import ChangeSet, revise
-from recollect.store import claims, decisions
+from recollect.store import brains, claims, decisions
 from recollect.store.database import Connection
 
 # The newest claims under each key that are compared at first. Older ones have mostly been decided.
@@ -54,6 +54,8 @@ def reconsider(
             break
         near |= older
 
+    if any(one.reason == PROPOSED for one in added) and not _lets_proposals_hide(connection, brain):
+        added = [one for one in added if one.reason != PROPOSED]
     known = {str(one.id): one.recorded_at for one in change.revisions}
     newest = at or max(known[str(id_)] for id_ in change.triggers)
     dated = [
@@ -73,6 +75,11 @@ def judge_of(
     """Return a judge of whether any two of these claims disagree."""
     apart = decisions.kept_apart(connection, brain, {r.source_id for r in revisions if r.source_id})
     return Disagreement(revisions, recorded, apart, comparison)
+
+
+def _lets_proposals_hide(connection: Connection, brain: int) -> bool:
+    found = brains.by_id(connection, brain)
+    return found is not None and found.proposals_hide
 
 
 def _tied_to(connection: Connection, brain: int, triggers: Collection[UUID]) -> set[UUID]:

@@ -28,6 +28,8 @@ def guarded(extractor_id: str, function: Callable[..., T], *arguments: object) -
 
 def waiting_for(outage: Unavailable) -> Deferred:
     """Return the error that makes a Brain's jobs wait, without using up their attempts."""
+    if isinstance(outage, Deferred):
+        return outage
     return Deferred(str(outage), _OUTAGE_PAUSE_S, code=outage.code)
 
 

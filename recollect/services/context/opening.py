@@ -15,6 +15,7 @@ from recollect.services.process.runtime import Runtime
 from recollect.store import context_pages
 from recollect.store.eligibility import Eligibility
 from recollect.store.search import Search
+from recollect.text.quoting import quoted
 from recollect.text.sentences import sentences
 from recollect.text.splitting import LONGEST_PASSAGE
 from recollect.text.tokens import QUARTERS, count_tokens, quarters
@@ -49,7 +50,7 @@ def open_page(runtime: Runtime, access: Access, place: PageAddress, max_tokens: 
     before, after = between(earliest, item.start), between(item.end, item.end + reach)
 
     text = blocks.shown(item, blocks.stale_in(item, cut=False))
-    block = f"{blocks.label(1, item, page_id(item), {})}\n{blocks.quoted(text)}"
+    block = f"{blocks.label(1, item, page_id(item), {})}\n{quoted(text)}"
     previous = PageAddress(*version, earliest + _page_before(before, budget))
     following = PageAddress(*version, item.end + len(after) - len(after.lstrip()))
     return OpenedPage(

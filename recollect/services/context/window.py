@@ -7,9 +7,10 @@ from uuid import UUID
 from recollect.models.context import ContextPage, ContextRequest, PageAddress, Reason
 from recollect.models.recall import Item
 from recollect.search import blocks
-from recollect.search.blocks import GAP, quoted
+from recollect.search.blocks import GAP
 from recollect.search.changes.resolving import lifted
 from recollect.search.excerpts import Clues
+from recollect.text.quoting import quoted
 from recollect.text.tokens import QUARTERS, count_tokens, quarters
 from recollect.text.weights import indexed_text
 from recollect.text.words import terms

@@ -23,6 +23,7 @@ from recollect.store import (
     fences,
     graph_log,
     jobs,
+    proposals,
     reading,
     receipts,
     replacements,
@@ -110,6 +111,7 @@ def remove(
     index_references(
         connection, brain, documents.referring_among(connection, brain.id, effects.rewritten)
     )
+    proposals.drop_readings(connection, brain.id, effects.rewritten)
     erasing.drop_support(connection, brain.id, effects.touched)
     emptied = scopes_named(connection, brain, [order.emptied_scope], known_scope)
     erasing.unname_empty_scopes(connection, brain.id, scopes + emptied)

@@ -1,16 +1,18 @@
 """The embedders of one process, by the space that each one makes."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from recollect.embedding.calibration import calibrated
 from recollect.embedding.minilm import MiniLM
-from recollect.embedding.provider import Provider
 from recollect.embedding.space import Embedder, Embedding, Purpose, Recipe, Space
 from recollect.embedding.transformer import PRESETS, Transformer
 from recollect.errors import InvalidInput, RecollectError, SetupError, Unavailable
-from recollect.services.process.metered import Metered, Unreachable
+from recollect.provider.embeddings import EmbeddingProvider, PartlyRefused
+from recollect.services.process.metered import BrainLedger, Metered, Unreachable
 from recollect.settings import Settings
 from recollect.store import spaces
 from recollect.store.database import Database
@@ -29,7 +31,7 @@ class Embedders:
         self._provider = None
         if settings.provider_url:
             key = settings.provider_key and settings.provider_key.get_secret_value()
-            self._provider = Provider(
+            self._provider = EmbeddingProvider(
                 settings.provider_url, key or None, settings.provider_concurrency
             )
         try:
@@ -51,7 +53,9 @@ class Embedders:
         if space.remote:
             provider = self._provider
             if provider and provider.fingerprint(space.model, space.recipe) == space.fingerprint:
-                return Metered(provider, self._database, brain, space.model, space.recipe)
+                return Metered(
+                    provider, BrainLedger(self._database, brain), space.model, space.recipe
+                )
             return Unreachable()
         if space.recipe.library == "builtin":
             return self._builtin
@@ -62,15 +66,25 @@ class Embedders:
     def embed(
         self, brain: int, space_id: int, texts: list[str], purpose: Purpose
     ) -> list[Embedding]:
-        made = self.of(brain, space_id).embed_all(texts, purpose)
-        if any(len(one.vector) != self.space(space_id).width for one in made):
-            raise Unavailable("the model's vectors have changed their width", code="provider_down")
+        try:
+            made = self.of(brain, space_id).embed_all(texts, purpose)
+        except PartlyRefused as refusal:
+            self._require_width(space_id, refusal.made)
+            raise
+        self._require_width(space_id, made)
         return made
+
+    def _require_width(self, space_id: int, made: Sequence[object]) -> None:
+        widths = {len(one.vector) for one in made if isinstance(one, Embedding)}
+        if widths - {self.space(space_id).width}:
+            raise Unavailable("the model's vectors have changed their width", code="provider_down")
 
     def query(self, brain: int, space_id: int, text: str) -> Embedding:
         """Whatever goes wrong is the semantic route's outage, and not the recall's."""
+        embed = partial(self.embed, brain, space_id, [text], "query")
         try:
-            return self.embed(brain, space_id, [text], "query")[0]
+            provider = self._provider if self.space(space_id).remote else None
+            return (provider.briefly(embed) if provider else embed())[0]
         except RecollectError as error:
             raise Unavailable(str(error), code=error.code) from None
 
@@ -82,7 +96,7 @@ class Embedders:
             with suppress(Unavailable):
                 self.of(0, space_id).load()
 
-    def provider_space(self, brain: int) -> int:
+    def provider_space(self, brain: int, ceiling: int) -> int:
         """The first time, it asks the provider for some samples, at this Brain's expense."""
         settings = self._settings
         if not (self._provider and settings.provider_model):
@@ -91,8 +105,14 @@ class Embedders:
                 code="no_provider",
             )
         model = settings.provider_model
-        recipe = Recipe(library="openai", dimensions=settings.provider_dimensions)
-        embedder = Metered(self._provider, self._database, brain, model, recipe)
+        recipe = Recipe(
+            library="openai",
+            query_prefix=settings.query_prefix,
+            passage_prefix=settings.passage_prefix,
+            dimensions=settings.provider_dimensions,
+        ).fitted_to(model)
+        ledger = BrainLedger(self._database, brain, ceiling)
+        embedder = Metered(self._provider, ledger, model, recipe)
         return self._registered(model, self._provider.fingerprint(model, recipe), recipe, embedder)
 
     def _local_space(self) -> int:
@@ -107,7 +127,7 @@ class Embedders:
             library="sentence-transformers",
             query_prefix=settings.query_prefix,
             passage_prefix=settings.passage_prefix,
-        )
+        ).fitted_to(model)
         embedder = Transformer(model, recipe)
         embedder.load()
         fingerprint = embedder.fingerprint or ""

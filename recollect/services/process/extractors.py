@@ -4,9 +4,11 @@ import threading
 from importlib.metadata import entry_points
 
 from recollect.errors import InvalidInput, Unavailable, safe_summary
+from recollect.extraction import model
 from recollect.extraction.english.extractor import EnglishExtractor
 from recollect.extraction.extractor import Extractor, name_in
 from recollect.models.base import is_label
+from recollect.provider.chat import Prompt
 from recollect.services.process.language import Language
 
 _GROUP = "recollect.extractors"
@@ -15,14 +17,17 @@ _GROUP = "recollect.extractors"
 class Extractors:
     """Imports a package only once a Brain uses its extractor."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, language: Language, *, has_model: bool = False) -> None:
+        self._language, self._has_model = language, has_model
         self.default: Extractor = EnglishExtractor(language.reader)
         self._loaded: dict[str, Extractor] = {self.default.name: self.default}
+        # This one only compares and interprets. Reading needs a Brain, to pay and to consent.
+        self._loaded[model.NAME] = model.ModelExtractor(_without_a_brain)
         self._loading = threading.Lock()
 
     def installed(self) -> list[str]:
-        return sorted({self.default.name, *entry_points(group=_GROUP).names})
+        own = [self.default.name, *[model.NAME] * self._has_model]
+        return sorted({*own, *entry_points(group=_GROUP).names})
 
     def named(self, name: str) -> Extractor:
         """Return an extractor, or raise `Unavailable` with the reason that there is none."""
@@ -53,6 +58,10 @@ class Extractors:
         except Unavailable as error:
             return str(error)
         return self._language.problem() if found is self.default else None
+
+
+def _without_a_brain(prompt: Prompt) -> str:
+    raise _unavailable("the chat model reads only for a Brain that has turned it on")
 
 
 def _load(name: str) -> Extractor:

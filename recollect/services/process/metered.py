@@ -1,11 +1,12 @@
-"""The provider as one Brain uses it: each call is in the Brain's ledger, under its ceiling."""
+"""A provider as one Brain uses it: each call needs its consent, and is kept under its ceiling."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recollect.embedding.provider import Provider
 from recollect.embedding.space import Deferred, Embedding, Purpose, Recipe
 from recollect.errors import Unavailable
+from recollect.provider.embeddings import EmbeddingProvider
+from recollect.provider.endpoint import Call
 from recollect.store import ledger
 from recollect.store.database import Database
 
@@ -15,10 +16,33 @@ _RECHECK_S = 3600
 
 
 @dataclass(frozen=True)
-class Metered:
-    provider: Provider
+class BrainLedger:
     database: Database
     brain: int
+    trial_ceiling: int | None = None
+    """While an admin turns the provider on, their ceiling stands for the consent to try it."""
+
+    def reserve(self, call: Call) -> int:
+        with self.database.connection(self.brain, aside=True) as connection:
+            ceiling = self.trial_ceiling or ledger.ceiling_for(connection, self.brain, call.purpose)
+            entry = ceiling and ledger.reserve(connection, self.brain, call, ceiling)
+        if not entry:
+            cause = "this Brain's token ceiling has been reached"
+            cause = cause if ceiling else "the provider is off for this Brain"
+            raise Deferred(cause, _RECHECK_S, code=CEILING_REACHED)
+        return entry
+
+    def close(self, entry: int, tokens: int, *, answered: bool) -> None:
+        with self.database.connection(self.brain, aside=True) as connection:
+            ledger.close(connection, self.brain, entry, tokens, answered=answered)
+
+
+@dataclass(frozen=True)
+class Metered:
+    """The provider's embedder for one Brain."""
+
+    provider: EmbeddingProvider
+    ledger: BrainLedger
     model: str
     recipe: Recipe
 
@@ -29,19 +53,7 @@ class Metered:
         return self.provider.problem()
 
     def embed_all(self, texts: Sequence[str], purpose: Purpose) -> list[Embedding]:
-        return self.provider.embed(self.model, self.recipe, texts, purpose, self)
-
-    def reserve(self, model: str, purpose: Purpose, inputs: int, tokens: int) -> int:
-        with self.database.connection(self.brain, aside=True) as connection:
-            call = ledger.reserve(connection, self.brain, model, purpose, inputs, tokens)
-        if call is None:
-            message = "the provider is off for this Brain, or its token ceiling has been reached"
-            raise Deferred(message, _RECHECK_S, code=CEILING_REACHED)
-        return call
-
-    def close(self, call: int, tokens: int, *, answered: bool) -> None:
-        with self.database.connection(self.brain, aside=True) as connection:
-            ledger.close(connection, self.brain, call, tokens, answered=answered)
+        return self.provider.embed(self.model, self.recipe, texts, purpose, self.ledger)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,12 @@ from uuid import UUID
 from recollect.embedding.minilm import MiniLM
 from recollect.embedding.reranker import Reranker
 from recollect.errors import Unavailable
+from recollect.extraction import model
+from recollect.extraction.extractor import name_in
 from recollect.models.graph import Graph
 from recollect.search.term_cache import TermCache
 from recollect.search.vector_cache import VectorCache
+from recollect.services.process.chat import ChatModel
 from recollect.services.process.embedders import Embedders
 from recollect.services.process.extractors import Extractors
 from recollect.services.process.journal import Journal
@@ -36,6 +39,7 @@ class Runtime:
     reranker: Reranker
     language: Language
     extractors: Extractors
+    chat: ChatModel
     journal: Journal
     owner_key: str = field(repr=False)
     vectors: VectorCache
@@ -67,11 +71,18 @@ class Runtime:
         with suppress(Unavailable):
             default.load()
         embedders, reranker = Embedders(settings, database, default), Reranker(settings.reranker)
-        language = Language(tagger, default)
-        models = default, embedders, reranker, language, Extractors(language)
+        language, chat = Language(tagger, default), ChatModel(settings, database)
+        extractors = Extractors(language, has_model=chat.provider is not None)
+        models = default, embedders, reranker, language, extractors, chat
         third = settings.cache_bytes // 3
         caches = VectorCache(2 * third), TermCache(third)
         return cls(settings, database, graph, *models, journal, owner_key, *caches)
+
+    def extractor_problem(self, brain: Brain) -> str | None:
+        """Why this process cannot read that Brain's text for claims just now."""
+        if name_in(brain.extractor) == model.NAME:
+            return self.chat.why_off(brain, "extraction") or self.chat.required().problem()
+        return self.extractors.problem(brain.extractor)
 
     def embedder_problem(self, brain: Brain) -> str | None:
         """Why this process cannot make vectors for that Brain just now."""

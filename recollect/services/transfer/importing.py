@@ -10,6 +10,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from recollect.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from recollect.extraction import model
 from recollect.extraction.extractor import name_in
 from recollect.models import export
 from recollect.models.base import describe_errors
@@ -18,6 +19,7 @@ from recollect.models.erasure import Imported
 from recollect.models.export import FORMAT_VERSION, RECORD, Record
 from recollect.models.sources import SourceInput
 from recollect.services.access import Access
+from recollect.services.admin.model_choice import give_consent
 from recollect.services.erasure.replay import replay_onto
 from recollect.services.process.runtime import Runtime
 from recollect.services.write.documents import declares, index_references
@@ -157,6 +159,12 @@ class _Importer:
         else:
             if extractor.name != name_in(self._brain.extractor):
                 self._warnings[f"the Brain now uses the export's extractor, {extractor.id}"] = None
+            # Consent is not in an export.
+            if extractor.name != model.NAME:
+                access = replace(self._access, brain=self._brain)
+                give_consent(self._connection, access, {*self._brain.consents} - {"extraction"})
+            elif reason := self._runtime.chat.why_off(self._brain, "extraction"):
+                self._warnings[f"new text will not be read for claims: {reason}"] = None
 
     def _scope(self, name: str) -> int:
         if name not in self._scopes:

@@ -1,6 +1,7 @@
 // Every page works without this, but for signing in by a link. It adds errors shown in place,
 // searches that survive the Back button, upload progress and keyboard shortcuts.
 import { add } from "./adding.js";
+import { ask } from "./asking.js";
 import { problem, send } from "./requests.js";
 import "./shortcuts.js";
 
@@ -9,6 +10,7 @@ const one = (selector) => document.querySelector(selector);
 // Resolves to true if the browser is leaving the page.
 async function submit(form, fields) {
   if ("adds" in form.dataset) return add(form, fields);
+  if ("asks" in form.dataset) return ask(form, fields);
   const { page, url } = await send(form, fields);
   if (url !== form.action) {
     location.assign(url);

@@ -1,6 +1,6 @@
 // Sending a form, and wording what went wrong.
 
-const NO_ANSWER = "The server did not answer. Check that it is running, and try again.";
+export const NO_ANSWER = "The server did not answer. Check that it is running, and try again.";
 
 // Resolves to the page that came back and its address. `fetch` cannot report an upload's progress.
 export function send(form, fields, onProgress) {
@@ -15,23 +15,27 @@ export function send(form, fields, onProgress) {
         const page = new DOMParser().parseFromString(request.responseText, "text/html");
         return resolve({ page, url: request.responseURL });
       }
-      const { signIn } = document.body.dataset;
-      if (request.status === 401 && location.pathname !== signIn) {
-        location.assign(`${signIn}?${new URLSearchParams({ next: location.pathname, done: "ended" })}`);
-      }
-      reject(new Error(cause(request)));
+      reject(refusal(request.status, request.responseText));
     };
     request.send(form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields));
   });
 }
 
-function cause(request) {
-  try {
-    const { detail } = JSON.parse(request.responseText);
-    return `${detail[0].toUpperCase()}${detail.slice(1)}.`;
-  } catch {
-    return `The server answered with status ${request.status}. Try again.`;
+// Returns the error for a status, and sends whoever is signed out to sign in.
+export function refusal(status, body) {
+  const { signIn } = document.body.dataset;
+  if (status === 401 && location.pathname !== signIn) {
+    location.assign(`${signIn}?${new URLSearchParams({ next: location.pathname, done: "ended" })}`);
   }
+  try {
+    return new Error(sentence(JSON.parse(body).detail));
+  } catch {
+    return new Error(`The server answered with status ${status}. Try again.`);
+  }
+}
+
+export function sentence(detail) {
+  return `${detail[0].toUpperCase()}${detail.slice(1)}.`;
 }
 
 export function problem(message) {

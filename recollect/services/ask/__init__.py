@@ -1,0 +1,1 @@
+"""Answering a question from recall's evidence, with a chat model."""
