@@ -293,11 +293,12 @@ CREATE TABLE mentions (
     about boolean NOT NULL,                      -- the entity is the source's title
     name text NOT NULL,                          -- empty for an address, which is no entity
     alias boolean NOT NULL DEFAULT false,        -- another name for its subject, and not the title
+    digest bytea,                                -- its passage's, if it is `about`
     PRIMARY KEY (brain_id, passage_id, entity),
     FOREIGN KEY (brain_id, passage_id) REFERENCES passages ON DELETE CASCADE
 );
-CREATE INDEX mentions_of_titles ON mentions (brain_id, entity, scope_id) INCLUDE (passage_id)
-    WHERE about;
+CREATE INDEX mentions_of_titles ON mentions (brain_id, entity, scope_id)
+    INCLUDE (passage_id, alias, digest) WHERE about;
 
 -- An entity exists for as long as a passage mentions it, so none can be orphaned.
 CREATE VIEW entities WITH (security_invoker = true) AS

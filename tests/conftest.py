@@ -9,6 +9,7 @@ from benchmarks.server import Server
 from recollect import Client
 from tests.support import key_of, serving, unless_neo4j_fails
 
+pytest_plugins = ["tests.browser"]
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -105,7 +105,10 @@ class Filler:
                 )
                 fields = {**vars(new), "id": id_, "live": True}
                 fields["start_at"] = fields.pop("start")
-                tables["mentions"] += [{**vars(m), "passage_id": id_} for m in new.mentions]
+                tables["mentions"] += [
+                    {**vars(one), "passage_id": id_, "digest": new.digest if one.about else None}
+                    for one in new.mentions
+                ]
                 tables["passages"].append({k: v for k, v in fields.items() if k != "mentions"})
                 vector = HalfVector(self._vector(said, chance))
                 tables["vectors"].append(

@@ -126,10 +126,11 @@ class Endpoint:
             except httpx.HTTPError as error:
                 if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
                     ledger.close(entry, 0, answered=False)
-                down = self.rest(f"the provider is not answering ({type(error).__name__})")
+                # The wait itself was a rest, and the next input may be one that it can finish.
                 if isinstance(error, httpx.ReadTimeout):
-                    down = TimedOut(str(down), down.seconds, code=DOWN)
-                raise down from None
+                    late = f"the provider did not answer within {answer_s:g} s"
+                    raise TimedOut(late, _FIRST_REST_S, code=DOWN) from None
+                raise self.rest(f"the provider is not answering ({type(error).__name__})") from None
             self._rest_s = 0
             reported = 0 < reply.tokens < 2**31
             reply.tokens = reply.tokens if reported else call.tokens

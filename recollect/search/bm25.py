@@ -18,6 +18,8 @@ _FEW = 8000
 # So many of the best are found at once, since a recall asks for the best several times.
 _AT_LEAST = 32
 _SAMPLE = 4
+# A weight is at most 2,200, and an IDF at most 30,000.
+_PART_BITS = 26
 
 
 class Scored(NamedTuple):
@@ -107,14 +109,14 @@ def _contenders(terms: Sequence[Weighted], count: int) -> Scored:
 
 
 def _summed(terms: Sequence[Weighted]) -> Scored:
-    none = [np.empty(0, np.int64)]
-    passages = passages_in(np.concatenate([one.packed for one, _ in terms] or none))
-    parts = np.concatenate([weights_in(one.packed) * idf for one, idf in terms] or none)
-    # Each term's passages ascend already, and this sort merges such runs.
-    order = np.argsort(passages, kind="stable")
-    passages = passages[order]
-    firsts = np.flatnonzero(np.diff(passages, prepend=-1))
-    return Scored(passages[firsts], np.add.reduceat(parts[order], firsts))
+    # A passage and its part of a score are sorted as one number, which is several times as fast.
+    each = [passages_in(p.packed) << _PART_BITS | weights_in(p.packed) * idf for p, idf in terms]
+    both = np.concatenate(each or [np.empty(0, np.int64)])
+    both.sort()
+    passages = both >> _PART_BITS
+    lasts = np.flatnonzero(np.diff(passages, append=-1))
+    sums = (both & (1 << _PART_BITS) - 1).cumsum()[lasts]
+    return Scored(passages[lasts], np.diff(sums, prepend=0))
 
 
 def _looked_up(terms: Sequence[Weighted], ids: Ints) -> Ints:

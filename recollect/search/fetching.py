@@ -1,6 +1,7 @@
 """The fetch stage: run the exact, lexical and semantic routes, and measure what they find."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -25,6 +26,9 @@ from recollect.store.eligibility import Visible
 from recollect.store.search import PassageRow, Search, Siblings
 
 _NO_SIBLINGS = Siblings()
+# From this many passages on, their vectors are scanned while the words are looked up.
+_WORTH_A_THREAD = 50_000
+_SCANNERS = ThreadPoolExecutor(16, thread_name_prefix="scan")
 _LOADING = "the vectors are still being loaded"
 
 
@@ -97,6 +101,15 @@ def _run_routes(
     progress, reports = indexes.progress, dict(found.reports)
     hits: dict[Route, set[int]] = {}
     unchecked: dict[Route, TopHits] = {}
+    # This route begins first and ends last, since the query is being embedded meanwhile.
+    nearest: Callable[[], tuple[Vector, TopHits]] | None = None
+    if "semantic" in indexes.routes:
+        with running("semantic", progress, reports):
+            copy = _cached_vectors(indexes)
+            was_loading = copy.is_loading
+            nearest = partial(_nearest, indexes, search, copy, limit, threshold)
+            if progress.passages > _WORTH_A_THREAD:
+                nearest = _SCANNERS.submit(nearest).result
     if "exact" in indexes.routes:
         with running("exact", progress, reports):
             exact = exact.merged(routes.exact(search, query, limit))
@@ -105,12 +118,9 @@ def _run_routes(
         with running("lexical", progress, reports):
             hits["lexical"] = routes.of_period(search, query, limit)
             unchecked["lexical"] = routes.lexical(search, query, limit)
-    # This route comes last, since the query is being embedded meanwhile.
-    if "semantic" in indexes.routes:
+    if nearest:
         with running("semantic", progress, reports):
-            copy = _cached_vectors(indexes)
-            was_loading = copy.is_loading
-            vector, unchecked["semantic"] = _nearest(indexes, search, copy, limit, threshold)
+            vector, unchecked["semantic"] = nearest()
             cached = copy
     found = replace(found, exact=exact, vector=vector, cached_vectors=cached)
 

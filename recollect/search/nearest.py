@@ -9,6 +9,8 @@ SHORTLIST = 2000
 """Up to twice this many vectors are all scored. Of more, their signs choose this many."""
 _WORD = 64
 _CHUNK = 8192
+# So many vectors' signs stay in the processor's cache between the steps of a scan.
+_SCANNED_AT_ONCE = 32_768
 
 
 class Signs(NamedTuple):
@@ -27,12 +29,14 @@ class Signs(NamedTuple):
         offset = vector - self.centre
         # A sign counts three times where the query's number is among the larger half.
         sides, large = _bits(np.array([offset > 0, np.abs(offset) > np.median(np.abs(offset))]))
-        apart = np.zeros(self.held, np.uint16)
-        for word, side, heavy in zip(self.bits, sides, large, strict=True):
-            differing = word ^ side
-            count = np.bitwise_count(differing)
-            differing &= heavy
-            apart += count + 2 * np.bitwise_count(differing)
+        apart = np.empty(self.held, np.uint16)
+        for at in range(0, self.held, _SCANNED_AT_ONCE):
+            some = slice(at, at + _SCANNED_AT_ONCE)
+            differing = self.bits[:, some] ^ sides[:, None]
+            counts = np.bitwise_count(differing)
+            differing &= large[:, None]
+            counts += 2 * np.bitwise_count(differing)
+            counts.sum(axis=0, dtype=np.uint16, out=apart[some])
         return np.flatnonzero(apart <= np.partition(apart, size)[size])
 
 

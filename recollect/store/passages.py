@@ -126,16 +126,27 @@ def add(connection: Connection, brain: int, passages: Sequence[NewPassage]) -> l
         params,
     )
     mentions = [
-        (id_, mention.entity, new.scope_id, mention.about, mention.name, mention.alias)
+        (
+            id_,
+            one.entity,
+            new.scope_id,
+            one.about,
+            one.name,
+            one.alias,
+            new.digest if one.about else None,
+        )
         for id_, new in zip(ids, passages, strict=True)
-        for mention in new.mentions
+        for one in new.mentions
     ]
     if mentions:
         connection.execute(
             """
-            INSERT INTO mentions (brain_id, passage_id, entity, scope_id, about, name, alias)
+            INSERT INTO mentions (
+                brain_id, passage_id, entity, scope_id, about, name, alias, digest
+            )
             SELECT %s, * FROM unnest(
-                %b::bigint[], %b::bigint[], %b::int[], %b::bool[], %b::text[], %b::bool[]
+                %b::bigint[], %b::bigint[], %b::int[], %b::bool[], %b::text[], %b::bool[],
+                %b::bytea[]
             ) ON CONFLICT DO NOTHING
             """,
             (brain, *map(list, zip(*mentions, strict=True))),

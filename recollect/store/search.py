@@ -246,14 +246,19 @@ class Search:
 
     def by_title(self, entities: Iterable[int], limit: int) -> list[Titled]:
         """Find the first passage of up to `limit` sources for each of these titles or aliases."""
+        # Thousands may share a title, so they are put in order before any is checked.
         query = f"""
-            SELECT id, version_id, entity, alias FROM (
-                SELECT e.id, e.version_id, m.entity, m.alias,
-                    row_number() OVER (PARTITION BY m.entity ORDER BY m.alias, e.digest) AS place
-                FROM mentions m,
-                    {self.eligible.passage("m.passage_id", "p.id, p.version_id, p.digest")} e
-                WHERE {self.rows_of("m")} AND m.about AND m.entity = ANY(%(entities)s::bigint[])
-            ) found WHERE place <= %(limit)s
+            SELECT found.id, found.version_id, named.entity, found.alias FROM (
+                SELECT DISTINCT entity FROM mentions m
+                WHERE {self.rows_of("m")} AND about AND entity = ANY(%(entities)s::bigint[])
+            ) named, LATERAL (
+                SELECT e.id, e.version_id, namesake.alias FROM (
+                    SELECT passage_id, alias, digest FROM mentions m
+                    WHERE {self.rows_of("m")} AND about AND entity = named.entity
+                    ORDER BY alias, digest OFFSET 0
+                ) namesake, {self.eligible.passage("namesake.passage_id", "p.id, p.version_id")} e
+                ORDER BY namesake.alias, namesake.digest LIMIT %(limit)s
+            ) found
         """
         return self._rows(Titled, query, entities=array(entities), limit=limit)
 

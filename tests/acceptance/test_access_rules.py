@@ -76,6 +76,10 @@ ROUTES = {
     f"PUT {B}/embedder": Rule("admin", {"provider": False}, 403),
     f"GET {B}/extractor": Rule("admin", limited=403),
     f"PUT {B}/extractor": Rule("admin", {"name": "english"}, 403),
+    f"GET {B}/model": Rule("admin", limited=403),
+    f"PUT {B}/model": Rule("admin", {"ask": False}, 403),
+    f"POST {B}/estimate": Rule("writer", {}),
+    f"POST {B}/ask": Rule("reader", QUERY),
     f"GET {B}/embedder/calls": Rule("admin", limited=403),
     f"GET {B}/audit": Rule("admin"),
     f"POST {B}/claims": Rule("writer", {"subject": "a", "predicate": "b", "value": "c"}, 403),
@@ -110,6 +114,7 @@ ROUTES = {
 }
 TOOL_RULES = {
     "recall": Rule("reader", QUERY),
+    "ask": Rule("reader", QUERY),
     "context": Rule("reader", QUERY),
     "brief": Rule("reader", {"max_tokens": 900}),
     "open": Rule("reader", {"id": "{source_id}"}, 404),
@@ -220,6 +225,9 @@ def check(rule, world, send):
         else:
             # The writer's request may have made the admin's a conflict, or one with nothing to do.
             first = who != "admin" or rule.needs != "writer"
+            # This server has no chat model, which only a key that gets through is told.
+            if "no_model" in text:
+                continue
             assert status < 300 or status == 409 or (status == 404 and not first), (who, text)
         if who in ("none", "revoked", "foreign", "limited"):
             assert [secret for secret in world.hidden if secret in text] == [], who

@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.server import Server
 from recollect_api.proof.client import answer
-from tests.provider import KEY, fake_provider
-from tests.support import eventually, put, refusal, sql, texts
+from tests.provider import fake_provider, settings_for
+from tests.support import eventually, put, refusal, serving, sql, texts
 
 CAR, SOUP = "My vehicle is a Volvo.", "We had soup for lunch."
 
@@ -17,16 +16,9 @@ CAR, SOUP = "My vehicle is a Volvo.", "We had soup for lunch."
 @pytest.fixture(scope="module")
 def hosted(tmp_path_factory):
     with fake_provider() as provider:
-        settings = {"URL": provider.url, "KEY": KEY, "MODEL": "wide", "CONCURRENCY": "3"}
-        environment = {f"RECOLLECT_PROVIDER_{name}": value for name, value in settings.items()}
-        environment |= {"RECOLLECT_JOB_ATTEMPTS": "2", "no_proxy": "127.0.0.1"}
-        server = Server(tmp_path_factory.mktemp("provider"), environment)
-        try:
-            server.start()
+        settings = settings_for(provider, PROVIDER_CONCURRENCY="3", JOB_ATTEMPTS="2")
+        with serving(tmp_path_factory.mktemp("provider"), **settings) as server:
             yield server, provider
-        finally:
-            server.stop()
-            server.remove()
 
 
 @pytest.fixture

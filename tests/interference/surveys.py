@@ -10,7 +10,7 @@ _API_LISTS = (
     *("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements", "scopes"),
 )
 _CONSOLE_LISTS = (
-    *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add"),
+    *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add", "ask"),
     *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys", "replacements"),
 )
 _RECALLS = (
@@ -123,6 +123,8 @@ def overreach(tenant):
         ("GET B/embedder", None),
         ("PUT B/embedder", {"provider": False}),
         ("GET B/embedder/calls", None),
+        ("GET B/model", None),
+        ("PUT B/model", {"ask": False}),
         ("GET B/extractor", None),
         ("PUT B/extractor", {"name": "english"}),
         ("GET B/fences", None),
@@ -157,6 +159,9 @@ def _searches(tenant, chance):
     tenant.call("POST B/capture/suggest", draft)
     tenant.call("GET B/sources", query={"key_prefix": "handbook/", "digests": True})
     tenant.call("GET B/claims", query={"subject": chance.choice(words.PEOPLE)})
+    tenant.call("POST B/estimate", {"documents": {"sources": 1, "bytes": 900}})
+    tenant.call("POST B/ask", {"query": asked})
+    tenant.tool("ask", query=asked)
     tenant.tool("recall", query=asked)
     # Ids differ in tokens, so the budget must not be what ends a window whose labels hold them.
     tenant.tool("context", query=asked, max_tokens=100_000)
@@ -194,6 +199,7 @@ def _console(tenant, chance):
         _two_pages(tenant, f"GET C/{name}")
     tenant.page("POST C/admin/jobs")
     tenant.page("POST C", {"query": words.question(chance), "routes": ROUTES})
+    tenant.page("POST C/ask", {"query": words.question(chance)})
     tenant.page("POST C/facts", {"words": chance.choice(words.PEOPLE)})
     first = tenant.page("POST C/sources", {"words": "e"})
     for cursor in re.findall(r'"cursor" value="([\w-]+)', first):
