@@ -149,7 +149,7 @@ def bridges_from(
     reports = dict(found.reports)
     if rows := [found.eligible[id_].row for id_ in ids if id_ not in known]:
         with running("graph", indexes.progress, reports) as report:
-            more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
+            more, mark = hops.from_seeds(indexes, found.query, rows)
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
             bridges += more
     return replace(found, reports=reports), bridges

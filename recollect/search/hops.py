@@ -10,6 +10,7 @@ from recollect.models.recall import Relation
 from recollect.search import hyperlinks
 from recollect.search.bm25 import Bm25
 from recollect.search.bridges import TO_A_SOURCE, Bridge, Link, rarity
+from recollect.search.indexes import Indexes
 from recollect.search.query import Query
 from recollect.store.search import Linking, PassageRow
 from recollect.text import names, sketches
@@ -35,11 +36,7 @@ def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
 
 
 def from_seeds(
-    graph: Graph,
-    view: View,
-    query: Query,
-    seeds: Sequence[PassageRow],
-    rest: Sequence[Linking] = (),
+    indexes: Indexes, query: Query, seeds: Sequence[PassageRow], rest: Sequence[Linking] = ()
 ) -> tuple[list[Bridge], Mark]:
     """Return the seeds' bridges, and how far the graph had followed its log.
 
@@ -48,9 +45,12 @@ def from_seeds(
     `rest` is more of the first seed's page, whose links count as its own.
     """
     named = sketches.entities(b"".join(seed.spans for seed in seeds))
+    if indexes.graph.shared:
+        # Nine spans in ten are no name. Postgres tells that quicker than a graph server can.
+        named = indexes.search.titles_or_held(named, [seed.id for seed in seeds])
     named += [address for one in seeds for address in hyperlinks.addresses(one.links)]
     named += [address for one in rest for address in hyperlinks.addresses(one.links)]
-    found = graph.around(view, named, _HUB)
+    found = indexes.graph.around(indexes.view, named, _HUB)
     # A name that one passage alone holds, and that is no title, leads nowhere.
     entities = {one.entity: one for one in found.entities if one.about or len(one.mentions) > 1}
     asked = set(query.names.values())

@@ -62,7 +62,7 @@ def link(indexes: Indexes, found: Candidates, limit: int) -> Linked:
             seeds = ranking.seeds(ranked, most_seeds)
             best = [found.eligible[id_] for id_ in seeds]
             rows, rest = [one.row for one in best], _rest_of_the_page(indexes, best)
-            bridges, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows, rest)
+            bridges, mark = hops.from_seeds(indexes, found.query, rows, rest)
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
             found = _add_partners(indexes, found, seeds, bridges, most_partners)
             graph = _GraphLinks(entries, successions, [*seeds], bridges)
@@ -91,7 +91,7 @@ def relink(indexes: Indexes, linked: Linked, newer: Newer, limit: int) -> Linked
     bridges, reports = [one for one in pool.bridges if one.seed in kept], dict(found.reports)
     with running("graph", indexes.progress, reports) as report:
         if rows := [found.eligible[id_].row for id_ in added]:
-            more, mark = hops.from_seeds(indexes.graph, indexes.view, found.query, rows)
+            more, mark = hops.from_seeds(indexes, found.query, rows)
             report.state, report.reason = route_state("graph", indexes.progress, mark.seq)
             found = _add_partners(indexes, found, dict.fromkeys(added, 0), more, pool_size(limit))
             bridges += more

@@ -262,6 +262,19 @@ class Search:
         """
         return self._rows(Titled, query, entities=array(entities), limit=limit)
 
+    def titles_or_held(self, entities: Iterable[int], passages: Iterable[int]) -> list[int]:
+        """Return those of some entities that are a title or an alias, and all of some passages'."""
+        query = """
+            SELECT array_agg(entity) FROM (
+                SELECT entity FROM mentions
+                WHERE brain_id = %(brain)s AND about AND entity = ANY(%(entities)s::bigint[])
+                UNION SELECT entity FROM mentions
+                WHERE brain_id = %(brain)s AND passage_id = ANY(%(ids)s::bigint[])
+            ) held
+        """
+        ((found,),) = self._tuples(query, entities=array({*entities}), ids=array(passages))
+        return found or []
+
     def neighbours(self, anchors: Iterable[int], each_side: int) -> list[NearbyTurn]:
         """Find the first passages of the turns around each of these, in its thread and scope."""
 

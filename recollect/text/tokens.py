@@ -13,6 +13,8 @@ _BY_UTF8_LENGTH = {2: 4, 3: 8, 4: 12}
 
 
 def quarters(text: str) -> int:
+    if text.isascii():
+        return sum(text.encode().translate(_OF_ASCII))
     return sum(map(_of_character, text))
 
 
@@ -25,3 +27,6 @@ def _of_character(char: str) -> int:
     if not char.isascii():
         return _BY_UTF8_LENGTH[len(char.encode(errors="surrogatepass"))]
     return 1 if char.islower() or char == " " else 4 if char.isdigit() else 3
+
+
+_OF_ASCII = bytes(_of_character(chr(code)) for code in range(256))

@@ -204,9 +204,10 @@ def test_text_is_recalled_before_the_model_has_read_it(hosted, brain, provider):
 
 def test_an_unchanged_passage_is_never_paid_for_twice(hosted, brain, provider):
     text = f"{OLD} " + " ".join(f"Steht Kiste {n} seit dem Sommer im Keller?" for n in range(50))
-    diary = {"key": "diary", "kind": "note", "occurred_at": "2026-01-01"}
+    diary = {"key": "diary", "kind": "note"}
     put(brain, diary | {"text": text})
-    notes(brain, NEW)
+    notes(brain, moved := f"{NEW} Wohnsitz?")
+    assert "probably outdated" in brain.recall("Kassel")["context"]
     first, *others, _ = read = provider.passages_read()
     assert others
     put(brain, diary | {"text": f"{text} Neu."})
@@ -217,7 +218,7 @@ def test_an_unchanged_passage_is_never_paid_for_twice(hosted, brain, provider):
         brain.settle()
     copy = imported(hosted, export(brain))
     assert len(provider.passages_read()) == len(read) + 1
-    assert marks(brain)[:2] == marks(copy)[:2] == [(NEW, []), (first, [NEW])]
+    assert marks(brain)[:2] == marks(copy)[:2] == [(moved, []), (first, [moved])]
 
 
 def test_an_import_brings_no_consent(hosted, brain, provider):

@@ -1,7 +1,8 @@
 """Sources, recall and background work, inside one Brain."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypeVar
 from uuid import UUID
 
 from fastapi import APIRouter, Query, Request, Response
@@ -38,12 +39,14 @@ from recollect.models.status import (
     SettleRequest,
 )
 from recollect.services import sources, status
+from recollect.services.access import Access
 from recollect.services.admin import brains
 from recollect.services.admin.maintenance import run_maintenance
 from recollect.services.brief.reminders import reminders
 from recollect.services.brief.service import brief
 from recollect.services.context.opening import open_page
 from recollect.services.context.service import context_window
+from recollect.services.process.runtime import Runtime
 from recollect.services.recall.service import recall as run_recall
 from recollect.services.write.gate import write_sources
 from recollect_api.http.dependencies import (
@@ -56,6 +59,8 @@ from recollect_api.http.dependencies import (
     Writer,
     checked_access,
 )
+
+R = TypeVar("R")
 
 router = APIRouter(prefix="/v1/brains/{name}")
 
@@ -124,14 +129,10 @@ def unpin_source(runtime: Core, access: Writer, source_id: UUID) -> Source:
     return sources.set_pinned(runtime, access, source_id, False)
 
 
-@router.post("/context")
-def context(
-    runtime: Core, access: Reader, meters: Meters, request: ContextRequest
-) -> ContextResponse:
-    """Fill a prompt window within a budget of tokens."""
-    window = context_window(runtime, access, request)
-    meters.recall(window.diagnosis)
-    return window
+@router.post("/context", response_model=ContextResponse)
+def context(http: Request, name: str, request: ContextRequest) -> Response:
+    """Fill a prompt window within a budget of tokens. Role: reader."""
+    return _on_one_thread(context_window, http, name, request)
 
 
 @router.post("/brief")
@@ -161,8 +162,17 @@ def read_page(
 @router.post("/recall", response_model=RecallResponse)
 def recall(http: Request, name: str, request: RecallRequest) -> Response:
     """Find the evidence for a query. Role: reader."""
+    return _on_one_thread(run_recall, http, name, request)
+
+
+def _on_one_thread(
+    search: Callable[[Runtime, Access, R], RecallResponse | ContextResponse],
+    http: Request,
+    name: str,
+    request: R,
+) -> Response:
     # As dependencies, these would cost another change of thread.
-    found = run_recall(http.app.state.runtime, checked_access(http, name, "reader"), request)
+    found = search(http.app.state.runtime, checked_access(http, name, "reader"), request)
     http.app.state.metrics.recall(found.diagnosis)
     # Returning the model would have it validated again, on another thread.
     return Response(found.model_dump_json(), media_type="application/json")

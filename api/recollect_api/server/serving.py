@@ -1,5 +1,6 @@
 """Running the API, a worker or both, until the process is told to stop."""
 
+import gc
 import ipaddress
 import logging
 import signal
@@ -18,6 +19,8 @@ from recollect_workers.worker import Worker
 
 log = logging.getLogger("recollect")
 _DRAIN_S = 20
+# A recall makes thousands of short-lived objects, which the default of 700 would keep examining.
+_OBJECTS_A_COLLECTION = 50_000
 _SHORTEST_EXPOSED_KEY = 16
 
 
@@ -58,6 +61,9 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=_DRAIN_S,
         )
         super().__init__(config)
+        # The modules stay for good, and a full collection would stall a request to look at them.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._draining.set()
