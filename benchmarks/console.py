@@ -5,6 +5,7 @@ python -m benchmarks.console [--sources 10000] [--graph networkx]
 
 import argparse
 import random
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +26,7 @@ _ROUNDS = 9
 _SYLLABLES = ["ka", "lo", "mir", "ten", "vo", "sha", "ru", "bel", "dor", "ni", "pa", "zu"]
 _THINGS = ["invoices", "backups", "alerts", "refunds", "reports", "exports", "orders", "logins"]
 _CITIES = ["Lisbon", "Berlin", "Tallinn", "Porto", "Oslo", "Madrid"]
+_ENTITY = re.compile("graph/[0-9a-f]{16}")
 _PLAIN = "sources add facts facts/changes facts/disputes graph erase"
 _ADMIN = "admin admin/jobs admin/members admin/keys admin/audit"
 
@@ -56,7 +58,7 @@ def requests(brain: Brain) -> dict[str, Callable[[], httpx.Response]]:
     get, post = visitor.get, visitor.post
     source = brain.get("sources", limit=1)["items"][0]
     claim = brain.get("claims", limit=1)["items"][0]
-    hub = next(one for one in visitor.links(post("graph", words="Tollgate")) if "graph/" in one)
+    hub = next(one for one in visitor.links(post("graph", words="Tollgate")) if _ENTITY.search(one))
     receipt = brain.post("erasures", text="nothing holds this")
     return {
         "recall, empty": get,

@@ -14,6 +14,8 @@ class Question:
     """The turns of the conversation that led up to it."""
     scope: str | None = None
     """The only one that it is asked in."""
+    kind: str = ""
+    """As its set calls it."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def by_title(rows: Iterable[Json]) -> list[Corpus]:
             text = " ".join(sentence.strip() for sentence in sentences)
             names[Paragraph(title, text)] = title
         gold = frozenset(title for title, _ in row["supporting_facts"])
-        questions.append(Question(row["question"], gold))
+        questions.append(Question(row["question"], gold, kind=row.get("type", "")))
     return [_corpus(names, questions)]
 
 

@@ -19,6 +19,7 @@ from benchmarks import sets
 from benchmarks.corpus import Corpus, Question
 from benchmarks.metrics import percentile
 from benchmarks.mixtures import paragraphs
+from benchmarks.paths import time_entities
 from benchmarks.recipe import recipe_over
 from benchmarks.reporting import print_table, write_report
 from benchmarks.server import Server, scratch_server
@@ -30,7 +31,7 @@ from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.proof.client import Brain
 
-_QUESTIONS, _WARM_UP, _NOTES, _BARE_SAMPLE = 200, 20, 15, 1000
+_QUESTIONS, _WARM_UP, _NOTES, _BARE_SAMPLE, _OF_ENTITIES = 200, 20, 15, 1000, 100
 _EXACT_SCAN = f"""
     SELECT v.source_id::text FROM (
         SELECT brain_id, passage_id, -(embedding <#> %(vector)b) AS cosine FROM vectors
@@ -154,12 +155,14 @@ def measure(server: Server, corpus: Corpus, sizes: Sequence[int], *, baselines: 
     time_recalls(brains, corpus.questions[-_WARM_UP:])
     latencies = time_recalls(brains, questions)
     memory = round(process.memory_info().rss / 2**20)
+    entities = time_entities(brains[max(sizes)], questions[:_OF_ENTITIES])
     for size, brain in brains.items():
         rows[size] |= {"statements": _statements(server, brain, questions), "lag_ms": _lag(brain)}
         if baselines:
             latencies[size]["Postgres recipe"] = _spread([*_recipe_times(server, brain, questions)])
             rows[size]["nearest_10_found"] = nearest_found(server, brain, questions)
-    return {"sizes": rows, "latency": latencies, "server_mib_with_all_sizes": memory}
+    found = {"sizes": rows, "latency": latencies, "entities": entities}
+    return found | {"server_mib_with_all_sizes": memory}
 
 
 def main() -> None:
@@ -181,6 +184,7 @@ def main() -> None:
         print_table(graph, rows, [*next(iter(rows.values()))])
         for size, latency in result["latency"].items():
             print_table(f"{size:,}", latency, [*latency["recall"]])
+        print_table("the largest", result["entities"], [*result["entities"]["recall"]])
         print(f"Server memory: {result['server_mib_with_all_sizes']} MiB")
         write_report(arguments.out, report)
 

@@ -6,6 +6,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextPage, ContextResponse, OpenedPage
+from recollect.models.entities import Entity, EntityDetail, Paths, Step
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import Diagnosis, Item, RecallResponse, SpanningResponse
@@ -24,12 +25,15 @@ __all__ = [
     "Diagnosis",
     "Dispute",
     "EarlierNote",
+    "Entity",
+    "EntityDetail",
     "ExtractorInfo",
     "History",
     "Item",
     "ModelInfo",
     "NewSource",
     "OpenedPage",
+    "Paths",
     "RecallResponse",
     "Receipt",
     "Replacement",
@@ -39,6 +43,7 @@ __all__ = [
     "Source",
     "SourceSummary",
     "SpanningResponse",
+    "Step",
     "Suggestion",
     "Tombstone",
     "WriteResult",

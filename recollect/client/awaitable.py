@@ -22,6 +22,8 @@ from recollect.client.options import (
     ModelOptions,
     Moment,
     NewSource,
+    Outlook,
+    PathOptions,
     RecallOptions,
     SourceFields,
     SourceFilter,
@@ -33,6 +35,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, Histories, History
 from recollect.models.context import ContextResponse, OpenedPage
+from recollect.models.entities import Entity, EntityDetail, Paths
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
@@ -282,6 +285,18 @@ class AsyncClient:
     async def history(self, fact: Id, *, scopes: Sequence[str] | None = None) -> list[History]:
         """Return how a fact changed and why. The fact is found by a claim's id or by words."""
         return (await self._post(Histories, "history", {"fact": fact, "scopes": scopes})).items
+
+    async def entities(self, q: str = "", **options: Unpack[Outlook]) -> list[Entity]:
+        """Find entities by a name, an alias or words, or else those of the latest sources."""
+        return await self._list(Entity, "entities", q=q, **options)
+
+    async def entity(self, entity_id: str, **options: Unpack[Outlook]) -> EntityDetail:
+        """Return an entity with its facts and their timeline, its passages and its neighbours."""
+        return _parsed(EntityDetail, await self._get(f"entities/{segment(entity_id)}", **options))
+
+    async def paths(self, start: str, end: str, **options: Unpack[PathOptions]) -> Paths:
+        """Return how two entities, given by name or id, are connected. Each step is quoted."""
+        return await self._post(Paths, "paths", {"start": start, "end": end, **options})
 
     async def disputes(self) -> list[Dispute]:
         """List the open disputes."""

@@ -20,6 +20,8 @@ from recollect.client.options import (
     ModelOptions,
     Moment,
     NewSource,
+    Outlook,
+    PathOptions,
     RecallOptions,
     SourceFields,
     SourceFilter,
@@ -30,6 +32,7 @@ from recollect.models.capture import Suggestion
 from recollect.models.chat import ModelInfo
 from recollect.models.claims import Claim, DecisionInfo, Dispute, History
 from recollect.models.context import ContextResponse, OpenedPage
+from recollect.models.entities import Entity, EntityDetail, Paths
 from recollect.models.erasure import Receipt, Tombstone
 from recollect.models.extraction import ExtractorInfo
 from recollect.models.recall import RecallResponse, SpanningResponse
@@ -229,6 +232,18 @@ class Client:
     def history(self, fact: Id, *, scopes: Sequence[str] | None = None) -> list[History]:
         """Return how a fact changed and why. The fact is found by a claim's id or by words."""
         return run_blocking(self._async.history(fact, scopes=scopes))
+
+    def entities(self, q: str = "", **options: Unpack[Outlook]) -> list[Entity]:
+        """Find entities by a name, an alias or words, or else those of the latest sources."""
+        return run_blocking(self._async.entities(q, **options))
+
+    def entity(self, entity_id: str, **options: Unpack[Outlook]) -> EntityDetail:
+        """Return an entity with its facts and their timeline, its passages and its neighbours."""
+        return run_blocking(self._async.entity(entity_id, **options))
+
+    def paths(self, start: str, end: str, **options: Unpack[PathOptions]) -> Paths:
+        """Return how two entities, given by name or id, are connected. Each step is quoted."""
+        return run_blocking(self._async.paths(start, end, **options))
 
     def disputes(self) -> list[Dispute]:
         """List the open disputes."""

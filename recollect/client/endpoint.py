@@ -92,8 +92,11 @@ def in_brain(brain: str, path: str = "") -> str:
 
 
 def with_query(path: str, params: Mapping[str, object]) -> str:
-    """Append the parameters that are not None to a path. A list repeats its name."""
-    given = {name: value for name, value in params.items() if value is not None}
+    """Append the parameters that are not None to a path. A list repeats its name.
+
+    An empty one is sent as an empty value, since leaving it out would widen the answer.
+    """
+    given = {name: "" if v in ([], ()) else v for name, v in params.items() if v is not None}
     query = urlencode(given, doseq=True, errors="replace")
     return f"{path}?{query}" if query else path
 

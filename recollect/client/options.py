@@ -97,6 +97,17 @@ class ClaimFilter(TypedDict, total=False):
     known_at: Moment
 
 
+class Outlook(TypedDict, total=False):
+    scopes: Sequence[str] | None
+    valid_at: Moment | None
+    known_at: Moment | None
+
+
+class PathOptions(Outlook, total=False):
+    limit: int
+    max_steps: int
+
+
 class ErasureTarget(TypedDict, total=False):
     text: str
     source_id: Id

@@ -6,6 +6,7 @@ Stored passages depend on these layouts: changing one needs a re-index.
 import struct
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +104,17 @@ def links_of(packed: bytes) -> list[LinkSpan]:
 def entities(spans: bytes) -> list[int]:
     found: list[int] = np.frombuffer(spans, _SPAN)["entity"].tolist()
     return found
+
+
+def packed_entity(entity: int) -> bytes:
+    """Return the bytes by which packed spans and links hold an entity."""
+    return entity.to_bytes(8, "little", signed=True)
+
+
+def own_entities(spans: bytes) -> list[int]:
+    """Return the names of a passage's own source, with its whole title first."""
+    records = takewhile(lambda record: record[3] == TITLE, _SPAN_FIELDS.iter_unpack(spans))
+    return [record[0] for record in records]
 
 
 def spans_of(spans: bytes, wanted: Container[int]) -> list[NameSpan]:

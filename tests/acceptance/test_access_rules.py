@@ -19,6 +19,7 @@ RANK = {"reader": 1, "writer": 2, "admin": 3}
 B = "/v1/brains/{name}"
 REVIEW = {"base_revision": 1}
 QUERY = {"query": "Where do I live? canary"}
+ENDS = {"start": "{entity_id}", "end": "Oslo"}
 PAIR = {"earlier": "{source_id}", "later": "{later_id}"}
 
 
@@ -92,6 +93,9 @@ ROUTES = {
         f"POST {B}/claims/{{claim_id}}/{review}": Rule("writer", REVIEW, 404)
         for review in ("accept", "reject", "retract", "unblock")
     },
+    f"GET {B}/entities": Rule("reader"),
+    f"GET {B}/entities/{{entity_id}}": Rule("reader", limited=404),
+    f"POST {B}/paths": Rule("reader", ENDS, 404),
     f"GET {B}/disputes": Rule("reader"),
     f"POST {B}/disputes/{{dispute_id}}/resolve": Rule("writer", {"keep": "both"}, 404),
     f"POST {B}/decisions/{{decision_id}}/undo": Rule("writer", limited=404),
@@ -119,6 +123,9 @@ TOOL_RULES = {
     "brief": Rule("reader", {"max_tokens": 900}),
     "open": Rule("reader", {"id": "{source_id}"}, 404),
     "history": Rule("reader", {"fact": "where I live"}),
+    "entities": Rule("reader", {"q": ""}),
+    "entity": Rule("reader", {"id": "{entity_id}"}, 404),
+    "paths": Rule("reader", ENDS, 404),
     "suggest": Rule("reader", {"text": "The canary sings."}, 403),
     "remember": Rule("writer", {"text": "More."}, 403),
     "replace": Rule("writer", PAIR | {"action": "keep_both"}, 404),
@@ -152,6 +159,7 @@ def make_world(server):
         brain, "The canary sings.", "A finch nests here.", "I live in Berlin.", "I moved to Lisbon."
     )
     notes(brain, "Another canary lives in Oslo.", scope="own")
+    notes(brain, "Norden ships seeds.")
     owned = {"subject": "Atlas", "predicate": "owner", "single": True, "on_conflict": "dispute"}
     claims = [brain.post("claims", **owned, value=value)["id"] for value in ("Ana", "Bo")]
     brain.settle()
@@ -165,6 +173,7 @@ def make_world(server):
         "claim_id": claims[0],
         "dispute_id": brain.get("disputes")["items"][0]["id"],
         "decision_id": brain.post("history", fact="Berlin")["items"][0]["decisions"][0]["id"],
+        "entity_id": brain.get("entities", q="Norden")["items"][0]["id"],
         "later_id": others[1],
         "replacement_id": brain.post("replacements", earlier=source, later=others[0], keep="both")[
             "id"
@@ -187,6 +196,7 @@ def make_world(server):
     keys = {"none": nobody, "revoked": revoked, "foreign": key("admin", other)}
     keys |= {"limited": key("admin", scopes=["own"]), **{role: key(role) for role in RANK}}
     hidden = [source, erased, *others, *claims, erasure, ids["member"], "sings", "Berlin", "Atlas"]
+    hidden.append("Norden")
     return World(ids, keys, hidden)
 
 

@@ -33,6 +33,8 @@ def fill(user, word, cities, owners):
         "later": sources[2],
         **dict.fromkeys(("claim_id", "keep"), claims[0]),
         "replacement_id": user.keep_both(sources[0], sources[1]).id,
+        "entity_id": user.entities(cities[1])[0].id,
+        "start": user.entities(owners[0])[0].id,
         "dispute_id": user.disputes()[0].id,
         "decision_id": history.decisions[0].id,
         "erasure_id": user.forget(source_id=user.remember("A slip of the tongue.").id).id,
@@ -44,6 +46,7 @@ def calls(brain, ours, theirs):
     plain = {
         **dict.fromkeys(("query", "fact", "text"), "Where do I live, and who owns Atlas?"),
         "subject": "Atlas",
+        "end": "Atlas",
         "predicate": "owner",
         "value": "Pat",
         "max_tokens": 2000,

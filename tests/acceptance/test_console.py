@@ -36,6 +36,7 @@ IN_BRAIN = sorted(
 # A route that is in neither set needs an admin, so a new one fails until it is placed.
 FOR_READERS = {
     *((method, path) for method in ("GET", "POST") for path in ("", "sources", "facts", "graph")),
+    *((method, path) for method in ("GET", "POST") for path in ("ask", "graph/paths")),
     *(("GET", path) for path in ("sources/{source_id}", "add/progress", "graph/{entity}")),
     *(("GET", path) for path in ("facts/changes", "facts/disputes", "facts/{claim_id}")),
     *(("GET", path) for path in ("admin", "admin/jobs", "replacements")),

@@ -10,7 +10,17 @@ _API_LISTS = (
     *("sources", "claims", "disputes", "jobs", "audit", "erasures", "replacements", "scopes"),
 )
 _CONSOLE_LISTS = (
-    *("sources", "facts", "facts/changes", "facts/disputes", "graph", "erase", "add", "ask"),
+    *(
+        "sources",
+        "facts",
+        "facts/changes",
+        "facts/disputes",
+        "graph",
+        "graph/paths",
+        "erase",
+        "add",
+        "ask",
+    ),
     *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys", "replacements"),
 )
 _RECALLS = (
@@ -209,7 +219,19 @@ def _console(tenant, chance):
 def _entities(tenant):
     found = tenant.page("POST C/graph", {"words": "Atlas"})
     for entity in re.findall(r"/graph/([0-9a-f]{16})", found)[:2]:
-        _two_pages(tenant, "GET C/graph/{entity}", entity=entity)
+        tenant.page("GET C/graph/{entity}", entity=entity)
+    for asked in ("", "Ana", "Atlas"):
+        tenant.tool("entities", q=asked)
+        listed = tenant.call("GET B/entities", query={"q": asked})["items"]
+        for one in listed[:2]:
+            tenant.call("GET B/entities/{entity_id}", entity_id=one["id"])
+            tenant.tool("entity", id=one["id"])
+    for name in words.PEOPLE[:3]:
+        ends = {"start": "Atlas", "end": name}
+        tenant.call("POST B/paths", ends)
+        tenant.call("POST B/paths", ends | {"valid_at": "2024-04-01"})
+    tenant.tool("paths", **ends)
+    tenant.page("POST C/graph/paths", ends)
 
 
 def _two_pages(tenant, route, **ids):

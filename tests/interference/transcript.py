@@ -14,7 +14,7 @@ _IDS = re.compile(
     r"""
     [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
     | (?<=>)[0-9a-f]{8}(?=</code>)                  # an id as the console shortens it
-    | (?<=graph/)[0-9a-f]{16}
+    | (?:(?<=graph/)|(?<=id":")|(?<=entity\ )|(?<=value="))[0-9a-f]{16}\b
     | proof-[0-9a-f]{12}                            # a Brain
     | rk_\w+
     | (?:(?<="next_cursor":")|(?<=\?cursor=)|(?<="cursor"\ value="))[\w-]+

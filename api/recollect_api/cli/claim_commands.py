@@ -48,7 +48,7 @@ def disputes(brain: Brain = "default", as_json: AsJson = False) -> None:
     for dispute in found:
         line(f"Dispute {dispute['id']}: {dispute['explanation']}", bold=True)
         for claim in dispute["claims"]:
-            _show_claim(claim)
+            show_claim(claim)
         line()
     hint = "Settle one with: recollect resolve DISPUTE_ID --keep CLAIM_ID (or --keep both)"
     line(hint if found else "There are no open disputes.")
@@ -123,7 +123,7 @@ def _show_history(found: Json) -> None:
     first = found["revisions"][-1]
     line(one_line(f"{first['subject']} · {first['predicate']}"), bold=True)
     for claim in found["timeline"]:
-        _show_claim(claim)
+        show_claim(claim)
         # The decisions of one dispute or choice are undone together, so they are shown as one.
         reasons = {
             one.get("part_of") or one["id"]: one["explanation"]
@@ -140,7 +140,7 @@ def _show_history(found: Json) -> None:
     line()
 
 
-def _show_claim(claim: Json) -> None:
+def show_claim(claim: Json) -> None:
     since = f" since {claim['stale_since'][:10]}" if claim["stale_since"] else ""
     since += f", {claim['lifecycle']}" if claim["lifecycle"] in ("archived", "deleted") else ""
     line(f"  {(claim['valid_from'] or claim['said_at'])[:10]}  {_words(claim)}")

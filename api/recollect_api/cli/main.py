@@ -14,6 +14,7 @@ from recollect_api.cli import (
     agent_commands,
     claim_commands,
     console_commands,
+    entity_commands,
     erasure_commands,
     memory_commands,
     model_commands,
@@ -34,6 +35,7 @@ app = typer.Typer(
 app.add_typer(memory_commands.commands)
 app.add_typer(model_commands.commands)
 app.add_typer(claim_commands.commands)
+app.add_typer(entity_commands.commands)
 app.add_typer(replacement_commands.commands)
 app.add_typer(erasure_commands.commands)
 app.add_typer(agent_commands.commands)

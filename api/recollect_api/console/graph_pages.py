@@ -1,41 +1,47 @@
-"""The graph: finding an entity, and its neighbourhood."""
+"""The graph: finding an entity, its page, and the paths between two."""
 
-from typing import Annotated
+from fastapi import APIRouter, Response
 
-from fastapi import APIRouter, Path, Response
-
-from recollect.services.entities import find_entities, surroundings
+from recollect.models.entities import MOST_COUNTED, EntityId, EntityQuery, Outlook, PathRequest
+from recollect.services.claims.timelines import moments_of
+from recollect.services.entities import find_entities, find_paths, read_entity
 from recollect_api.console import paths, picture
 from recollect_api.console.forms import Fields, SearchForm, parsed
-from recollect_api.console.marking import Marker
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Core, Reader
 
 router = APIRouter(prefix=f"{paths.IN_BRAIN}/graph")
-_SUGGESTED = 48
+_SUGGESTED, _MOMENTS = 48, 25
 
 
 @router.get("")
 @router.post("")
 def entities(runtime: Core, access: Reader, screen: Show, fields: Fields) -> Response:
     words = parsed(SearchForm, fields).words.strip()
-    found = find_entities(runtime, access, words)[:_SUGGESTED]
-    return screen.show("entities", words=words, entities=found, path_of=picture.entity_path)
+    found = find_entities(runtime, access, parsed(EntityQuery, {"q": words, "limit": _SUGGESTED}))
+    return screen.show("entities", words=words, entities=found.items)
+
+
+@router.get("/paths")
+def path_finder(access: Reader, screen: Show) -> Response:
+    return screen.show("paths", asked={}, found=None)
+
+
+@router.post("/paths")
+def connections(runtime: Core, access: Reader, screen: Show, fields: Fields) -> Response:
+    found = find_paths(runtime, access, parsed(PathRequest, fields))
+    return screen.show("paths", asked=fields, found=found)
 
 
 @router.get("/{entity}")
-def neighbourhood(
-    runtime: Core,
-    access: Reader,
-    screen: Show,
-    entity: Annotated[str, Path(pattern="^[0-9a-f]{16}$")],
-    cursor: str | None = None,
-) -> Response:
-    around = surroundings(runtime, access, picture.entity_id(entity), cursor)
+def entity_page(runtime: Core, access: Reader, screen: Show, entity: EntityId) -> Response:
+    found = read_entity(runtime, access, entity, Outlook())
+    latest = found.timeline[::-1][:_MOMENTS]
+    moments = moments_of(runtime, access, latest)
     return screen.show(
-        "neighbourhood",
-        around=around,
-        picture=picture.draw(around),
-        marker=Marker(around.entity.name),
-        path_of=picture.entity_path,
+        "entity",
+        entity=found,
+        moments=moments,
+        picture=picture.draw(found),
+        most_counted=MOST_COUNTED,
     )

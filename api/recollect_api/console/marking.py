@@ -58,6 +58,17 @@ class Marker:
                     yield word.start + match.start(), word.start + match.end()
 
 
+def with_names(text: str, names: Iterable[str]) -> list[Piece]:
+    """Highlight each whole name in a quotation, and set its labels of stale words apart."""
+    spelt = sorted({" ".join(name.split()) for name in names} - {""}, key=len, reverse=True)
+    pattern = rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, spelt)) or '(?!)'})(?![a-z0-9])"
+    pieces = []
+    for index, part in enumerate(_LABEL.split(text)):
+        spans = (match.span() for match in re.finditer(pattern, part, re.IGNORECASE))
+        pieces += [Piece(part, "stale")] if index % 2 else with_spans(part, spans)
+    return pieces
+
+
 def below_title(text: str, title: str | None) -> str:
     """Without a first line that only repeats the title, for where the title is shown already."""
     first, _, rest = text.partition("\n")

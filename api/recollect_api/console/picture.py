@@ -4,14 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 from unicodedata import east_asian_width
+from uuid import UUID
 
-from recollect.services.entities import Entity, Surroundings
+from recollect.models.entities import EntityDetail
 from recollect.text.cleaning import one_line
 from recollect_graph.layout import in_columns
 
 BOX_WIDTH, BOX_HEIGHT = 216, 32
 _COLUMN, _ROW, _MARGIN = 330, 42, 4
-_MOST_NAMES = 16
+# No one source may take most of the picture.
+_MOST_SOURCES, _NAMES_A_SOURCE, _SOURCES_A_NAME = 8, 5, 2
 _LABEL_WIDTH = 27
 
 
@@ -50,27 +52,30 @@ class Picture:
     box_size: tuple[int, int] = (BOX_WIDTH, BOX_HEIGHT)
 
 
-def entity_path(entity: Entity) -> str:
-    return f"graph/{entity.id.to_bytes(8, signed=True).hex()}"
-
-
-def entity_id(digits: str) -> int:
-    return int.from_bytes(bytes.fromhex(digits), signed=True)
-
-
-def draw(around: Surroundings) -> Picture:
-    centre = entity_path(around.entity)
-    counts = Counter(other.id for one in around.neighbours for other in one.others)
-    shown = dict(counts.most_common(_MOST_NAMES))
-    names, edges = {centre: around.entity.name}, {}
-    for neighbour in around.neighbours:
-        source = f"sources/{neighbour.evidence.source_id}"
-        names[source] = neighbour.evidence.title or neighbour.evidence.text
-        edges[centre, source] = neighbour.about
-        for other in neighbour.others:
-            if other.id in shown:
-                names.setdefault(entity_path(other), other.name)
-                edges[source, entity_path(other)] = other.name == neighbour.evidence.title
+def draw(entity: EntityDetail) -> Picture | None:
+    """Draw the closest neighbours, each through the sources that tie it most clearly."""
+    centre, quoted = f"graph/{entity.id}", {one.source_id: one for one in entity.passages}
+    names = {centre: entity.name}
+    edges: dict[tuple[str, str], bool] = {}
+    drawn: Counter[UUID] = Counter()
+    shown = 0
+    for other in entity.neighbours:
+        through = [
+            id_
+            for id_ in other.shared
+            if id_ in quoted and drawn[id_] < _NAMES_A_SOURCE
+            if id_ in drawn or len(drawn) < _MOST_SOURCES
+            # A source's box shows its title already.
+            if other.name != quoted[id_].title or len(other.shared) > 1
+        ][:_SOURCES_A_NAME]
+        shown += bool(through)
+        drawn.update(through)
+        for one in map(quoted.__getitem__, through):
+            source, name = f"sources/{one.source_id}", f"graph/{other.id}"
+            names |= {source: one.title or one.text, name: other.name}
+            edges |= {(centre, source): one.about, (source, name): other.name == one.title}
+    if not edges:
+        return None
     kinds: tuple[Literal["centre", "source", "entity"], ...] = ("centre", "source", "entity")
     boxes = {
         path: Box(
@@ -86,7 +91,7 @@ def draw(around: Surroundings) -> Picture:
     return Picture(
         [*boxes.values()],
         [Line(boxes[start], boxes[end], about) for (start, end), about in edges.items()],
-        left_out=len(counts) - len(shown),
+        left_out=len(entity.neighbours) - shown,
         width=2 * (_COLUMN + _MARGIN) + BOX_WIDTH,
         height=max(box.y for box in boxes.values()) + BOX_HEIGHT + _MARGIN,
     )

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from recollect.services.access import Caller
 from recollect.text.cleaning import one_line
 from recollect_api.console import paths
-from recollect_api.console.marking import below_title
+from recollect_api.console.marking import below_title, with_names
 
 # An address names its notice by a code, so that no link can put words on a page.
 _NOTICES = {
@@ -69,6 +69,7 @@ _TEMPLATES.filters |= {
     "plural": _plural,
     "sentence": _sentence,
     "spaced": lambda code: code.replace("_", " "),
+    "with_names": with_names,
 }
 
 

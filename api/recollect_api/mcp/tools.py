@@ -19,7 +19,7 @@ Scope = Annotated[
     str, Field(description="Such as `project:atlas`. Leave it out for the repository's own.")
 ]
 _TIME = "ISO 8601, such as 2026-03-01."
-_MOST_SHOWN = 10
+_MOST_SHOWN, _MOST_ENTITIES = 10, 30
 _BEST = 3
 
 
@@ -216,6 +216,41 @@ class History(Tool):
         return "\n\n".join(parts)
 
 
+class _OfEntities(Tool):
+    scopes: Scopes = None
+    valid_at: str | None = Field(default=None, description=f"What was true then. {_TIME}")
+
+
+class Entities(_OfEntities):
+    """Find a person, team, system or other named thing, and get its id for `entity` and `paths`."""
+
+    q: str = Field(default="", description="A name, an alias or part of one. None for the latest.")
+
+    async def run(self, client: AsyncClient) -> str:
+        return wording.entities((await client.entities(**self.arguments()))[:_MOST_ENTITIES])
+
+
+class Entity(_OfEntities):
+    """Read what memory holds on one named thing: what is true of it now, what was true before, the
+    passages that name it, and the things that it is most closely tied to."""
+
+    id: str = Field(description="From `entities` or `paths`.")
+
+    async def run(self, client: AsyncClient) -> str:
+        return wording.entity(await client.entity(self.id, **self.arguments("id")))
+
+
+class Paths(_OfEntities):
+    """Find how two named things are connected: the shortest chains of passages from one to the
+    other, with each step quoted. An ambiguous name gets its candidates."""
+
+    start: str = Field(description="A name, an alias or an entity's id.")
+    end: str
+
+    async def run(self, client: AsyncClient) -> str:
+        return wording.paths(await client.paths(**self.arguments()))
+
+
 class Forget(Tool):
     """Erase something from memory for good, and block it from being saved again. Only when the user
     asks for that; to update a fact, use `remember`. Give exactly one target. The first call only
@@ -257,5 +292,8 @@ class Forget(Tool):
 
 TOOLS: dict[str, type[Tool]] = {
     tool.__name__.lower(): tool
-    for tool in (Recall, Context, Brief, Open, Remember, Replace, Suggest, History, Forget, Ask)
+    for tool in (
+        *(Recall, Context, Brief, Open, Remember, Replace, Suggest, History, Forget),
+        *(Ask, Entities, Entity, Paths),
+    )
 }

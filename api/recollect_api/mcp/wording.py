@@ -4,14 +4,18 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from recollect.models.entities import Quotation
 from recollect.text.cleaning import one_line
 from recollect.text.quoting import quoted
 from recollect.types import (
     AskResponse,
     Claim,
     Diagnosis,
+    Entity,
+    EntityDetail,
     History,
     OpenedPage,
+    Paths,
     Receipt,
     SavedNote,
     Source,
@@ -21,6 +25,7 @@ from recollect.types import (
 
 _MOST_LEFTOVERS = 8
 _MOST_DISPUTED = 10
+_MOST_OF_AN_ENTITY = 12
 
 
 def evidence(context: str, diagnosis: Diagnosis) -> str:
@@ -72,6 +77,33 @@ def timelines(histories: Sequence[History]) -> str:
     return "\n\n".join(dict.fromkeys("\n".join(_timeline(one)) for one in histories))
 
 
+def entities(found: Sequence[Entity]) -> str:
+    return "\n\n".join(map(_entity, found)) or "No entity was found."
+
+
+def entity(found: EntityDetail) -> str:
+    earlier = [one for one in found.timeline if one not in found.facts]
+    sections = {
+        "True now": ["\n".join(_claim(one)) for one in found.facts[-_MOST_OF_AN_ENTITY:]],
+        "No longer true, or not yet": ["\n".join(_claim(c)) for c in earlier[-_MOST_OF_AN_ENTITY:]],
+        "Passages": [*map(_quotation, found.passages[:_MOST_OF_AN_ENTITY])],
+        "Tied to": [f"entity {one.id}\n{quoted(one.name)}" for one in found.neighbours],
+    }
+    parts = ["\n".join([f"{name}:", *lines]) for name, lines in sections.items() if lines]
+    return _with_notes("\n\n".join([_entity(found), *parts]), found.warnings)
+
+
+def paths(found: Paths) -> str:
+    parts = [f"`{end}` may be:\n\n{entities(some)}" for end, some in found.candidates.items()]
+    for number, path in enumerate(found.paths, 1):
+        steps = (
+            f"{_quotation(step)}\nleads to entity {step.entity_id}\n{quoted(step.entity)}"
+            for step in path.steps
+        )
+        parts.append("\n".join([f"Path {number}:", *steps]))
+    return _with_notes("\n\n".join(parts) or "No path was found.", found.warnings)
+
+
 def preview(found: Receipt, sources: Sequence[Source | Tombstone], code: str) -> str:
     lines = [f"Nothing has been erased yet. This would remove {_counts(found)}."]
     for source in sources:
@@ -121,6 +153,17 @@ def _claim(claim: Claim) -> Iterator[str]:
     day = (claim.valid_from or claim.said_at).date()
     yield f"{day} | {claim.status}{since} | by {author} | claim {claim.id}"
     yield quoted(claim.text or f"{claim.subject} {claim.predicate} {claim.value}")
+
+
+def _entity(one: Entity) -> str:
+    return (
+        f"entity {one.id} | {one.sources} sources\n{quoted(' | '.join([one.name, *one.aliases]))}"
+    )
+
+
+def _quotation(one: Quotation) -> str:
+    text = f"{one.title}: {one.text}" if one.title else one.text
+    return f"{one.said_at.date()} | {one.status} | source {one.source_id}\n{quoted(text)}"
 
 
 def _counts(found: Receipt) -> str:

@@ -8,7 +8,7 @@ from recollect.errors import InvalidInput
 if TYPE_CHECKING:
     from recollect import AsyncClient
 
-_READERS = ("recall", "ask", "context", "brief", "history")
+_READERS = ("recall", "ask", "context", "brief", "history", "entities", "entity", "paths")
 
 
 def personal_scope(identity: Json) -> str:

@@ -230,6 +230,21 @@ export class Client {
     return (await this.#routes.send("post", "history", { fact, scopes })).items;
   }
 
+  /** Find entities by a name, an alias or words, or else those of the latest sources. */
+  entities(q = "", options: Query<"entities/{entity_id}"> = {}): Promise<t.Entity[]> {
+    return this.#routes.list("entities", { q, ...options });
+  }
+
+  /** Return an entity with its facts and their timeline, its passages and its neighbours. */
+  entity(id: string, options: Query<"entities/{entity_id}"> = {}): Promise<t.EntityDetail> {
+    return this.#routes.get("entities/{entity_id}", options, id);
+  }
+
+  /** Return how two entities, given by name or id, are connected. Each step is quoted. */
+  paths(start: string, end: string, options: t.PathOptions = {}): Promise<t.Paths> {
+    return this.#routes.send("post", "paths", { start, end, ...options });
+  }
+
   /** List the open disputes. */
   disputes(): Promise<t.Dispute[]> {
     return this.#routes.list("disputes");

@@ -391,7 +391,7 @@ export interface paths {
         put?: never;
         /**
          * Context
-         * @description Fill a prompt window within a budget of tokens.
+         * @description Fill a prompt window within a budget of tokens. Role: reader.
          */
         post: operations["context_v1_brains__name__context_post"];
         delete?: never;
@@ -902,6 +902,66 @@ export interface paths {
          * @description Save a draft as a new note, as an update, or beside another.
          */
         post: operations["confirm_capture_v1_brains__name__capture_confirm_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/brains/{name}/entities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find Entities
+         * @description Find entities by a name, an alias or words. Without `q`, list those of the latest sources.
+         */
+        get: operations["find_entities_v1_brains__name__entities_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/brains/{name}/entities/{entity_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Entity
+         * @description Read an entity, with its facts and how they changed, its passages and its neighbours.
+         */
+        get: operations["read_entity_v1_brains__name__entities__entity_id__get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/brains/{name}/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Paths
+         * @description Find how two entities are connected. Each step quotes its source.
+         */
+        post: operations["find_paths_v1_brains__name__paths_post"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2180,6 +2240,70 @@ export interface components {
             /** Tokens This Month */
             tokens_this_month: number;
         };
+        /** Entity */
+        Entity: {
+            /**
+             * Id
+             * @description It follows from the name, and holds in this Brain only.
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Aliases */
+            aliases: string[];
+            /**
+             * Sources
+             * @description How many hold its name, among its 100 newest passages.
+             */
+            sources: number;
+        };
+        /** EntityDetail */
+        EntityDetail: {
+            /**
+             * Id
+             * @description It follows from the name, and holds in this Brain only.
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Aliases */
+            aliases: string[];
+            /**
+             * Sources
+             * @description How many hold its name, among its 100 newest passages.
+             */
+            sources: number;
+            /**
+             * Facts
+             * @description The claims about it that are current or disputed.
+             */
+            facts: components["schemas"]["Claim"][];
+            /**
+             * Timeline
+             * @description Those and the ones that have ended, oldest first.
+             */
+            timeline: components["schemas"]["Claim"][];
+            /**
+             * Passages
+             * @description Its own sources, and then the newest others.
+             */
+            passages: components["schemas"]["Mention"][];
+            /**
+             * Neighbours
+             * @description The most closely tied come first.
+             */
+            neighbours: components["schemas"]["Neighbour"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /** EntityPath */
+        EntityPath: {
+            /**
+             * Steps
+             * @description The first leads from `start`, and the last to `end`.
+             */
+            steps: components["schemas"]["Step"][];
+        };
         /** ErasureRequest */
         ErasureRequest: {
             /** Source Id */
@@ -2808,6 +2932,50 @@ export interface components {
             /** Grants */
             grants: components["schemas"]["Grant"][];
         };
+        /** Mention */
+        Mention: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Version */
+            version: number;
+            /** Title */
+            title: string | null;
+            /**
+             * Text
+             * @description The sentences that hold the names, with stale words cut.
+             */
+            text: string;
+            /**
+             * Start
+             * @description Where the first of them starts in the source.
+             */
+            start: number;
+            /** End */
+            end: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "current" | "partly_superseded" | "superseded" | "retracted" | "disputed" | "upcoming" | "erased";
+            /**
+             * Said At
+             * Format: date-time
+             */
+            said_at: string;
+            /**
+             * About
+             * @description Whether the entity is the source's title.
+             */
+            about: boolean;
+            /**
+             * Spelling
+             * @description What `text` calls it, if it does.
+             */
+            spelling: string;
+        };
         /**
          * ModelChoice
          * @description What is left out stays as it is.
@@ -2876,6 +3044,18 @@ export interface components {
              * @description Why what is turned on cannot be used just now.
              */
             problem: string | null;
+        };
+        /** Neighbour */
+        Neighbour: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Shared
+             * @description The sources that name both, the clearest first.
+             */
+            shared: string[];
         };
         /** NewKey */
         NewKey: {
@@ -3058,6 +3238,13 @@ export interface components {
             /** Next Cursor */
             next_cursor: string | null;
         };
+        /** Page[Entity] */
+        Page_Entity_: {
+            /** Items */
+            items: components["schemas"]["Entity"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
         /** Page[FenceInfo] */
         Page_FenceInfo_: {
             /** Items */
@@ -3120,6 +3307,55 @@ export interface components {
             items: components["schemas"]["ScopeInfo"][];
             /** Next Cursor */
             next_cursor: string | null;
+        };
+        /** PathRequest */
+        PathRequest: {
+            /** Valid At */
+            valid_at?: string | null;
+            /** Known At */
+            known_at?: string | null;
+            /**
+             * Scopes
+             * @description All that the key may read by default.
+             */
+            scopes?: string[] | null;
+            /**
+             * Start
+             * @description A name, an alias or an entity's id.
+             */
+            start: string;
+            /** End */
+            end: string;
+            /**
+             * Limit
+             * @default 3
+             */
+            limit?: number;
+            /**
+             * Max Steps
+             * @default 4
+             */
+            max_steps?: number;
+        };
+        /** Paths */
+        Paths: {
+            /**
+             * Paths
+             * @description The shortest come first.
+             */
+            paths: components["schemas"]["EntityPath"][];
+            /** @description Null if its name is ambiguous. */
+            start: components["schemas"]["Entity"] | null;
+            end: components["schemas"]["Entity"] | null;
+            /**
+             * Candidates
+             * @description For each ambiguous name.
+             */
+            candidates: {
+                [key: string]: components["schemas"]["Entity"][];
+            };
+            /** Warnings */
+            warnings: string[];
         };
         /** Problem */
         Problem: {
@@ -3883,6 +4119,47 @@ export interface components {
             brains: {
                 [key: string]: components["schemas"]["Diagnosis"];
             };
+        };
+        /** Step */
+        Step: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Version */
+            version: number;
+            /** Title */
+            title: string | null;
+            /**
+             * Text
+             * @description The sentences that hold the names, with stale words cut.
+             */
+            text: string;
+            /**
+             * Start
+             * @description Where the first of them starts in the source.
+             */
+            start: number;
+            /** End */
+            end: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "current" | "partly_superseded" | "superseded" | "retracted" | "disputed" | "upcoming" | "erased";
+            /**
+             * Said At
+             * Format: date-time
+             */
+            said_at: string;
+            /**
+             * Entity
+             * @description The name that this step leads to.
+             */
+            entity: string;
+            /** Entity Id */
+            entity_id: string;
         };
         /** Suggestion */
         Suggestion: {
@@ -6216,6 +6493,145 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WriteResult"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_entities_v1_brains__name__entities_get: {
+        parameters: {
+            query?: {
+                valid_at?: string | null;
+                known_at?: string | null;
+                /** @description All that the key may read by default. */
+                scopes?: string[] | null;
+                limit?: number;
+                cursor?: string | null;
+                /** @description A name, an alias or some words of a name. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Entity_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_entity_v1_brains__name__entities__entity_id__get: {
+        parameters: {
+            query?: {
+                valid_at?: string | null;
+                known_at?: string | null;
+                /** @description All that the key may read by default. */
+                scopes?: string[] | null;
+            };
+            header?: never;
+            path: {
+                entity_id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntityDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_paths_v1_brains__name__paths_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PathRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Paths"];
                 };
             };
             /** @description Client Error */

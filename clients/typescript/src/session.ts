@@ -150,10 +150,13 @@ function escaped(text: string): string {
 
 function withQuery(path: string, query: object): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null);
-  const spelt = given.map(([name, value]) => [
-    name,
-    value instanceof Date ? value.toISOString() : String(value),
-  ]);
+  // A list repeats its name. An empty one is sent, since leaving it out would widen the answer.
+  const spelt = given.flatMap(([name, value]) =>
+    (Array.isArray(value) && value.length ? value : [value]).map((one) => [
+      name,
+      one instanceof Date ? one.toISOString() : String(one),
+    ]),
+  );
   return spelt.length ? `${path}?${new URLSearchParams(spelt).toString()}` : path;
 }
 

@@ -67,13 +67,20 @@ def timeline(
         visible = access.visible(connection)
         subject = timelines.subject_of(connection, visible, claim_id)
         ids, after = timelines.claims_about(connection, visible, subject, before, query.limit)
+        claims = _in_order(connection, visible, ids)
+    return claim, paged((moments_of(runtime, access, claims), after))
+
+
+def moments_of(runtime: Runtime, access: Access, claims: Sequence[Claim]) -> list[Moment]:
+    """Return claims that the caller has been shown, each with the latest decisions on it."""
+    ids = [one.id for one in claims]
+    with runtime.database.connection(access.brain.id) as connection:
         decided = timelines.decisions_on(connection, access.brain.id, ids, _DECISIONS_EACH)
-        rulings = _rulings(connection, visible, decided)
-        moments = [
-            Moment(claim=one, rulings=[r for r in rulings if one.id in (r.winner.id, r.loser.id)])
-            for one in _in_order(connection, visible, ids)
-        ]
-    return claim, paged((moments, after))
+        rulings = _rulings(connection, access.visible(connection), decided)
+    return [
+        Moment(claim=one, rulings=[r for r in rulings if one.id in (r.winner.id, r.loser.id)])
+        for one in claims
+    ]
 
 
 def _in_order(connection: Connection, visible: Visible, ids: Sequence[UUID]) -> list[Claim]:

@@ -1,0 +1,1 @@
+"""Finding entities, their neighbours, and the paths between them."""
