@@ -173,6 +173,9 @@ CREATE TABLE audit_events (
     PRIMARY KEY (brain_id, id)
 );
 
+CREATE INDEX audit_of_keys ON audit_events (brain_id, actor, id)
+    WHERE action IN ('key.created', 'key.revoked');
+
 CREATE TABLE model_usage (
     brain_id integer NOT NULL REFERENCES brains ON DELETE CASCADE,
     space_id integer NOT NULL REFERENCES spaces,

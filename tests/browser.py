@@ -31,6 +31,10 @@ def faults():
 
 @pytest.fixture
 def page(browser, server, faults):
+    yield from page_on(browser, server, faults)
+
+
+def page_on(browser, server, faults):
     with browser.new_context(base_url=str(server.http.base_url)) as context:
         page = context.new_page()
         page.set_default_timeout(60_000)

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from recollect.models.access import AuditEvent, KeyInfo
 from recollect.models.base import Label, Lookup, PageQuery
 from recollect.models.claims import Claim, DecisionInfo
 from recollect.models.replacements import Replacement
@@ -13,7 +14,7 @@ from recollect.models.sources import Kind, Lifecycle, Status
 
 class SourceFilter(PageQuery):
     words: Lookup | None = Field(
-        default=None, max_length=200, description="In the title, author, tags or opening."
+        default=None, max_length=200, description="In the title, file, author, tags or opening."
     )
     scope: Label | None = None
     kind: Kind | None = None
@@ -25,6 +26,7 @@ class SourceCard(BaseModel):
     version: int
     title: str | None
     opening: str
+    file: str | None
     kind: Kind
     scope: str
     author: str | None
@@ -48,6 +50,17 @@ class VersionCard(BaseModel):
     recorded_at: datetime
 
 
+class AgentStore(BaseModel):
+    """What one member's agent has stored in one scope. The agent is told by its log's path."""
+
+    agent: str
+    member: str
+    scope: str
+    conversations: int
+    turns: int
+    latest: datetime
+
+
 class Ruling(BaseModel):
     """A decision, with the two claims that it is about."""
 
@@ -60,3 +73,13 @@ class Ruling(BaseModel):
 class Moment(BaseModel):
     claim: Claim
     rulings: list[Ruling]
+    lost_to_erased: bool = Field(description="Whether what replaced it has been erased since.")
+
+
+class EventRow(BaseModel):
+    """An audit event, with those of the things that it names that the reader may see."""
+
+    event: AuditEvent
+    sources: list[SourceCard]
+    claims: list[Claim]
+    keys: list[KeyInfo]

@@ -84,6 +84,8 @@ class Hop(BaseModel):
     title: str | None
     relation: Relation
     entity: str = Field(description="Empty between claims or turns, and for an implied title.")
+    start: int | None = Field(default=None, description="Of that source's passage with the link.")
+    end: int | None = None
 
 
 class ItemClaim(BaseModel):

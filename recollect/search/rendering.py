@@ -85,5 +85,13 @@ def clues_for(query: Query, item: Item, others: Sequence[Item]) -> Clues:
 
 def _hop(found: Candidates, link: Link) -> Hop:
     seed = link.seed and (found.eligible.get(link.seed) or found.stale.get(link.seed))
-    source_id, title = (UUID(bytes=seed.source), seed.row.title) if seed else (None, None)
-    return Hop(source_id=source_id, title=title, relation=link.relation, entity=link.entity)
+    if not seed:
+        return Hop(source_id=None, title=None, relation=link.relation, entity=link.entity)
+    return Hop(
+        source_id=UUID(bytes=seed.source),
+        title=seed.row.title,
+        relation=link.relation,
+        entity=link.entity,
+        start=seed.row.start,
+        end=seed.row.start + len(seed.row.text),
+    )

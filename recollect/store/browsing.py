@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from recollect.models.browsing import SourceCard, SourceFilter, VersionCard
+from recollect.models.browsing import AgentStore, SourceCard, SourceFilter, VersionCard
 from recollect.store.database import Connection, column, page, rows, value
 from recollect.store.eligibility import Visible, declared_end, in_scope
 
@@ -11,13 +11,14 @@ SEARCHED_AT_ONCE = 20_000
 """No index serves a filter, so one request looks through this many versions and no more."""
 
 _OPENING = "substr(v.text, 1, 200)"
+_FILE = "v.metadata ->> 'file'"
 _CARD = f"""
     v.id AS position, s.id, v.version, v.title, {_OPENING} AS opening, v.kind, v.author, v.said_at,
-    s.pinned, s.lifecycle,
+    s.pinned, s.lifecycle, {_FILE} AS file,
     version_status(v.brain_id, v.id, {declared_end()} IS NOT NULL) AS status,
     (SELECT name FROM scopes WHERE brain_id = s.brain_id AND id = s.scope_id) AS scope
 """
-_LABELS = f"concat_ws(' ', v.title, v.author, array_to_string(v.tags, ' '), {_OPENING})"
+_LABELS = f"concat_ws(' ', v.title, {_FILE}, v.author, array_to_string(v.tags, ' '), {_OPENING})"
 
 
 def latest(
@@ -60,6 +61,41 @@ def cards(connection: Connection, visible: Visible, ids: Sequence[UUID]) -> list
         ) v
     """
     return rows(connection, SourceCard, query, {**visible.params, "ids": list(ids)})
+
+
+def with_file_name(connection: Connection, visible: Visible, name: str, limit: int) -> list[UUID]:
+    """Return the newest documents that were read from a file of this name, in any folder."""
+    query = f"""
+        SELECT source_id FROM versions v
+        WHERE {visible.rows_of("v")} AND replaced_at IS NULL AND kind = 'document'
+            AND right('/' || ({_FILE}), length(%(name)s) + 1) = '/' || %(name)s
+            AND (
+                SELECT key IS NOT NULL AND lifecycle <> 'deleted' FROM sources
+                WHERE brain_id = v.brain_id AND id = v.source_id
+            )
+        ORDER BY id DESC LIMIT %(limit)s
+    """
+    return column(connection, query, {**visible.params, "name": name, "limit": limit})
+
+
+def agents(connection: Connection, visible: Visible, limit: int) -> list[AgentStore]:
+    """Sum up the turns of agents' logs by agent, member and scope, the latest first."""
+    query = f"""
+        SELECT *, (SELECT name FROM scopes WHERE brain_id = %(brain)s AND id = scope_id) AS scope
+        FROM (
+            SELECT scope_id, written_by AS member, CASE
+                    WHEN {_FILE} ~ '/rollout-[^/]*$' THEN 'Codex'
+                    WHEN {_FILE} ~ '/agent-transcripts/' THEN 'Cursor'
+                    WHEN {_FILE} ~ '/projects/[^/]+/[^/]+$' THEN 'Claude Code'
+                    ELSE 'Another log' END AS agent,
+                count(DISTINCT thread) AS conversations, count(*) AS turns, max(said_at) AS latest
+            FROM versions v
+            WHERE {visible.rows_of("v")} AND replaced_at IS NULL AND kind = 'turn'
+                AND metadata ->> 'format' = 'transcript' AND {_FILE} LIKE '%%.jsonl'
+            GROUP BY 1, 2, 3 ORDER BY latest DESC, 2, 3 LIMIT %(limit)s
+        ) stored ORDER BY latest DESC, member, agent
+    """
+    return rows(connection, AgentStore, query, {**visible.params, "limit": limit})
 
 
 def versions(

@@ -182,9 +182,27 @@ def in_group(connection: Connection, brain: int, group: UUID) -> list[Recorded]:
 
 
 def by_id(connection: Connection, visible: Visible, decision: UUID) -> Recorded | None:
-    query = f"SELECT * FROM decisions d WHERE {in_scope('d')} AND id = %(id)s"
-    found = rows(connection, Recorded, query, {**visible.params, "id": decision})
-    return next(iter(found), None)
+    return next(iter(by_ids(connection, visible, [decision])), None)
+
+
+def by_ids(connection: Connection, visible: Visible, ids: Collection[UUID]) -> list[Recorded]:
+    query = f"SELECT * FROM decisions d WHERE {in_scope('d')} AND id = ANY(%(ids)s::uuid[])"
+    return rows(connection, Recorded, query, {**visible.params, "ids": list(ids)})
+
+
+def take_back_undo(connection: Connection, brain: int, undone: Recorded) -> list[Recorded]:
+    """Return the disputes that were ended along with one, which now count as withdrawn.
+
+    They stay ended, since they were not in force meanwhile. Needs the Brain's lock.
+    """
+    query = """
+        UPDATE decisions SET undone_by = NULL
+        WHERE brain_id = %(brain)s AND scope_id = %(scope)s AND kind = 'disputes'
+            AND ended_at = %(at)s AND undone_by = %(by)s RETURNING *
+    """
+    params = {"brain": brain, "scope": undone.scope_id, "at": undone.ended_at}
+    found = rows(connection, Recorded, query, params | {"by": undone.undone_by})
+    return sorted(found, key=lambda one: one.number)
 
 
 def open_after(

@@ -89,6 +89,15 @@ def of_erasure(connection: Connection, brain: int, erasure: UUID) -> list[Finger
     return rows(connection, Fingerprint, query, {"b": brain, "e": erasure})
 
 
+def scopes_reached(connection: Connection, brain: int, erasure: UUID) -> set[int | None]:
+    """Return the hashed scopes of an erasure's fences. None stands for the whole Brain."""
+    query = """
+        SELECT DISTINCT unnest(coalesce(scopes, '{NULL}')) FROM fences
+        WHERE brain_id = %(brain)s AND erasure_id = %(erasure)s
+    """
+    return {*column(connection, query, {"brain": brain, "erasure": erasure})}
+
+
 def listing(
     connection: Connection, brain: int, after: int, limit: int, *, wide: bool | None
 ) -> tuple[list[StoredFence], int | None]:

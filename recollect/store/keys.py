@@ -63,6 +63,12 @@ def by_id(connection: Connection, key: UUID) -> KeyInfo | None:
     return next(iter(rows(connection, KeyInfo, query, {"key": key, "held": None})), None)
 
 
+def among(connection: Connection, held: Sequence[Grant], ids: Collection[UUID]) -> list[KeyInfo]:
+    """Return some keys, each with only those grants that `held` covers."""
+    query = f"{_SELECT} WHERE k.id = ANY(%(ids)s::uuid[])"
+    return rows(connection, KeyInfo, query, _params(held, ids=list(ids)))
+
+
 def listing(
     connection: Connection, held: Sequence[Grant] | None, member: str | None, after: int, limit: int
 ) -> tuple[list[KeyInfo], int | None]:
@@ -87,21 +93,21 @@ def members(
 
 def withdraw(
     connection: Connection, held: Sequence[Grant] | None, member: str, brain: int | None
-) -> tuple[list[tuple[int, UUID]], list[UUID]]:
-    """The Brain and key of each grant that went, and the keys that were revoked for having none."""
+) -> tuple[list[tuple[int, UUID, list[str] | None]], list[UUID]]:
+    """Return each grant that went, and the keys that were revoked for having none."""
     query = f"""
         DELETE FROM grants gone USING (
             SELECT g.brain_id, g.key_id FROM {_GRANTS_OF_ACTIVE_KEYS} AND k.member = %(member)s
                 AND (%(brain)s::int IS NULL OR b.brain_id = %(brain)s)
         ) due WHERE (gone.brain_id, gone.key_id) = (due.brain_id, due.key_id)
-        RETURNING gone.brain_id, gone.key_id
+        RETURNING gone.brain_id, gone.key_id, gone.scopes
     """
     gone = connection.execute(query, _params(held, member=member, brain=brain)).fetchall()
     query = """
         UPDATE keys k SET revoked_at = now()
         WHERE id = ANY(%(ids)s) AND NOT EXISTS (SELECT FROM grants WHERE key_id = k.id) RETURNING id
     """
-    return gone, column(connection, query, {"ids": [key for _, key in gone]})
+    return gone, column(connection, query, {"ids": [key for _, key, _ in gone]})
 
 
 def revoke(connection: Connection, key: UUID) -> list[int]:

@@ -96,6 +96,7 @@ class PassageRow(NamedTuple):
     cosine: float
     title: str | None
     text: str
+    start: int
     sketch: bytes
     spans: bytes
     links: bytes
@@ -330,7 +331,7 @@ class Search:
                 SELECT -(embedding <#> %(vector)b::halfvec) FROM vectors
                 WHERE brain_id = p.brain_id AND passage_id = p.id AND space_id = %(space)s
             ), 0),
-            v.title, p.text, p.sketch, p.spans, p.links, p.heading, p.lead,
+            v.title, p.text, p.start_at, p.sketch, p.spans, p.links, p.heading, p.lead,
             octet_length(v.text),
             p.scope_id, v.kind, v.role, coalesce(v.author, v.written_by), v.occurred_at IS NOT NULL,
             {self.eligible.lifecycle} = 'active', p.traits,

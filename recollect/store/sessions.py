@@ -18,7 +18,8 @@ class Holder:
 def add(connection: Connection, digest: bytes, key_id: UUID | None, lifetime: timedelta) -> None:
     connection.execute("DELETE FROM sessions WHERE expires_at <= now()")
     connection.execute(
-        "INSERT INTO sessions (digest, key_id, expires_at) VALUES (%s, %s, now() + %s)",
+        "INSERT INTO sessions (digest, key_id, expires_at) VALUES (%s, %s, now() + %s)"
+        " ON CONFLICT DO NOTHING",
         (digest, key_id, lifetime),
     )
 

@@ -37,9 +37,10 @@ IN_BRAIN = sorted(
 FOR_READERS = {
     *((method, path) for method in ("GET", "POST") for path in ("", "sources", "facts", "graph")),
     *((method, path) for method in ("GET", "POST") for path in ("ask", "graph/paths")),
+    *((method, path) for method in ("GET", "POST") for path in ("context", "brief")),
     *(("GET", path) for path in ("sources/{source_id}", "add/progress", "graph/{entity}")),
     *(("GET", path) for path in ("facts/changes", "facts/disputes", "facts/{claim_id}")),
-    *(("GET", path) for path in ("admin", "admin/jobs", "replacements")),
+    *(("GET", path) for path in ("admin", "admin/jobs", "admin/agents", "replacements")),
 }
 FOR_WRITERS = {
     ("GET", "add"),
@@ -47,6 +48,7 @@ FOR_WRITERS = {
     *(("POST", path) for path in ("facts/changes/{decision_id}", "facts/disputes/{dispute_id}")),
     *(("POST", path) for path in ("replacements", "replacements/{replacement_id}")),
     ("POST", "sources/{source_id}/expire"),
+    ("POST", "facts/changes/{decision_id}/reopen"),
 }
 
 

@@ -111,7 +111,7 @@ def test_uploading_reports_each_file_and_keeps_versions(page, brain):
         page.get_by_label("Files").set_input_files(chosen)
         press(page, "Upload")
         expect(page.locator("#result > li").first).to_contain_text(chosen[-1]["name"])
-        expect(page.locator("#progress")).to_contain_text("Ready to recall.")
+        expect(page.locator("#progress")).to_contain_text(re.compile("eady to recall"))
 
     name = "<b>o'neill.txt"
     sign_in(page, as_member(brain, "writer"), "/add")
@@ -120,6 +120,7 @@ def test_uploading_reports_each_file_and_keeps_versions(page, brain):
     expect(rows).to_contain_text(["Holds no text.", "created"])
     assert texts(brain, "kettle") == [TEXT]
 
+    page.get_by_label("If its name is known").select_option("New version")
     upload({name: b"The kettle is broken."})
     expect(rows.first).to_contain_text("updated")
     follow(page, name)

@@ -20,6 +20,8 @@ def test_a_mention_links_whichever_source_comes_first(any_brain, order):
             "title": "Invoicing",
             "relation": "mentions",
             "entity": "Ledgerline",
+            "start": 0,
+            "end": len(SEED["text"]),
         }
     ]
 

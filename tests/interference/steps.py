@@ -137,6 +137,9 @@ def dispute(tenant, chance):
     tenant.call("POST B/disputes/{dispute_id}/resolve", {"keep": claim}, dispute_id=id_)
     _, id_ = tenant.rivals(chance, "dispute")
     tenant.page("POST C/facts/disputes/{dispute_id}", {"keep": "both"}, dispute_id=id_)
+    _, id_ = tenant.rivals(chance, "dispute")
+    tenant.call("POST B/disputes/{dispute_id}/resolve", {"keep": "both"}, dispute_id=id_)
+    tenant.page("POST C/facts/changes/{decision_id}/reopen", decision_id=id_)
     tenant.rivals(chance, "dispute")
 
 

@@ -22,6 +22,7 @@ _CONSOLE_LISTS = (
         "ask",
     ),
     *("admin", "admin/jobs", "admin/audit", "admin/members", "admin/keys", "replacements"),
+    *("admin/agents", "context", "brief"),
 )
 _RECALLS = (
     *({"routes": [route]} for route in ROUTES),
@@ -116,6 +117,7 @@ def trespass(tenant, ids, scope):
     ]:
         tenant.call(route, body, **ids)
     tenant.page("POST C/erase/{erasure_id}/lift", **ids)
+    tenant.page("POST C/facts/changes/{decision_id}/reopen", **ids)
     tenant.call("GET B/claims", query=source)
     tenant.call("GET B/replacements", query=source)
     tenant.send("GET B/export", {}, params={"scope": scope})
@@ -209,6 +211,8 @@ def _console(tenant, chance):
         _two_pages(tenant, f"GET C/{name}")
     tenant.page("POST C/admin/jobs")
     tenant.page("POST C", {"query": words.question(chance), "routes": ROUTES})
+    tenant.page("POST C/context", {"query": words.question(chance)})
+    tenant.page("POST C/brief", {"max_tokens": 500})
     tenant.page("POST C/ask", {"query": words.question(chance)})
     tenant.page("POST C/facts", {"words": chance.choice(words.PEOPLE)})
     first = tenant.page("POST C/sources", {"words": "e"})

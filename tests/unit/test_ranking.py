@@ -42,6 +42,7 @@ def passage(id_, text, **fields):
         status="current",
         said_at=0,
         cosine=0,
+        start=0,
         title=None,
         text=text,
         sketch=sketches.sketch("", "", parts, HASHER).packed,

@@ -1,12 +1,15 @@
 """Brains, their indexes and jobs, and the audit log."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 
-from recollect.errors import InvalidInput
+from recollect.errors import InvalidInput, NotFound
 from recollect.models.access import BrainRequest
 from recollect.services import browsing, status
 from recollect.services.admin import brains as admin
 from recollect.services.admin.maintenance import run_maintenance
+from recollect.services.erasure.receipts import read_receipt
 from recollect.services.erasure.service import delete_brain
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, parsed
@@ -52,7 +55,18 @@ def maintain(runtime: Core, access: Admin, screen: Show) -> Response:
 
 @router.get(f"{_ADMIN}/audit")
 def audit(runtime: Core, access: Admin, screen: Show, page: OnePage) -> Response:
-    return screen.show("audit", page=browsing.latest_events(runtime, access, page))
+    found = browsing.latest_events(runtime, access, page)
+    receipts = set()
+    for event in (row.event for row in found.items if row.event.action.endswith(".erased")):
+        # An import brings the event without its receipt.
+        with suppress(NotFound):
+            receipts.add(read_receipt(runtime, access, event.ids[0]).id)
+    return screen.show("audit", page=found, receipts=receipts, named=browsing.NAMED_IN_AN_EVENT)
+
+
+@router.get(f"{_ADMIN}/agents")
+def agents(runtime: Core, access: Reader, screen: Show) -> Response:
+    return screen.show("agents", stores=browsing.agents(runtime, access))
 
 
 @router.post(f"{_ADMIN}/delete")

@@ -24,13 +24,14 @@ from recollect_api.console import (
     session_pages,
     source_pages,
     upload_pages,
+    window_pages,
 )
 from recollect_api.console.forms import checked_fields
 from recollect_api.console.gate import Gate
 
 PAGES = (
     *(session_pages, recall_pages, upload_pages, source_pages, fact_pages, graph_pages),
-    *(ask_pages, replacement_pages, erase_pages, admin_pages, key_pages),
+    *(ask_pages, replacement_pages, erase_pages, admin_pages, key_pages, window_pages),
 )
 
 

@@ -6,11 +6,14 @@ from fastapi import APIRouter, Response
 
 from recollect.models.erasure import ErasureRequest
 from recollect.services import browsing
+from recollect.services.claims.listing import read_claim
 from recollect.services.erasure import fences, receipts, verifying
 from recollect.services.erasure.planning import fence_reach
+from recollect.services.erasure.previewing import Place, places_of
 from recollect.services.erasure.service import erase
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, parsed
+from recollect_api.console.marking import Piece
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Admin, Core
 
@@ -32,8 +35,14 @@ def preview(runtime: Core, access: Admin, screen: Show, fields: Fields) -> Respo
     request = parsed(ErasureRequest, fields | {"dry_run": True})
     receipt = erase(runtime, access, request)
     touched = [*receipt.erased, *receipt.rewritten]
+    places = places_of(runtime, access, request.text, touched[:_NAMED]) if request.text else {}
+    claim = None
+    if request.claim_id and receipt.counts.claims:
+        claim = read_claim(runtime, access, request.claim_id)
     return screen.show(
         "preview",
+        claim=claim,
+        excerpts={id_: [*map(_marked, some)] for id_, some in places.items()},
         target=request.model_dump(exclude={"dry_run"}, exclude_none=True),
         receipt=receipt,
         cards=browsing.source_cards(runtime, access, touched[:_NAMED]),
@@ -60,6 +69,7 @@ def receipt_page(
         receipt=receipt,
         left=browsing.source_cards(runtime, access, (verified or receipt).leftovers[:_NAMED]),
         fenced=browsing.is_fenced(runtime, access, erasure_id),
+        reach=browsing.fence_reach(runtime, access, erasure_id),
         verified=verified,
     )
 
@@ -68,3 +78,7 @@ def receipt_page(
 def lift(runtime: Core, access: Admin, screen: Show, erasure_id: UUID) -> Response:
     fences.lift_fence(runtime, access, erasure_id)
     return screen.go(f"erase/{erasure_id}", "lifted")
+
+
+def _marked(place: Place) -> list[Piece]:
+    return [Piece(place.before), Piece(place.cut, "match"), Piece(place.after)]

@@ -53,6 +53,12 @@ def undo(
     return screen.go(f"facts/{claim_id or 'changes'}", "undone")
 
 
+@router.post("/changes/{decision_id}/reopen")
+def reopen(runtime: Core, access: Writer, screen: Show, decision_id: UUID) -> Response:
+    review.reopen_dispute(runtime, access, decision_id)
+    return screen.go("facts/disputes", "reopened")
+
+
 @router.get("/disputes")
 def disputes(runtime: Core, access: Reader, screen: Show, page: OnePage) -> Response:
     return screen.show("disputes", page=listing.list_disputes(runtime, access, page))

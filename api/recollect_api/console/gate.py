@@ -111,7 +111,7 @@ def _refusal(request: Request, error: RecollectError) -> Response:
         return Screen(request).show("error", error.status, error=error)
     if path == paths.SIGN_IN:
         return Screen(request).show("sign_in", error.status, error=error)
-    back = paths.destination(path if request.method == "GET" else None)
+    back = paths.destination(f"{path}?{request.url.query}" if request.method == "GET" else None)
     query = {} if back == "/" else {"next": back}
     query |= {"done": "ended"} if request.state.site.cookie in request.cookies else {}
     return RedirectResponse(f"{paths.SIGN_IN}?{urlencode(query, safe='/')}".rstrip("?"), 303)

@@ -7,10 +7,13 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 from pydantic import Field
 
+from recollect.errors import InvalidInput
 from recollect.models.access import Grant, KeyQuery, KeyRequest, Role
 from recollect.models.base import Label, Request
-from recollect.services.access import Access, Caller
+from recollect.services import browsing
+from recollect.services.access import OWNER, Access, Caller
 from recollect.services.admin import keys
+from recollect.text.names import name_key
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, OnePage, listed, parsed
 from recollect_api.console.screens import Show
@@ -58,11 +61,17 @@ def key_list(runtime: Core, caller: Who, access: Admin, screen: Show, page: OneP
 @router.post("/keys")
 def create_key(runtime: Core, caller: Who, access: Admin, screen: Show, fields: Fields) -> Response:
     form = parsed(KeyForm, fields)
-    grant = {"brain": access.brain.name, "role": form.role, "scopes": listed(form.scopes) or None}
+    scopes = listed(form.scopes)
+    if form.scopes and not scopes:
+        raise InvalidInput("scopes: names no scope; name one, or clear the field to grant them all")
+    if name_key(form.member) == OWNER:
+        raise InvalidInput(f"member: {OWNER!r} is the owner's own name", code="reserved_member")
+    grant = {"brain": access.brain.name, "role": form.role, "scopes": scopes or None}
     wanted = {"name": form.name or form.member, "member": form.member, "grants": [grant]}
     expiry = datetime.now(UTC) + timedelta(days=form.days) if form.days else None
     made = keys.create_key(runtime, caller, parsed(KeyRequest, {**wanted, "expires_at": expiry}))
-    return screen.show("new_key", made=made, member=form.member)
+    unknown = browsing.unknown_scopes(runtime, access, scopes)
+    return screen.show("new_key", made=made, form=form, scopes=scopes, warnings=unknown)
 
 
 @router.post("/keys/{key_id}")

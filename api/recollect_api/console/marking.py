@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from difflib import unified_diff
-from itertools import islice
+from itertools import count
 from typing import Literal, NamedTuple
 
 from recollect.models.claims import STALE
@@ -12,10 +11,8 @@ from recollect.search.staleness import marked, stale_spans
 from recollect.text.literals import literals
 from recollect.text.words import terms, word_terms, words
 
-Kind = Literal["plain", "match", "stale", "added", "removed", "gap"]
+Kind = Literal["plain", "match", "stale", "page"]
 _LABEL = re.compile("⟦([^⟦⟧]*)⟧")
-# Comparing takes quadratic time at worst.
-_MOST_LINES, _MOST_CHARS = 2000, 200_000
 
 
 class Piece(NamedTuple):
@@ -86,13 +83,10 @@ def with_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[Piece]:
     return [piece for piece in (*pieces, Piece(text[position:])) if piece.text]
 
 
-def changes(old: str, new: str) -> list[Piece] | None:
-    """The lines that differ, with a few around them. None if a text is too long to compare."""
-    before, after = old.splitlines(), new.splitlines()
-    if max(len(before), len(after)) > _MOST_LINES or max(len(old), len(new)) > _MOST_CHARS:
-        return None
-    kinds: dict[str, Kind] = {"+": "added", "-": "removed", " ": "plain"}
-    lines = islice(unified_diff(before, after, lineterm="", n=2), 3, None)
-    return [
-        Piece(one[1:], kinds[one[0]]) if one[0] in kinds else Piece("⋯", "gap") for one in lines
-    ]
+def by_page(pieces: Iterable[Piece], first: int) -> Iterator[Piece]:
+    """Put each page's number in place of the form feed before it."""
+    numbers = count(first + 1)
+    for piece in pieces:
+        for index, text in enumerate(piece.text.split("\f")):
+            yield from [Piece(str(next(numbers)), "page")] if index else ()
+            yield from [Piece(text, piece.kind)] if text else ()

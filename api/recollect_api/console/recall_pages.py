@@ -1,10 +1,13 @@
 """Recall."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from fastapi import APIRouter, Response
 
 from recollect.errors import InvalidInput
 from recollect.models.browsing import SourceFilter
-from recollect.models.recall import ROUTES, RecallRequest
+from recollect.models.recall import ROUTES, Hop, Item, RecallRequest
 from recollect.services import browsing
 from recollect.services.recall.service import recall
 from recollect.services.replacements import long_sources
@@ -23,6 +26,7 @@ def recall_page(runtime: Core, access: Reader, screen: Show) -> Response:
         "recall",
         asked=RecallRequest(query=""),
         found=None,
+        in_force=[],
         routes=ROUTES,
         scopes=browsing.some_scopes(runtime, access),
         latest=browsing.latest_sources(runtime, access, SourceFilter(limit=5)).items,
@@ -47,6 +51,31 @@ def recall_results(
         routes=ROUTES,
         scopes=browsing.some_scopes(runtime, access),
         numbers=numbers,
+        number_of=partial(_number_of, found.items),
+        pinned={one.id for one in browsing.source_cards(runtime, access, [*numbers]) if one.pinned},
+        in_force=_in_force(asked),
         long=long_sources(runtime, access, {item.source_id for item in found.items if item.newer}),
         marker=Marker(asked.query),
     )
+
+
+def _number_of(items: Sequence[Item], hop: Hop) -> int | None:
+    """Return the number of the result that holds a hop's link, if one does."""
+    for number, item in enumerate(items, 1):
+        if item.source_id == hop.source_id and (hop.start or 0) <= item.start < (hop.end or 0):
+            return number
+    return None
+
+
+def _in_force(asked: RecallRequest) -> list[str]:
+    """Put into words each option that narrows or widens a search."""
+    off = [route for route in ROUTES if route not in asked.routes]
+    options = [
+        asked.valid_at and f"as of {asked.valid_at.date()}",
+        asked.known_at and f"as recorded by {asked.known_at.date()}",
+        asked.mode == "history" and "with history",
+        asked.scopes and f"in {', '.join(asked.scopes)}",
+        off and f"without the {' and '.join(off)} route{'s' * (len(off) > 1)}",
+        asked.effort == "deep" and "reranked",
+    ]
+    return [one for one in options if isinstance(one, str)]

@@ -37,10 +37,10 @@ def sign_in(runtime: Core, request: Request, screen: Show, fields: Fields) -> Re
     else:
         raise Unauthorized("enter a key")
     site = request.state.site
-    if earlier := request.cookies.get(site.cookie):
-        sessions.end_session(runtime, earlier)
     response = screen.go(paths.destination(fields.get("next")))
-    site.set_session(response, sessions.start_session(runtime, caller))
+    site.set_session(
+        response, sessions.start_session(runtime, caller, request.cookies.get(site.cookie))
+    )
     return response
 
 

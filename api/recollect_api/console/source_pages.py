@@ -15,7 +15,7 @@ from recollect.models.sources import Lifecycle
 from recollect.services import browsing, sources
 from recollect.services.claims.timelines import claims_of_version
 from recollect.services.replacements import replacement_rows
-from recollect_api.console import marking, paths
+from recollect_api.console import comparing, marking, paths
 from recollect_api.console.forms import Fields, parsed
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Core, Reader, Writer
@@ -68,15 +68,16 @@ def source_page(
     start = parts[part]
     # A highlight that begins in this part is shown to its end.
     end = max(start + _PART_CHARS, min(at.end, start + 2 * _PART_CHARS))
+    pieces = marking.with_spans(source.text[start:end], [(at.start - start, at.end - start)])
     compared = at.changes and source.version > 1
     return screen.show(
         "source",
         source=source,
         parts=parts,
         part=part,
-        pieces=marking.with_spans(source.text[start:end], [(at.start - start, at.end - start)]),
+        pieces=marking.by_page(pieces, first=source.text.count("\f", 0, start) + 1),
         compared=compared,
-        changes=marking.changes(read(source.version - 1).text, source.text) if compared else None,
+        changes=comparing.changes(read(source.version - 1).text, source.text) if compared else None,
         versions=browsing.nearby_versions(runtime, access, source),
         claims=claims_of_version(runtime, access, source),
         declared=replacement_rows(runtime, access, ReplacementQuery(source_id=source_id, limit=20)),

@@ -14,7 +14,7 @@ from recollect.services.write.screening import check_tags
 from recollect_api.console import paths
 from recollect_api.console.forms import Fields, listed, parsed
 from recollect_api.console.screens import Show
-from recollect_api.console.uploads import Stored, store_file
+from recollect_api.console.uploads import Known, Placing, Stored, store_file
 from recollect_api.files.file import DateOrder, Options
 from recollect_api.http.dependencies import Core, Draining, Reader, Writer
 
@@ -25,14 +25,16 @@ class Destination(Request):
     scope: Label = "default"
     tags: str = ""
     dates: DateOrder | None = None
+    known: Known = "ask"
 
 
 @router.get("")
 def add_page(runtime: Core, access: Writer, screen: Show, replaces: UUID | None = None) -> Response:
     scopes = access.scopes or browsing.some_scopes(runtime, access)
     replaced = browsing.source_cards(runtime, access, [replaces]) if replaces else []
-    largest = runtime.settings.max_request_bytes
-    return screen.show("add", scopes=scopes, largest=largest, replaced=next(iter(replaced), None))
+    return screen.show(
+        "add", scopes=scopes, limits=runtime.settings, replaced=next(iter(replaced), None)
+    )
 
 
 @router.post("/files")
@@ -43,7 +45,12 @@ def add_files(runtime: Core, access: Writer, screen: Show, fields: Fields) -> Re
     options = Options(dates=to.dates, tags=tuple(listed(to.tags)))
     access.require_scopes([to.scope])
     check_tags(options.tags, "tags")
-    stored = [store_file(runtime, access, f.filename, f.file, to.scope, options) for f in files]
+    stored: list[Stored] = []
+    for file in files:
+        # Two files of one upload are no versions of each other.
+        is_second = to.known == "version" and any(one.name == file.filename for one in stored)
+        placing = Placing(to.scope, "ask" if is_second else to.known)
+        stored.append(store_file(runtime, access, file.filename, file.file, placing, options))
     return screen.show("added", stored=stored)
 
 

@@ -85,6 +85,7 @@ def _as_match(indexes: Indexes, found: Candidates, note: NewNote) -> Match:
         cosine=float(found.vector is not None),
         title=None,
         text=text,
+        start=0,
         sketch=sketches.sketch("", "", [terms(text, indexing=True)], hasher).packed,
         spans=b"",
         links=b"",

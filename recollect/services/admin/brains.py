@@ -48,8 +48,10 @@ def list_brains(runtime: Runtime, caller: Caller, query: PageQuery) -> Page[Brai
 
 def list_audit(runtime: Runtime, access: Access, query: PageQuery) -> Page[AuditEvent]:
     with runtime.database.connection(access.brain.id) as connection:
-        visible = access.visible(connection)
-        page = paged(audit.listing(connection, visible, position(query.cursor), query.limit))
+        visible, reader = access.visible(connection), audit.Reader(access.member, access.scopes)
+        page = paged(
+            audit.listing(connection, visible, reader, position(query.cursor), query.limit)
+        )
     if access.scopes is not None:
         # The gaps between the stored ids would count the events of other scopes.
         for event in page.items:

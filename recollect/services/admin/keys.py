@@ -92,10 +92,13 @@ def remove_member(runtime: Runtime, caller: Caller, member: str, brain: str | No
         withdrawn, revoked = keys.withdraw(connection, held, member, only)
         if not withdrawn:
             raise NotFound("there is no such member", code="member_not_found")
-        for brain_id, key_id in withdrawn:
-            audit.record(connection, brain_id, caller.member, "grant.withdrawn", [key_id])
+        for brain_id, key_id, scopes in withdrawn:
+            # The grant is gone, so only a scope can tell whose event this is.
+            ids = brains.scope_ids(connection, brain_id, scopes) if held and scopes else {}
+            scope = next(iter(ids.values()), None) if len(scopes or ()) == 1 else None
+            audit.record(connection, brain_id, caller.member, "grant.withdrawn", [key_id], scope)
         uids = {id_: uid for uid, id_ in brains.ids_by_uid(connection).items()}
-    grants = [(uids[brain_id], key_id) for brain_id, key_id in withdrawn]
+    grants = [(uids[brain_id], key_id) for brain_id, key_id, _ in withdrawn]
     entry = Entry(id=uuid4(), actor=caller.member, revoked_keys=revoked, withdrawn_grants=grants)
     _journal(runtime, entry)
     return Withdrawn(grants=len(withdrawn), revoked_keys=len(revoked))

@@ -5,6 +5,7 @@ A token holds no rights of its own. Its key's grants are read again each time th
 
 import hmac
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from recollect.errors import Unauthorized
@@ -18,8 +19,14 @@ SESSION_LIFETIME = timedelta(hours=12)
 LINK_LIFETIME = timedelta(minutes=2)
 
 
-def start_session(runtime: Runtime, caller: Caller) -> str:
-    return _issue(runtime, caller, "session", SESSION_LIFETIME)
+def start_session(runtime: Runtime, caller: Caller, earlier: str | None = None) -> str:
+    """End a browser's earlier session. One of the same key goes on, as its other tabs need."""
+    goes_on = False
+    if earlier:
+        with suppress(Unauthorized):
+            goes_on = resume_session(runtime, earlier).key_id == caller.key_id
+        end_session(runtime, earlier)
+    return _issue(runtime, caller, "session", SESSION_LIFETIME, earlier if goes_on else None)
 
 
 def resume_session(runtime: Runtime, token: str) -> Caller:
@@ -49,8 +56,10 @@ def follow_link(runtime: Runtime, token: str) -> Caller:
         return _caller(connection, holder, refusal)
 
 
-def _issue(runtime: Runtime, caller: Caller, purpose: str, lifetime: timedelta) -> str:
-    token = secrets.token_urlsafe(32)
+def _issue(
+    runtime: Runtime, caller: Caller, purpose: str, lifetime: timedelta, token: str | None = None
+) -> str:
+    token = token or secrets.token_urlsafe(32)
     with runtime.database.connection(EVERY_BRAIN) as connection:
         sessions.add(connection, _digest(runtime, purpose, token), caller.key_id, lifetime)
     return token

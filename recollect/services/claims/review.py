@@ -1,6 +1,7 @@
 """People's last word on decisions: undoing one, and resolving a dispute."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from uuid import UUID, uuid4
 
 from recollect.errors import Conflict, InvalidInput, NotFound
@@ -54,7 +55,7 @@ def resolve_dispute(
         else:
             raise Conflict("this is not an open dispute", code="wrong_state")
         if resolution.keep == "both":
-            return _undo(connection, locked, named, dispute.decisions)
+            return _undo(connection, locked, named, dispute.decisions, "dispute.kept_all")
         if resolution.keep not in dispute.claims:
             raise InvalidInput("keep: must be `both` or the id of one of the dispute's claims")
         made = _choose(connection, locked, dispute, resolution.keep, comparison)
@@ -63,6 +64,37 @@ def resolve_dispute(
         return explained(made)
 
     return under_lock(runtime, access, resolve)
+
+
+def reopen_dispute(runtime: Runtime, access: Access, decision_id: UUID) -> None:
+    """Take back the ruling that all of a dispute's claims are true."""
+    brain = access.brain.id
+    with runtime.database.transaction(brain) as connection:
+        found = decisions.by_id(
+            connection, access.locked(connection).visible(connection), decision_id
+        )
+        if found is None:
+            raise NotFound("there is no such decision", code="decision_not_found")
+        if found.kind != "disputes" or not found.undone_by:
+            raise Conflict("this is not a dispute whose claims were all kept", code="wrong_state")
+        ended, at = decisions.take_back_undo(connection, brain, found), now(connection)
+        # A side goes by the id of a decision, so the new ones must name each other.
+        new = {str(one.id): str(uuid4()) for one in ended}
+        renewed = [_renamed(one.plain, new) for one in ended]
+        decisions.add(connection, brain, found.scope_id, [(one, at) for one in renewed])
+        audit.record(
+            connection, brain, access.member, "dispute.reopened", [found.id], found.scope_id
+        )
+
+
+def _renamed(decision: Decision, new: Mapping[str, str]) -> Decision:
+    return replace(
+        decision,
+        id=new[decision.id],
+        part_of=decision.part_of and new.get(decision.part_of, decision.part_of),
+        side=decision.side and new.get(decision.side, decision.side),
+        compatible=frozenset(new.get(one, one) for one in decision.compatible),
+    )
 
 
 def _choose(
@@ -115,9 +147,13 @@ def _in_force(
 
 
 def _undo(
-    connection: Connection, access: Access, decision: Recorded, group: Sequence[Recorded]
+    connection: Connection,
+    access: Access,
+    decision: Recorded,
+    group: Sequence[Recorded],
+    action: str = "decision.undone",
 ) -> DecisionInfo:
     brain, member, at = access.brain.id, access.member, now(connection)
     decisions.end(connection, brain, group, at, member)
-    audit.record(connection, brain, member, "decision.undone", [decision.id], decision.scope_id)
+    audit.record(connection, brain, member, action, [decision.id], decision.scope_id)
     return explained(decision.model_copy(update={"ended_at": at, "undone_by": member}))

@@ -77,8 +77,15 @@ def moments_of(runtime: Runtime, access: Access, claims: Sequence[Claim]) -> lis
     with runtime.database.connection(access.brain.id) as connection:
         decided = timelines.decisions_on(connection, access.brain.id, ids, _DECISIONS_EACH)
         rulings = _rulings(connection, access.visible(connection), decided)
+    shown = {one.decision.id for one in rulings}
+    orphaned = (one for one in decided if one.id not in shown and not one.ended_at)
+    lost = {one.loser for one in orphaned if one.kind != "disputes"}
     return [
-        Moment(claim=one, rulings=[r for r in rulings if one.id in (r.winner.id, r.loser.id)])
+        Moment(
+            claim=one,
+            rulings=[r for r in rulings if one.id in (r.winner.id, r.loser.id)],
+            lost_to_erased=one.id in lost,
+        )
         for one in claims
     ]
 

@@ -19,18 +19,34 @@ function list(...rows) {
   document.querySelector("#result").prepend(...rows);
 }
 
+// Resolves to the state of what was sent.
 async function store(form, fields, onProgress) {
   const { page } = await send(form, fields, onProgress);
-  const rows = [...page.querySelector("#result").children];
-  list(...rows);
-  return rows.some((row) => row.querySelector("a"));
+  const row = page.querySelector("#result > li");
+  list(row);
+  row.querySelector("[data-by-hand]")?.remove();
+  for (const choice of row.querySelectorAll("[data-known]")) {
+    choice.hidden = false;
+    choice.onclick = () => {
+      row.remove();
+      add(form, withField(fields, "known", choice.dataset.known));
+    };
+  }
+  return row.dataset.state;
+}
+
+function withField(fields, name, value) {
+  const copy = new FormData();
+  for (const entry of fields) copy.append(...entry);
+  copy.set(name, value);
+  return copy;
 }
 
 async function upload(form, fields) {
   const files = fields.getAll("files");
   const total = files.reduce((sum, file) => sum + file.size, 0) || 1;
   let sent = 0;
-  let stored = false;
+  const states = [];
   for (const [index, file] of files.entries()) {
     const show = (part) =>
       report(
@@ -38,22 +54,40 @@ async function upload(form, fields) {
         (sent + part * file.size) / total,
       );
     show(0);
-    fields.set("files", file);
+    let own = withField(fields, "files", file);
+    // Two files of one upload are no versions of each other.
+    const isSecond = files.findIndex(({ name }) => name === file.name) < index;
+    if (isSecond && own.get("known") === "version") own = withField(own, "known", "ask");
     try {
       // The server would hang up mid-way, and the browser would hide its reason.
       if (file.size > form.dataset.largest) throw new Error("It is too large. Split it, and try again.");
-      stored = (await store(form, fields, show)) || stored;
+      states.push(await store(form, own, show));
     } catch (error) {
       const row = document.createElement("li");
       row.append(file.name, problem(error.message));
       list(row);
+      states.push("failed");
     }
     sent += file.size;
   }
-  return stored;
+  return states;
 }
 
-async function followIndexing() {
+function summary(states) {
+  const wording = {
+    stored: "ready to recall",
+    partly: "added in part",
+    archived: "archived",
+    asks: "waiting for your choice",
+    failed: "not added",
+  };
+  if (states.every((state) => state === "stored")) return "Ready to recall.";
+  const count = (wanted) => states.filter((state) => state === wanted).length;
+  const parts = Object.entries(wording).filter(([state]) => count(state));
+  return `${parts.map(([state, words]) => `${count(state)} ${words}`).join(", ")}.`;
+}
+
+async function followIndexing(done) {
   const mine = ++following;
   const { url } = document.querySelector("#progress").dataset;
   report("Indexing…");
@@ -65,17 +99,17 @@ async function followIndexing() {
     most = Math.max(most, pending);
     if (pending > stalled) report(`Indexing: ${pending} to go`, 1 - pending / most);
     else if (stalled) return report(`Stored, but waiting: ${Object.values(unavailable).join("; ")}.`, 1 - pending / most);
-    else return report(failed ? `Stored, but this Brain has failed jobs (${failed}).` : "Ready to recall.", 1);
+    else return report(failed ? `Stored, but this Brain has failed jobs (${failed}).` : done, 1);
   }
 }
 
 export async function add(form, fields) {
   following++;
   document.querySelector("#progress").hidden = true;
-  const stored = await (fields.has("files") ? upload : store)(form, fields);
+  const states = fields.has("files") ? await upload(form, fields) : [await store(form, fields)];
   form.querySelector("[type=file], textarea").value = "";
   // The next note is about something else.
   form.querySelector("[name=replaces]")?.closest("label").remove();
-  if (stored) followIndexing().catch(() => report("Stored. The indexing could not be followed.", 0));
-  else report("Nothing was added.", 0);
+  if (!states.some((state) => state === "stored" || state === "partly")) report(summary(states), 0);
+  else followIndexing(summary(states)).catch(() => report("Stored. The indexing could not be followed.", 0));
 }

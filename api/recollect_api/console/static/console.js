@@ -2,10 +2,12 @@
 // searches that survive the Back button, upload progress and keyboard shortcuts.
 import { add } from "./adding.js";
 import { ask } from "./asking.js";
+import { restoreDraft } from "./drafts.js";
 import { problem, send } from "./requests.js";
 import "./shortcuts.js";
 
 const one = (selector) => document.querySelector(selector);
+let search = null;
 
 // Resolves to true if the browser is leaving the page.
 async function submit(form, fields) {
@@ -43,6 +45,8 @@ async function run(form, fields) {
     leaving = await submit(form, fields);
   } catch (error) {
     form.append(problem(error.message));
+    // What is shown would be taken for the answer to this search.
+    if ("search" in form.dataset) one("#result").replaceChildren();
   }
   if (!leaving) form.ariaBusy = null;
 }
@@ -53,20 +57,31 @@ document.addEventListener("submit", (event) => {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const fields = new FormData(form, event.submitter);
   // Kept with the tab's history and out of the address, which a proxy would log.
-  if ("search" in form.dataset) history.replaceState([...fields], "", location.pathname);
+  if ("search" in form.dataset) {
+    search = [...fields];
+    history.replaceState({ search }, "", location.pathname);
+  }
   run(form, fields);
 });
 
-function repeatSearch() {
+// A link within the page makes another entry in the history, which needs the search too.
+function keepPlace() {
+  if (search) history.replaceState({ search, scrollY }, "");
+}
+
+async function repeatSearch() {
   const form = one("form[data-search]");
-  const fields = new URLSearchParams(history.state ?? []);
+  const kept = history.state;
+  const fields = new URLSearchParams(kept?.search ?? []);
   // Another session's search is not this member's to see.
   if (!form || fields.get("form_token") !== form.elements.form_token.value) return;
+  search = kept.search;
   for (const input of form.querySelectorAll("input, select")) {
     if (input.type === "checkbox") input.checked = fields.getAll(input.name).includes(input.value);
     else input.value = fields.get(input.name) ?? "";
   }
-  run(form, fields);
+  await run(form, fields);
+  scrollTo(0, kept.scrollY ?? 0);
 }
 
 function followLink() {
@@ -98,6 +113,8 @@ function lightEdges({ target }) {
   }
 }
 
+document.addEventListener("click", ({ target }) => target.closest("a") && keepPlace());
+addEventListener("hashchange", keepPlace);
 one(".picture")?.addEventListener("pointerover", lightEdges);
 one(".picture")?.addEventListener("focusin", lightEdges);
 addEventListener("hashchange", followLink);
@@ -105,3 +122,6 @@ addEventListener("hashchange", followLink);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 followLink();
 repeatSearch();
+restoreDraft();
+// The end of an address does not survive signing in.
+if (!location.hash) one("#cited")?.scrollIntoView();

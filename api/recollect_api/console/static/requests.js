@@ -1,4 +1,5 @@
 // Sending a form, and wording what went wrong.
+import { keepDraft } from "./drafts.js";
 
 export const NO_ANSWER = "The server did not answer. Check that it is running, and try again.";
 
@@ -24,8 +25,10 @@ export function send(form, fields, onProgress) {
 // Returns the error for a status, and sends whoever is signed out to sign in.
 export function refusal(status, body) {
   const { signIn } = document.body.dataset;
+  if (status === 401 || body.includes('"stale_form"')) keepDraft();
   if (status === 401 && location.pathname !== signIn) {
-    location.assign(`${signIn}?${new URLSearchParams({ next: location.pathname, done: "ended" })}`);
+    const next = location.pathname + location.search;
+    location.assign(`${signIn}?${new URLSearchParams({ next, done: "ended" })}`);
   }
   try {
     return new Error(sentence(JSON.parse(body).detail));
