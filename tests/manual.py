@@ -18,6 +18,7 @@ NOT_RUN = {
     ("apps.md", "await memory"): "it is TypeScript; test_light_clients.py runs the example app",
     ("architecture.md", "→"): "it is a diagram",
     ("benchmarks.md", ""): "benchmarks take minutes and need data sets",
+    ("chat-model.md", "CHAT_URL"): "it needs a model; test_ask.py has a stand-in on loopback",
     ("deployment.md", "docker compose"): "it needs Docker; test_team.py runs the file's commands",
     ("deployment.md", "proxy_pass"): "it configures nginx, and the page says that it is untested",
     ("deployment.md", "db.example"): "it needs other hosts; test_team.py migrates and serves so",

@@ -19,7 +19,7 @@ from recollect_api.local import registry
 from recollect_api.local.postgres import LocalPostgres
 from recollect_api.proof.client import Brain
 
-_QUESTIONS, _WARM_UP, _SCANNED = 200, 100, 100
+_QUESTIONS, _WARM_UP, _SCANNED = 200, 100, 40
 
 
 def fill(server: Server, corpus: Corpus, sizes: Sequence[int]) -> None:

@@ -23,7 +23,7 @@ class Citation(BaseModel):
     start: int = Field(description="The item's span in its source.")
     end: int
     text: str = Field(description="The item's sentence that is most like what cites it.")
-    supported: bool = Field(description="Whether the words and numbers that cite it are in it.")
+    supported: bool = Field(description="Whether the words, names and numbers citing it are in it.")
 
 
 class AskResponse(BaseModel):

@@ -90,6 +90,19 @@ def anchors(
     return {places[number - 1]: passage for number, passage in found}
 
 
+def sizes(search: Search, versions: Sequence[tuple[UUID, int]]) -> dict[tuple[UUID, int], int]:
+    """Return the bytes of text in each of some sources' versions."""
+    query = """
+        SELECT source, number, (
+            SELECT octet_length(text) FROM versions
+            WHERE brain_id = %(brain)s AND source_id = source AND version = number
+        ) FROM unnest(%(sources)s::uuid[], %(numbers)s::int[]) wanted (source, number)
+    """
+    params = {"sources": [id_ for id_, _ in versions], "numbers": [n for _, n in versions]}
+    found = search.connection.execute(query, search.eligible.params | params) if versions else ()
+    return {(source, number): size for source, number, size in found}
+
+
 def stretch(search: Search, source: UUID, version: int, at: int, start: int, end: int) -> Stretch:
     """Empty unless the passage that holds the offset `at` is still eligible."""
     claims = item_claims("claims_in(v.brain_id, v.id, %(start)s::int, %(end)s::int, %(known_at)s)")

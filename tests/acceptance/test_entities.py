@@ -142,6 +142,11 @@ def test_ordinary_words_are_no_tie_though_a_title_or_a_capital_has_them(brain):
     assert [one["spelling"] for one in entity(brain, "Walt Disney")["passages"]] == ["Walt Disney"]
 
 
+def test_a_redacted_credential_is_no_entity(brain):
+    put(brain, "Norden logs in with postgres://u:Hunter2024x@db/x and DB_PASS=Swordfish99x today.")
+    assert ("Norden" in found(brain), "REDACTED" in str(found(brain))) == (True, False)
+
+
 def test_a_hub_is_no_step_but_may_be_an_end(any_brain):
     put(any_brain, "Ines Duarte flew to Lisbon.", "Omar Haddad sailed to Lisbon.")
     assert routes(any_brain, "Ines Duarte", "Omar Haddad") == [["Lisbon", "Omar Haddad"]]

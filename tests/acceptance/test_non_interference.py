@@ -31,7 +31,9 @@ NEVER_ALLOWED = {
     *("GET /metrics", "GET /v1/checks", "POST /v1/brains", f"PATCH {B}", f"DELETE {B}"),
     *(f"POST {B}/maintenance", f"POST {B}/import"),
     *(f"GET {B}/embedder", f"PUT {B}/embedder", f"GET {B}/embedder/calls"),
-    *(f"GET {B}/extractor", f"PUT {B}/extractor"),
+    *(f"GET {B}/extractor", f"PUT {B}/extractor", f"GET {B}/model", f"PUT {B}/model"),
+    # This server has no chat model. test_ask.py covers what one is sent.
+    *(f"POST {B}/ask", f"POST {C}/ask", "ask"),
     *(f"GET {B}/fences", f"DELETE {B}/fences/{{fence_id}}", f"POST {C}/erase/{{erasure_id}}/lift"),
     *("POST /console/brains", f"POST {C}/admin/maintenance", f"POST {C}/admin/delete"),
 }

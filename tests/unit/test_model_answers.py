@@ -62,6 +62,7 @@ def test_no_citation_names_an_item_that_is_not_there(pieces):
         ("It is 30 seconds [2]. Ana owns it [1].", {1: False, 2: False}),
         ("Ana set the timeout to 30 seconds [1][2].", {1: True, 2: True}),
         ("[2] Ana does.", {2: True}),
+        ("The gateway is owned by Bo [2].", {2: False}),
     ],
 )
 def test_a_citation_is_supported_by_the_words_and_numbers_of_its_statement(answer, supported):

@@ -16,6 +16,11 @@ commands.add_typer(data_commands.commands)
 Host = Annotated[str, option("ADDRESS", "The address to listen on.", "--host")]
 
 
+def _use_one_blas_thread() -> None:
+    """OpenBLAS keeps other cores spinning after each small product. It reads this as it loads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @commands.command()
 def serve(
     host: Host = "127.0.0.1",
@@ -25,6 +30,7 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Run a worker in this process.")] = True,
 ) -> None:
     """Run the API, the console, MCP and a worker in the foreground."""
+    _use_one_blas_thread()
     from recollect_api.server import serving
 
     serving.serve(host, port, with_worker=worker)
@@ -39,6 +45,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a worker alone in the foreground."""
+    _use_one_blas_thread()
     from recollect_api.server import serving
 
     serving.work(host, port)

@@ -1635,7 +1635,7 @@ export interface components {
             text: string;
             /**
              * Supported
-             * @description Whether the words and numbers that cite it are in it.
+             * @description Whether the words, names and numbers citing it are in it.
              */
             supported: boolean;
         };
@@ -2535,6 +2535,13 @@ export interface components {
              * @description Empty between claims or turns, and for an implied title.
              */
             entity: string;
+            /**
+             * Start
+             * @description Of that source's passage with the link.
+             */
+            start?: number | null;
+            /** End */
+            end?: number | null;
         };
         /** Identity */
         Identity: {

@@ -45,10 +45,13 @@ def with_id(explorer: Explorer, entity: int) -> list[Thing]:
 
 
 def _exactly(explorer: Explorer, name: str) -> list[Thing]:
-    subject = explorer.hasher.entity(names.name_key(name))
-    found = _with_key(explorer, _key_of(explorer, name), subject)
+    """Return what answers to a name, with or without its article."""
     article, _, rest = name.partition(" ")
-    return found or (_exactly(explorer, rest) if rest and article.lower() == "the" else [])
+    for form in [name, rest] if rest and article.lower() == "the" else [name]:
+        subject = explorer.hasher.entity(names.name_key(form))
+        if found := _with_key(explorer, _key_of(explorer, form), subject):
+            return found
+    return []
 
 
 def _key_of(explorer: Explorer, name: str) -> int:

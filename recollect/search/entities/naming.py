@@ -17,6 +17,7 @@ from recollect.text.words import fold, words
 Titles = Mapping[int, str]
 """A title that answers to each key. That of an address is empty."""
 
+_REDACTED = "[REDACTED:"
 # The index also takes "Ana and Omar" for a name, which says less than its parts do.
 _JOINED = re.compile(r" (?:and|for|in|on|at|to|a|the) (?<! of the )")
 
@@ -108,6 +109,7 @@ class Passage:
             Naming(entity, self.row.text[start:end], start, end, part)
             for entity, start, end, part in sketches.spans_of(self.row.spans, wanted)
             if part != TITLE and self._stands(start, end)
+            if not self.row.text.startswith(_REDACTED, max(start - 1, 0))
         ]
 
     def _linked(self, titles: Titles) -> Iterator[Naming]:

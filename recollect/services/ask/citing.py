@@ -67,7 +67,7 @@ def citations(answer: str, items: Sequence[Item], question: str) -> list[Citatio
     """Return the items that an answer cites, in the order of their numbers.
 
     One is `supported` if each statement that cites it shares a word with it, and has all its
-    numbers and half its words from the question or from what it cites.
+    numbers and names and half its words from the question or from what it cites.
     """
     said: dict[int, set[str]] = defaultdict(set)
     unsupported, asked = set(), {*terms(question)}
@@ -75,7 +75,9 @@ def citations(answer: str, items: Sequence[Item], question: str) -> list[Citatio
         held = {n: _terms_of(items[n - 1]) for n in numbers if 1 <= n <= len(items)}
         own = {*terms(statement)}
         foreign = own.difference(asked, *held.values())
-        is_borne_out = 2 * len(foreign) <= len(own) and not any(map(_DIGITS.search, foreign))
+        names = terms(" ".join(word for word in statement.split()[1:] if word[0].isupper()))
+        is_invented = any(map(_DIGITS.search, foreign)) or not foreign.isdisjoint(names)
+        is_borne_out = 2 * len(foreign) <= len(own) and not is_invented
         for number, words in held.items():
             said[number] |= own
             if not (is_borne_out and own & words):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from uuid import UUID
 
 from recollect.errors import Unavailable
 from recollect.models.context import (
@@ -89,6 +90,7 @@ class _Pager:
     ) -> None:
         self._embedder, self._search, self._request = runtime.embedder, search, request
         self._query, self._hits = query, hits
+        self._sizes: dict[tuple[UUID, int], int] = {}
         self.warnings: list[str] = []
 
     def fill(self, found: Retrieved) -> ContextWindow:
@@ -103,6 +105,9 @@ class _Pager:
         others += self._candidates({PageAddress(id_): "recent" for id_ in recent})
         if request.policy == "hybrid" and self._query.text:
             others = by_coverage(others, self._query.idf)
+
+        versions = [(one.item.source_id, one.item.version) for one in (*standing, *others)]
+        self._sizes = context_pages.sizes(self._search, versions)
 
         # Pages that no search found are no answer either.
         is_doubtful = found.is_doubtful or bool(
@@ -165,6 +170,8 @@ class _Pager:
     def _widen(self, candidate: PageCandidate) -> Item:
         """A hit spills over only at an edge that the query touches; other pages read on."""
         item = candidate.item
+        if len(item.text.encode()) == self._sizes[item.source_id, item.version]:
+            return item
         spans = list(sentences(item.text))
         before, after = (
             _SPILL * bool(self._query.idf.keys() & terms(item.text[a:b], indexing=True))
