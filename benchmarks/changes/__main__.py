@@ -49,6 +49,14 @@ def evaluate(
     return scoring.score(outcomes) | costs
 
 
+def _sample(history: History, count: int) -> History:
+    """Return a small part of a history. It lacks the other sources, so it is easier."""
+    changes = [one for one in history.questions if one.old][:count]
+    questions = changes + [one for one in history.questions if one.gold and not one.old][:count]
+    named = {name for one in questions for name in one.old | one.new | one.gold}
+    return History({k: v for k, v in history.sources.items() if k in named}, questions)
+
+
 def _choices(uses: Sequence[str], ceiling: int) -> dict[str, Json]:
     choices: dict[str, Json] = {}
     if "embeddings" in uses:
@@ -72,14 +80,18 @@ def main() -> None:
         help="what to use the provider and the chat model of the environment for",
     )
     parser.add_argument("--token-ceiling", type=int, default=1_000_000, help="for each history")
-    parser.add_argument("--first", type=int, help="score only this many histories of each set")
+    parser.add_argument(
+        "--sample",
+        type=int,
+        help="of each set, write only the sources of this many changes and as many other questions",
+    )
     arguments = parser.parse_args()
     try:
-        loaded = {
-            name: sets.load(name, arguments.data)[: arguments.first] for name in arguments.sets
-        }
+        loaded = {name: sets.load(name, arguments.data) for name in arguments.sets}
     except DataError as error:
         sys.exit(f"error: {error}")
+    if arguments.sample:
+        loaded = {name: [_sample(some[0], arguments.sample)] for name, some in loaded.items()}
     choices = _choices(arguments.provider, arguments.token_ceiling)
     settings = {k: v for k, v in os.environ.items() if choices and k.startswith(_OF_PROVIDERS)}
     try:

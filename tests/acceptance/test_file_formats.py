@@ -52,7 +52,7 @@ def test_the_console_takes_the_same_formats(add, brain, server, tmp_path):
     assert brain.get("sources", key_prefix="b.txt")["items"][0]["occurred_at"][:10] == "2026-01-02"
     for days in (30, 60, 60):
         note = f"---\ncreated: 2024-01-05\n---\nThe notice period is {days} days."
-        visitor.post("add/files", files={"files": ("b.md", note.encode())})
+        visitor.post("add/files", files={"files": ("b.md", note.encode())}, known="version")
     brain.settle()
     assert brain.get("sources", key="b.md")["items"][0]["version"] == 2
     assert texts(brain, "notice period", valid_at="2025-01-01")[0].endswith("30 days.")

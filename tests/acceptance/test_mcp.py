@@ -53,6 +53,11 @@ def test_every_tool(server, brain, transport, mode):
         briefed = await call("brief")
         assert "> I moved to Lisbon." in briefed and "Berlin" not in briefed
 
+        (city,) = re.findall(r"entity (\w+)", await call("entities", q="Lisbon"))
+        assert "> I moved to Lisbon." in await call("entity", id=city)
+        assert await call("paths", start=city, end="Log") == "No path was found."
+        assert (await call("ask", True, query="where do I live")).startswith("no_model")
+
         window = await call("context", query="when does the vault open", max_tokens=170)
         assert "The vault opens at nine." in window
         page = await call("open", id=re.search(r"source (\S+)", window)[1])

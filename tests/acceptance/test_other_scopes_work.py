@@ -48,7 +48,8 @@ def test_failed_jobs_are_their_own_scopes_and_their_ids_count_nothing(server, br
         theirs.write([{"text": f"Unindexable {n}.", "scope": "theirs"} for n in range(3)])
         mine.write([{"text": TEXT, "scope": "mine"}])
         assert brain.post("settle")["failed"] == 3
-    assert mine.post("settle") == {"pending": 0, "failed": 0, "stalled": 0, "unavailable": {}}
+    nothing = dict.fromkeys(("pending", "failed", "stalled", "for_model"), 0)
+    assert mine.post("settle") == nothing | {"unavailable": {}}
     assert mine.get("status")["jobs"] == {"pending": 0, "retrying": 0, "failed": 0, "errors": []}
     assert {one["state"] for one in mine.recall(TEXT)["diagnosis"]["routes"].values()} == {"ok"}
     assert (mine.get("jobs")["items"], mine.post("jobs/retry")["retried"]) == ([], 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from recollect.client.endpoint import Json
-from recollect.errors import NotFound
+from recollect.errors import Forbidden, NotFound
 from recollect_api.cli.options import require_consent
 from recollect_api.cli.output import tell, warn
 from recollect_api.cli.remote import Remote
@@ -21,8 +21,8 @@ _WORTH_ASKING = 100_000
 
 def is_paid(remote: Remote) -> bool:
     """Say whether what is written to a Brain goes to a provider."""
-    # A server of release 0.1.0 has no such route.
-    with suppress(NotFound):
+    # A server of release 0.1.0 has no such route, and a reader may have nothing to write.
+    with suppress(NotFound, Forbidden):
         return bool(remote.post("estimate")["is_paid"])
     return False
 
