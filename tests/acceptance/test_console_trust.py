@@ -83,6 +83,7 @@ def test_two_files_of_one_name_do_not_replace_each_other(page, brain):
 
     both = [("files", ("a.md", b"One mill.")), ("files", ("a.md", b"Two mills."))]
     assert "not added yet" in shown(Visitor(brain).post("add/files", both, known="version"))
+    brain.settle()
     assert texts(brain, "mill", routes=["lexical"]) == ["One mill."]
 
 
