@@ -79,10 +79,8 @@ def latest_events(runtime: Runtime, access: Access, query: PageQuery) -> Page[Ev
         decided = decisions.by_ids(connection, visible, ids)
         sides = {one.id: [one.winner, one.loser] for one in decided}
         said = claim_views.by_ids(connection, visible, [*ids, *chain(*sides.values())])
-        claims, known = (
-            {c.id: c for c in said},
-            {k.id: k for k in keys.among(connection, held, ids)},
-        )
+        claims = {one.id: one for one in said}
+        known = {one.id: one for one in keys.among(connection, held, ids)}
 
     def row(event: AuditEvent) -> EventRow:
         named = event.ids[:NAMED_IN_AN_EVENT]

@@ -87,10 +87,8 @@ def _placed(
     cards = namesakes(runtime, access, to.scope, stored.name)
     if not cards:
         return source
-    sources, digests = (
-        [read_source(runtime, access, one.id) for one in cards],
-        {*text_digests(source["text"])},
-    )
+    sources = [read_source(runtime, access, one.id) for one in cards]
+    digests = {*text_digests(source["text"])}
     same = [one for one in sources if next(text_digests(one.text)) in digests]
     if same or (to.known == "version" and len(sources) == 1):
         return _continuing(source, (same or sources)[0], stored)
@@ -106,7 +104,7 @@ def _continuing(source: Source, held: StoredSource, stored: Stored) -> Source:
     file = held.metadata.get("file")
     keeps_name = isinstance(file, str) and f"/{file}".endswith(f"/{stored.name}")
     metadata = source["metadata"] | ({"file": file} if keeps_name else {})
-    tags = [*dict.fromkeys([*held.tags, *source["tags"]])]
+    tags = [*dict.fromkeys([*held.tags, *source.get("tags", ())])]
     return source | {"key": held.key, "tags": tags, "metadata": metadata}
 
 
