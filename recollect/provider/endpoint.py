@@ -26,7 +26,6 @@ _TOO_LONG = re.compile(
     r"too (?:large|long|big)|context (?:length|size|window)|maximum (?:input|number of tokens)"
     r"|(?:less|fewer) than \d+ tokens"
 )
-_ROUTE = re.compile(r"(?:/embeddings|/chat/completions)?/*$")
 
 
 class Call(NamedTuple):
@@ -84,7 +83,8 @@ class Endpoint:
     def __init__(self, url: str, route: str, key: str | None, concurrency: int) -> None:
         """`url` is the API's base, or one of its routes, and may have a query as Azure's has."""
         base, _, query = url.partition("?")
-        self.address = f"{_ROUTE.sub('', base, count=1)}/{route}"
+        base = base.rstrip("/").removesuffix("/embeddings").removesuffix("/chat/completions")
+        self.address = f"{base}/{route}"
         """The URL without its query, which tells one provider from another."""
         self._url = f"{self.address}?{query}" if query else self.address
         headers = {"Authorization": f"Bearer {key}"} if key else {}

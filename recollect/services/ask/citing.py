@@ -13,7 +13,7 @@ from recollect.text.words import terms
 
 _MARK = re.compile(r" ?[\[【](\d{1,9}(?: ?[,;] ?\d{1,9}){0,20})[\]】]")
 # What may yet become a mark, or the end of the answer, waits for the next piece.
-_UNFINISHED = re.compile(r"\s{0,80}(?:[\[【][\d,; ]{0,80}\s{0,80})*\Z")
+_UNFINISHED = re.compile(r"\s{0,80}+(?:[\[【][\d,; ]{0,80}+\s{0,80}+){0,40}+\Z")
 _MARKS = re.compile(r"(?: ?\[\d{1,9}\])+")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_HELD = 400
