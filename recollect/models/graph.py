@@ -25,6 +25,8 @@ class Mark(NamedTuple):
 
 START = Mark(0, "")
 LONGEST_SUCCESSION = 100
+HUB = 50
+"""An entity in more passages than this says nothing of any two of them."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from recollect.models.embedders import CallPurpose
-from recollect.provider.endpoint import Call, Endpoint, Ledger, Refused, Reply
+from recollect.provider.endpoint import Call, Endpoint, Ledger, Refused, Reply, Usage
 from recollect.text.cleaning import storable
 from recollect.text.hashing import content_digest
 
@@ -38,15 +38,11 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
-    total_tokens: int = 0
-
-
 class _Part(BaseModel):
     """A whole answer, or one event of a stream. Azure's first event and OpenAI's last are empty."""
 
     choices: list[_Choice] | None = None
-    usage: _Usage | None = None
+    usage: Usage | None = None
     error: Any = None
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from recollect.embedding.space import Deferred, Embedding, Purpose, Recipe, Vector
 from recollect.errors import RecollectError
-from recollect.provider.endpoint import DOWN, Call, Endpoint, Ledger, Refused
+from recollect.provider.endpoint import DOWN, Call, Endpoint, Ledger, Refused, Usage
 from recollect.text.hashing import content_digest
 
 T = TypeVar("T")
@@ -32,13 +32,9 @@ class _Row(BaseModel):
     embedding: list[FiniteFloat]
 
 
-class _Usage(BaseModel):
-    total_tokens: int = 0
-
-
 class _Answer(BaseModel):
     data: list[_Row]
-    usage: _Usage | None = None
+    usage: Usage | None = None
 
 
 class PartlyRefused(RecollectError):

@@ -13,6 +13,7 @@ from email.utils import parsedate_to_datetime
 from typing import NamedTuple, Protocol
 
 import httpx
+from pydantic import BaseModel
 
 from recollect.embedding.space import Deferred
 from recollect.errors import RecollectError, SetupError
@@ -26,6 +27,12 @@ _TOO_LONG = re.compile(
     r"too (?:large|long|big)|context (?:length|size|window)|maximum (?:input|number of tokens)"
     r"|(?:less|fewer) than \d+ tokens"
 )
+
+
+class Usage(BaseModel):
+    """What a provider says that a call cost."""
+
+    total_tokens: int = 0
 
 
 class Call(NamedTuple):

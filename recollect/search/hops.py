@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from recollect.models.graph import EntityPassages, Graph, Mark, View
+from recollect.models.graph import HUB, EntityPassages, Graph, Mark, View
 from recollect.models.recall import Relation
 from recollect.search import hyperlinks
 from recollect.search.bm25 import Bm25
@@ -16,7 +16,6 @@ from recollect.store.search import Linking, PassageRow
 from recollect.text import names, sketches
 from recollect.text.sketches import NameSpan
 
-_HUB = 50
 _COMMON_NAME = 20
 _FEW, _FADING = 3, 2.0
 _BY_TITLE, _BY_WORDS = 2.0, 6.0
@@ -24,7 +23,7 @@ _BY_TITLE, _BY_WORDS = 2.0, 6.0
 
 def from_query(graph: Graph, view: View, query: Query) -> list[Link]:
     """Link to the passages around the query's names. They are the seeds if no other route runs."""
-    found = graph.around(view, [*query.names.values()], _HUB)
+    found = graph.around(view, [*query.names.values()], HUB)
     entities = {one.entity: one for one in found.entities}
     links = []
     for span in names.longest([span for span, entity in query.names.items() if entity in entities]):
@@ -50,7 +49,7 @@ def from_seeds(
         named = indexes.search.titles_or_held(named, [seed.id for seed in seeds])
     named += [address for one in seeds for address in hyperlinks.addresses(one.links)]
     named += [address for one in rest for address in hyperlinks.addresses(one.links)]
-    found = indexes.graph.around(indexes.view, named, _HUB)
+    found = indexes.graph.around(indexes.view, named, HUB)
     # A name that one passage alone holds, and that is no title, leads nowhere.
     entities = {one.entity: one for one in found.entities if one.about or len(one.mentions) > 1}
     asked = set(query.names.values())
@@ -77,7 +76,7 @@ def worth_following(
     promise: dict[int, float] = {}
     for one in bridges:
         fading, titled = behind[one.seed] / _FADING, one.relation in TO_A_SOURCE
-        if titled or len(one.partners) <= max(_FEW, _HUB * math.exp(-fading)):
+        if titled or len(one.partners) <= max(_FEW, HUB * math.exp(-fading)):
             odds = _BY_TITLE * titled - fading - math.log(len(one.partners))
             for partner in one.partners:
                 if partner not in known and odds > promise.get(partner, -math.inf):
@@ -101,7 +100,7 @@ def _bridges(
     def bridge(span: NameSpan, partners: list[int], relation: Relation, rare: float) -> Bridge:
         name = seed.text[span.start : span.end] or seed.title or ""
         around, is_asked = entities[span.entity], span.entity in asked
-        mentions = _HUB if around.is_hub else len(around.mentions)
+        mentions = HUB if around.is_hub else len(around.mentions)
         return Bridge(seed.id, partners, relation, name, rare, mentions, is_asked, span.part)
 
     for span in names.longest([span for span in in_text if entities[span.entity].about]):

@@ -35,8 +35,7 @@ class Indexes:
     @cached_property
     def view(self) -> View:
         """The passages that a traversal of the graph may see."""
-        eligible = self.search.eligible
-        return View(eligible.visible.brain, eligible.visible.scopes, eligible.looks_back)
+        return self.search.eligible.view
 
     @property
     def follows_stale(self) -> bool:

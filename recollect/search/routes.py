@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from recollect.search.bm25 import Scored
 from recollect.search.query import TOLD_WITHIN, Query
 from recollect.search.vector_cache import BrainVectors
-from recollect.store.postings import passages_in
+from recollect.store.postings import holding_all
 from recollect.store.search import Hit, PassageRow, Search
 from recollect.text import names, weights
 from recollect.text.literals import Literal
@@ -150,10 +150,7 @@ def _holding(search: Search, query: Query, literal: Literal, limit: int) -> set[
     """Return those of the passages that hold a literal that match the whole query best."""
     holders = [query.postings[term] for term in query.idf if term in literal.terms]
     if holders:
-        ids = passages_in(holders[0].packed)
-        for other in holders[1:]:
-            ids = ids[other.weights_of(ids) > 0]
-        among = query.bm25.among(ids)
+        among = query.bm25.among(holding_all(holders))
     else:
         among = query.bm25.top(_LIKELY)._replace(complete=True)
     found = _from_many_sources(partial(_best, search, among.top, pattern=literal.pattern), limit)

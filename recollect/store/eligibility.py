@@ -13,6 +13,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from recollect.models.filters import Condition, Filter
+from recollect.models.graph import View
 
 _SPAN = "p.brain_id, p.version_id, p.start_at, p.end_at"
 CLAIMS_OF_PASSAGE = f"claims_in({_SPAN}, %(known_at)s)"
@@ -148,6 +149,11 @@ class Eligibility:
         wider = copy(self)
         wider._conditions = self._short_of_claims
         return wider
+
+    @property
+    def view(self) -> View:
+        """The passages that a traversal of the graph may see."""
+        return View(self.visible.brain, self.visible.scopes, self.looks_back)
 
     def passage(self, passage_id: str, columns: str, also: str = "true") -> str:
         """A lateral subquery with one row if that passage is eligible, and none if it is not.

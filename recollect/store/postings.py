@@ -1,6 +1,6 @@
 """Reading postings. Each travels as one number, since a row for each would cost far more."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -58,6 +58,15 @@ def passages_in(packed: Packed) -> NDArray[np.int64]:
 
 def weights_in(packed: Packed) -> NDArray[np.int64]:
     return (packed & 0xFFFF) >> 1
+
+
+def holding_all(postings: Sequence[Postings]) -> NDArray[np.int64]:
+    """Return the passages that hold each of some terms, oldest first. No terms give none."""
+    rarest, *others = sorted(postings, key=lambda one: len(one.packed)) or [_NONE]
+    ids = passages_in(rarest.packed)
+    for other in others:
+        ids = ids[other.weights_of(ids) > 0]
+    return ids
 
 
 def of_terms(

@@ -19,6 +19,16 @@ def printable(text: str) -> str:
     return _CONTROL.sub(REPLACEMENT, storable("\n".join(text.splitlines())))
 
 
+def printable_piece(text: str) -> str:
+    """Make a piece of a stream printable. Unlike `printable`, this keeps a last line break."""
+    return printable(f"{text}.")[:-1]
+
+
+def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, for a message."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def one_line(text: str, width: int = 200) -> str:
     """Printable text on one line of at most `width` characters."""
     line = " ".join(printable(text).split())

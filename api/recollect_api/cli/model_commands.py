@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from recollect.errors import from_problem
-from recollect.text.cleaning import printable
+from recollect.text.cleaning import printable_piece
 from recollect_api.cli import costs, output
 from recollect_api.cli.options import (
     AsJson,
@@ -70,8 +70,7 @@ def ask(
 
 
 def _show_piece(line: bytes) -> None:
-    # The full stop keeps a last line break from being taken off.
-    print(printable(json.loads(line).get("text", "") + ".")[:-1], end="", flush=True)
+    print(printable_piece(json.loads(line).get("text", "")), end="", flush=True)
 
 
 @commands.command()

@@ -11,17 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recollect.models.entities import MOST_COUNTED
-from recollect.models.graph import EntityPassages, Graph, View
+from recollect.models.graph import HUB, EntityPassages, Graph
 from recollect.search.entities.naming import Naming, Passage
 from recollect.store import entities
-from recollect.store.postings import Postings, passages_in
+from recollect.store.postings import Postings, holding_all
 from recollect.store.search import Search
 from recollect.text import addresses, names
 from recollect.text.hashing import Hasher
 from recollect.text.words import terms
 
-HUB = 50
-"""An entity in more passages than this says nothing of any two of them."""
 # The newest passages that are checked for one entity, and the sources that may share its title.
 _TRIED, _NAMESAKES, _OWN_PASSAGES = 1000, 20, 200
 _ANY_SIZE = 2**31
@@ -53,8 +51,7 @@ class Explorer:
     ) -> None:
         self.search, self.hasher = search, hasher
         self._graph, self._postings = graph, postings
-        visible = search.eligible.visible
-        self._view = View(visible.brain, visible.scopes, search.eligible.looks_back)
+        self._view = search.eligible.view
         self.titles: dict[int, str] = {}
         """By key, those that the loaded passages may name."""
         self.graph_seq: int | None = None
@@ -62,6 +59,7 @@ class Explorer:
         self._around: dict[int, EntityPassages | None] = {}
         self._terms: dict[int, Postings] = {}
         self._namings: dict[int, list[Naming]] = {}
+        self._places: dict[tuple[int, int], list[Naming]] = {}
 
     def load(self, ids: Sequence[int], limit: int, holding: Collection[int] = ()) -> list[Passage]:
         """Return the first eligible ones among some passages."""
@@ -70,7 +68,7 @@ class Explorer:
 
     def learn_titles(self, passages: Iterable[Passage]) -> None:
         """Find out which of these passages' spans are titles, so that their names can be told."""
-        if new := {*chain.from_iterable(one.possible for one in passages)} - self._checked:
+        if new := set[int]().union(*(one.possible for one in passages)) - self._checked:
             self.titles |= entities.titles_among(self.search, new)
             self._checked |= new
 
@@ -80,7 +78,10 @@ class Explorer:
         return self._namings[passage.row.id]
 
     def places(self, passage: Passage, thing: Thing) -> list[Naming]:
-        return passage.places_of(thing.id, thing.keys, self.titles)
+        """Return where a passage names a thing. Its titles must have been learnt."""
+        if (pair := (passage.row.id, thing.id)) not in self._places:
+            self._places[pair] = passage.places_of(thing.id, thing.keys, self.titles)
+        return self._places[pair]
 
     def around(self, wanted: Collection[int]) -> dict[int, EntityPassages]:
         """Return the passages that the graph ties to each of these, and leave out the hubs."""
@@ -108,7 +109,9 @@ class Explorer:
         meant: defaultdict[int, dict[int, Thing]] = defaultdict(dict)
         for one in titled:
             if (lead := leads.get(one.id)) and lead.subject is not None:
-                thing = meant[one.entity].setdefault(lead.subject, self._titled(lead))
+                if lead.subject not in meant[one.entity]:
+                    meant[one.entity][lead.subject] = self._titled(lead)
+                thing = meant[one.entity][lead.subject]
                 thing.keys.update(lead.own)
                 thing.versions.append(one.version_id)
         return {
@@ -130,11 +133,7 @@ class Explorer:
         return reduce(np.union1d, map(self.with_words, [thing.name, *thing.aliases]))
 
     def with_words(self, text: str) -> NDArray[np.int64]:
-        held = sorted(self._postings_of(text), key=lambda one: len(one.packed))
-        ids = passages_in(held[0].packed) if held else np.empty(0, np.int64)
-        for one in held[1:]:
-            ids = ids[one.weights_of(ids) > 0]
-        return ids
+        return holding_all(self._postings_of(text))
 
     def own_passages(self, thing: Thing) -> list[int]:
         """Return the passages of the sources that are about a thing, openings first."""

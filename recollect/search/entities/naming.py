@@ -39,6 +39,10 @@ class Naming(NamedTuple):
     def is_close_to(self, other: "Naming") -> bool:
         return self.is_own or other.is_own or self.part == other.part
 
+    def overlaps(self, other: "Naming") -> bool:
+        """Say whether the two share any characters, as a name and a part of it do."""
+        return self.start < other.end and other.start < self.end
+
 
 @dataclass(frozen=True, eq=False)
 class Passage:
@@ -58,9 +62,9 @@ class Passage:
         return next(iter(sketches.own_entities(self.row.spans)), None)
 
     @cached_property
-    def possible(self) -> list[int]:
+    def possible(self) -> set[int]:
         """All that could be an entity in it, if some source had that title or address."""
-        return [*sketches.entities(self.row.spans), *(one.address for one in self._links)]
+        return {*sketches.entities(self.row.spans), *(one.address for one in self._links)}
 
     def namings(self, titles: Titles) -> list[Naming]:
         """Return its own names, the longest titles in its text, and the other longest names."""
@@ -92,7 +96,7 @@ class Passage:
         return found + [one for one in self._linked(titles) if one.entity in wanted]
 
     def _names(self, titles: Titles, others: Collection[int]) -> list[Naming]:
-        written = self._written({one for one in self.possible if one in titles}.union(others))
+        written = self._written({*filter(titles.__contains__, self.possible), *others})
         return [o for o in written if o.entity not in titles or _can_mean(o.name, titles[o.entity])]
 
     @cached_property
@@ -101,16 +105,22 @@ class Passage:
 
     @cached_property
     def _stale(self) -> list[tuple[int, int]]:
-        spans = stale_spans([ItemClaim(**one) for one in self.row.claims], cut=True)
+        claims = [ItemClaim(**one) for one in self.row.claims]
+        spans = stale_spans(claims, cut=True) if claims else []
         return [(one.start - self.row.start, one.end - self.row.start) for one in spans]
 
     def _written(self, wanted: Container[int]) -> list[Naming]:
-        return [
-            Naming(entity, self.row.text[start:end], start, end, part)
+        text = self.row.text
+        found = [
+            Naming(entity, text[start:end], start, end, part)
             for entity, start, end, part in sketches.spans_of(self.row.spans, wanted)
-            if part != TITLE and self._stands(start, end)
-            if not self.row.text.startswith(_REDACTED, max(start - 1, 0))
+            if part != TITLE
         ]
+        if self._stale:
+            found = [one for one in found if self._stands(one.start, one.end)]
+        if _REDACTED in text:
+            found = [one for one in found if not text.startswith(_REDACTED, max(one.start - 1, 0))]
+        return found
 
     def _linked(self, titles: Titles) -> Iterator[Naming]:
         """Yield each link's likeliest address that some source has."""
@@ -135,6 +145,8 @@ def _goes_on(name: Naming, others: Sequence[Naming]) -> bool:
 
 def _can_mean(written: str, title: str) -> bool:
     """Plain words must be a whole title, so "silent film" does not name "A Silent Film"."""
+    if written.istitle():
+        return True
     telling = [word.text for word in words(written) if not word.stop]
     if not all(map(str.islower, telling)):
         return True

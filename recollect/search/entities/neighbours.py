@@ -59,7 +59,7 @@ def _strengths(
             one
             for one in explorer.namings(passage)
             if one.entity == passage.subject or not one.is_own
-            if not any(one.start < place.end and place.start < one.end for place in places)
+            if not any(map(one.overlaps, places))
         ]
         for one in (one for one in others if one.entity not in thing.keys):
             close = any(one.is_close_to(place) for place in places)

@@ -182,13 +182,13 @@ class _Walk:
         """Yield each way out of a passage, with the next place unless that way reaches the end."""
         if passage in self._exits:
             for leaving in self._exits[passage]:
-                if _are_two(entering, leaving):
+                if not entering.overlaps(leaving):
                     yield Leg(passage, entering, leaving), None
             return
         passed = {passage, *(leg.passage for leg in before)}
         used = {entering.entity, *(leg.entering.entity for leg in before)}
         for leaving in self._joints[passage]:
-            if leaving.entity not in used and _are_two(entering, leaving):
+            if leaving.entity not in used and not entering.overlaps(leaving):
                 for other, place in self._holders[leaving.entity]:
                     # Two sources with one title, such as README, need not be about one thing.
                     apart = other.row.source_id != passage.row.source_id
@@ -201,11 +201,6 @@ class _Walk:
             keys = {one.entity for passage in left for one in self._joints[passage]}
             left = {one: steps for key in keys for one, _ in self._holders[key]} | left
         return left
-
-
-def _are_two(one: Naming, other: Naming) -> bool:
-    """Say whether two places are not one name and a part of it."""
-    return not (one.start < other.end and other.start < one.end)
 
 
 def _content(passage: Passage) -> bytes:

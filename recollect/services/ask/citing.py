@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from recollect.models.answers import Citation
 from recollect.models.recall import Item
-from recollect.text.cleaning import printable
+from recollect.text.cleaning import printable_piece
 from recollect.text.quoting import THINKING, THOUGHT, without_reasoning
 from recollect.text.sentences import sentences
 from recollect.text.words import terms
@@ -47,8 +47,7 @@ class CitedText:
 
     def _give(self, count: int) -> str:
         ready, self._held = self._held[:count], self._held[count:]
-        # The full stop keeps a last line break from being taken off.
-        shown = _MARK.sub(self._checked, printable(f"{ready}.")[:-1])
+        shown = _MARK.sub(self._checked, printable_piece(ready))
         shown = shown if self.text else shown.lstrip()
         self.text += shown
         return shown
