@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from recollect.models.base import Label, Lookup, PageQuery
 from recollect.models.claims import AsOf, Claim, Phrase
-from recollect.models.sources import Status
+from recollect.models.sources import Kind, Status
 
 ID_PATTERN = "[0-9a-f]{16}"
 MOST_STEPS = 4
@@ -37,13 +37,14 @@ class Entity(BaseModel):
     name: str
     aliases: list[str]
     sources: int = Field(
-        description=f"How many hold its name, among its {MOST_COUNTED} newest passages."
+        description=f"How many hold its name, up to {MOST_COUNTED}, by its newest 1,000 passages."
     )
 
 
 class Quotation(BaseModel):
     source_id: UUID
     version: int
+    kind: Kind
     title: str | None
     text: str = Field(description="The sentences that hold the names, with stale words cut.")
     start: int = Field(description="Where the first of them starts in the source.")

@@ -15,6 +15,7 @@ from recollect.search.query import Query
 from recollect.search.ranking import Ranked
 from recollect.search.reports import routes_down
 from recollect.store.search import ItemFields
+from recollect.text.cleaning import plural
 
 
 def cite(
@@ -68,8 +69,8 @@ def render(
         cut=request.mode != "history",
     )
     if left_out := len(items) - len(kept):
-        warnings = [*diagnosis.warnings, f"{left_out} more items did not fit in max_bytes"]
-        diagnosis = diagnosis.model_copy(update={"warnings": warnings})
+        warning = f"{plural(left_out, 'more item')} did not fit in max_bytes"
+        diagnosis = diagnosis.model_copy(update={"warnings": [*diagnosis.warnings, warning]})
     return RecallResponse(items=kept, context=context, diagnosis=diagnosis)
 
 

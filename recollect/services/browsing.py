@@ -1,6 +1,6 @@
 """Looking through a Brain's sources, receipts and audit log, newest first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Literal
 from uuid import UUID
@@ -100,6 +100,11 @@ def latest_receipts(runtime: Runtime, access: Access, query: PageQuery) -> Page[
     with runtime.database.connection(access.brain.id) as connection:
         found, after = receipts.latest(connection, reader(connection, access), before, query.limit)
     return paged(([read_receipt(runtime, access, one.id) for one in found], after))
+
+
+def pinned_among(runtime: Runtime, access: Access, ids: Iterable[UUID]) -> set[UUID]:
+    """Return those of some sources that are pinned."""
+    return {one.id for one in source_cards(runtime, access, [*ids]) if one.pinned}
 
 
 def fence_reach(runtime: Runtime, access: Access, erasure: UUID) -> list[str] | Literal["brain"]:

@@ -43,7 +43,7 @@ from recollect.text.names import name_key
 # Of an entity: the passages that are read of its own sources and of others, and what is returned.
 _OWN_READ, _OTHERS_READ = 20, 40
 _PASSAGES, _NEIGHBOURS, _CLAIMS, _CANDIDATES = 20, 16, 100, 10
-_UNKNOWN = "nothing that is current and within this key's scopes names this"
+_UNKNOWN = "no current source in the searched scopes has this name"
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,8 @@ def read_entity(runtime: Runtime, access: Access, id_: str, outlook: Outlook) ->
             raise NotFound(_UNKNOWN, code="entity_not_found")
         (thing,), (entity,) = found, _entities(explorer, found)
         passages = explorer.load(explorer.own_passages(thing), _OWN_READ)
-        others = [
-            one for one in explorer.candidates(thing) if all(p.row.id != one for p in passages)
-        ]
+        read = {one.row.id for one in passages}
+        others = [one for one in explorer.candidates(thing) if one not in read]
         passages += explorer.load(others, _OTHERS_READ, thing.keys)
         explorer.learn_titles(passages)
         passages = [one for one in passages if explorer.places(one, thing)]

@@ -63,14 +63,19 @@ def naming(
 def count_sources(
     search: Search, wanted: Sequence[tuple[Collection[int], Sequence[int]]], most: int
 ) -> list[int]:
-    """For each pair of keys and passages, count the sources of the first `most` that hold a key."""
+    """For each pair of keys and passages, count the sources that hold a key, up to about `most`.
+
+    A source's passages mostly follow each other, so the count can stop without reading them all.
+    """
     also = _HOLDS.format("one.keys::bytea[]")
     query = f"""
         SELECT (
             SELECT count(DISTINCT source_id) FROM (
-                SELECT e.source_id FROM unnest(one.ids::bigint[]) WITH ORDINALITY w (id, place),
-                    {search.eligible.passage("w.id", "v.source_id", also)} e
-                ORDER BY place LIMIT %(most)s
+                SELECT source_id FROM (
+                    SELECT place, e.source_id, lag(e.source_id) OVER (ORDER BY place) AS before
+                    FROM unnest(one.ids::bigint[]) WITH ORDINALITY w (id, place),
+                        {search.eligible.passage("w.id", "v.source_id", also)} e
+                ) each WHERE source_id IS DISTINCT FROM before ORDER BY place LIMIT %(most)s
             ) held
         ) FROM unnest(%(keys)s::text[], %(ids)s::text[]) WITH ORDINALITY one (keys, ids, place)
         ORDER BY place

@@ -166,6 +166,19 @@ def test_a_pin_has_a_badge_that_leads_to_the_window_that_it_changes(page, brain)
     expect(page.locator(".rows .badge")).to_have_text(["pinned", "rule"])
 
 
+def test_the_brief_gives_each_line_its_own_badge_on_one_row(page, brain):
+    notes(brain, "Run the tests with make test.", pinned=True)
+    notes(brain, "The Makefile is gone. Run the tests with just test instead.")
+    for author, day in (("Ana", "Monday"), ("Bo", "Friday")):
+        notes(brain, f"The cutover is on {day}.", author=author)
+    sign_in(page, brain, "/brief")
+    badges = page.locator(".rows .badge")
+    expect(badges).to_have_text(
+        ["later statement", "pinned", "probably outdated", "dispute", "dispute"]
+    )
+    assert max(one.bounding_box()["width"] for one in badges.all()) < 200
+
+
 def test_a_sources_file_is_shown_and_searched(brain):
     put(brain, *(as_added(f"src/{name}/__init__.py", "Empty.") for name in ("billing", "search")))
     found = shown(Visitor(brain).post("sources", words="BILLING/"))
@@ -254,6 +267,8 @@ def test_an_erasures_preview_can_be_checked_and_its_receipt_tells_the_fences_rea
     preview = visitor.post("erase/preview", text="555-867-5309")
     assert [one.lstrip("(") for one in marks(preview)] == ["555) 867-5309"] * 10
     assert ("sources cut from10" in shown(preview), "erased whole" in preview.text) == (True, False)
+    assert shown(preview).count("…") >= 10
+    assert "…" not in shown(visitor.post("erase/preview", text="Berlin"))
     claim = brain.get("claims")["items"][0]["id"]
     assert "The fact I live in Berlin." in shown(visitor.post("erase/preview", claim_id=claim))
     assert "kept out of home, and of no other" in shown(visitor.post("erase", claim_id=claim))

@@ -28,6 +28,25 @@ def routes(brain, start, end, **options):
     return [[step["entity"] for step in path["steps"]] for path in paths]
 
 
+def test_sources_are_counted_however_many_passages_each_has(brain):
+    sections = "\n\n".join(f"## Part {n}\n\nIt runs on Ledgerline {n} times." for n in range(40))
+    put(brain, *({"title": f"Guide {n}", "text": sections} for n in range(6)))
+    assert brain.get("status")["counts"]["passages"] > 200
+    assert entity(brain, "Ledgerline")["sources"] == 6
+    put(brain, *(f"Crate {n} is booked in Ledgerline." for n in range(120)))
+    assert entity(brain, "Ledgerline")["sources"] == 100
+
+
+def test_a_title_of_common_words_is_named_only_in_capitals(brain):
+    put(brain, {"title": "The Who", "text": "A band from Acton."})
+    notes(brain, "Ines Duarte toured with The Who.", "Omar Haddad knows the who and the why.")
+    ((step,),) = [
+        one["steps"] for one in brain.post("paths", start="Ines Duarte", end="The Who")["paths"]
+    ]
+    assert (step["kind"], step["text"]) == ("note", "Ines Duarte toured with The Who.")
+    assert routes(brain, "Omar Haddad", "The Who") == []
+
+
 def test_a_thing_is_found_by_its_name_an_alias_or_a_part(any_brain):
     vault = {"title": "Norden AB", "text": "A supplier.", "metadata": {"aliases": ["Ärna"]}}
     put(any_brain, *HANDBOOK, vault)

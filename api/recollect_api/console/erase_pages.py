@@ -81,4 +81,4 @@ def lift(runtime: Core, access: Admin, screen: Show, erasure_id: UUID) -> Respon
 
 
 def _marked(place: Place) -> list[Piece]:
-    return [Piece(f"…{place.before}"), Piece(place.cut, "match"), Piece(f"{place.after}…")]
+    return [Piece(place.before), Piece(place.cut, "match"), Piece(place.after)]

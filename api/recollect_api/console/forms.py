@@ -52,6 +52,11 @@ def listed(text: str | None) -> list[str]:
     return [*filter(None, map(str.strip, (text or "").split(",")))]
 
 
+def with_scopes(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields with `scopes` as a list. An empty field stands for every scope."""
+    return {**fields, "scopes": listed(fields.get("scopes")) or None}
+
+
 async def _page(cursor: str | None = None) -> PageQuery:
     return PageQuery(limit=25, cursor=cursor)
 

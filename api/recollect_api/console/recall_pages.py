@@ -12,7 +12,7 @@ from recollect.services import browsing
 from recollect.services.recall.service import recall
 from recollect.services.replacements import long_sources
 from recollect_api.console import paths
-from recollect_api.console.forms import Fields, listed, parsed
+from recollect_api.console.forms import Fields, parsed, with_scopes
 from recollect_api.console.marking import Marker
 from recollect_api.console.screens import Show
 from recollect_api.http.dependencies import Core, Meters, Reader
@@ -39,8 +39,7 @@ def recall_results(
 ) -> Response:
     if "routes" not in fields:
         raise InvalidInput("choose at least one route, under More options")
-    scopes = listed(fields.get("scopes")) or None
-    asked = parsed(RecallRequest, {"query": "", **fields, "scopes": scopes})
+    asked = parsed(RecallRequest, {"query": ""} | with_scopes(fields))
     found = recall(runtime, access, asked)
     meters.recall(found.diagnosis)
     numbers = {item.source_id: number for number, item in [*enumerate(found.items, 1)][::-1]}
@@ -52,7 +51,7 @@ def recall_results(
         scopes=browsing.some_scopes(runtime, access),
         numbers=numbers,
         number_of=partial(_number_of, found.items),
-        pinned={one.id for one in browsing.source_cards(runtime, access, [*numbers]) if one.pinned},
+        pinned=browsing.pinned_among(runtime, access, numbers),
         in_force=_in_force(asked),
         long=long_sources(runtime, access, {item.source_id for item in found.items if item.newer}),
         marker=Marker(asked.query),

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from recollect.services.access import Caller
-from recollect.text.cleaning import one_line
+from recollect.text.cleaning import one_line, plural
 from recollect_api.console import paths
 from recollect_api.console.marking import below_title, with_names
 
@@ -41,10 +41,6 @@ _NOTICES = {
 }
 
 
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _sentence(message: object) -> str:
     """From an error's message, which starts in lower case and has no full stop."""
     text = str(message).removesuffix(".")
@@ -67,7 +63,7 @@ _TEMPLATES.filters |= {
     "minute": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     "number": "{:,}".format,
     "one_line": one_line,
-    "plural": _plural,
+    "plural": plural,
     "sentence": _sentence,
     "spaced": lambda code: code.replace("_", " "),
     "with_names": with_names,

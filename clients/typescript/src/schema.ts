@@ -2253,7 +2253,7 @@ export interface components {
             aliases: string[];
             /**
              * Sources
-             * @description How many hold its name, among its 100 newest passages.
+             * @description How many hold its name, up to 100, by its newest 1,000 passages.
              */
             sources: number;
         };
@@ -2270,7 +2270,7 @@ export interface components {
             aliases: string[];
             /**
              * Sources
-             * @description How many hold its name, among its 100 newest passages.
+             * @description How many hold its name, up to 100, by its newest 1,000 passages.
              */
             sources: number;
             /**
@@ -2948,6 +2948,11 @@ export interface components {
             source_id: string;
             /** Version */
             version: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "document" | "note" | "turn";
             /** Title */
             title: string | null;
             /**
@@ -4136,6 +4141,11 @@ export interface components {
             source_id: string;
             /** Version */
             version: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "document" | "note" | "turn";
             /** Title */
             title: string | null;
             /**

@@ -23,7 +23,7 @@ def quotation(item: Item, places: Sequence[Naming]) -> dict[str, Any]:
     stale = blocks.stale_in(item, cut=True)
     pieces = [blocks.shown(blocks.narrowed(item, *span), stale) for span in spans]
     return {
-        **item.model_dump(include={"source_id", "version", "title", "status"}),
+        **item.model_dump(include={"source_id", "version", "kind", "title", "status"}),
         "text": " … ".join(pieces),
         "start": item.start + start,
         "end": item.start + end,

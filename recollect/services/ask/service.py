@@ -13,6 +13,7 @@ from recollect.services.access import Access
 from recollect.services.ask.citing import CitedText, citations
 from recollect.services.process.runtime import Runtime
 from recollect.services.recall.service import recall
+from recollect.text.cleaning import plural
 from recollect.text.quoting import quoted
 
 Pieces = Generator[str | AskResponse, None, None]
@@ -94,7 +95,7 @@ def _warnings(text: CitedText, cited: Sequence[Citation], *, is_cut: bool) -> li
         "the model gave no answer": not text.text,
         "the answer was cut short (RECOLLECT_CHAT_MAX_TOKENS)": is_cut,
         "the answer cites no evidence": text.text and not cited,
-        f"{text.dropped} citations named no item, and were taken out": text.dropped,
-        f"what cites {doubtful} was not found there": doubtful,
+        f"{plural(text.dropped, 'citation')} that named no item had to be taken out": text.dropped,
+        f"the answer says more than {doubtful} can support": doubtful,
     }
     return [warning for warning, applies in checks.items() if applies]

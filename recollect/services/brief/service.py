@@ -20,6 +20,7 @@ from recollect.services.recall.service import diagnose
 from recollect.store.eligibility import Eligibility
 from recollect.store.progress import progress
 from recollect.store.search import Search
+from recollect.text.cleaning import plural
 from recollect.text.tokens import QUARTERS
 
 _HEADINGS: dict[Reason, str] = {
@@ -52,7 +53,7 @@ def brief(runtime: Runtime, access: Access, request: BriefRequest) -> ContextRes
         search, indexed = Search(connection, Eligibility(visible)), progress(connection, visible)
         writer = _Writer(sheet, Changes(runtime, access.brain, search).newer_than)
         if left_out := writer.pin(gathering.pinned(search)):
-            warnings.append(f"{left_out} pinned pages did not fit in max_tokens")
+            warnings.append(f"{plural(left_out, 'pinned page')} did not fit in max_tokens")
         writer.take_turns(gathering.sections(search))
     if indexed.indexing:
         warnings.append("some sources are not indexed yet")

@@ -36,6 +36,7 @@ from recollect.services.recall.service import Retrieved, check_query, diagnose, 
 from recollect.store import context_pages
 from recollect.store.eligibility import Eligibility
 from recollect.store.search import Search
+from recollect.text.cleaning import plural
 from recollect.text.sentences import sentences
 from recollect.text.tokens import QUARTERS, count_tokens
 from recollect.text.words import terms
@@ -124,7 +125,7 @@ class _Pager:
         ]
         for reason in ("pinned", "open", "hit"):
             if count := left_out.count(reason):
-                self.warnings.append(f"{count} {reason} pages did not fit in max_tokens")
+                self.warnings.append(f"{plural(count, f'{reason} page')} did not fit in max_tokens")
         return window
 
     def _standing(self) -> list[PageCandidate]:

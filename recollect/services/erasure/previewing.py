@@ -28,8 +28,15 @@ def places_of(
         visible = access.visible(connection)
         for source in filter(None, (sources.read(connection, visible, id_, None) for id_ in ids)):
             found[source.id] = [
-                Place(text[max(start - _BESIDE, 0) : start], text[start:end], text[end:][:_BESIDE])
+                _place(text, start, end)
                 for text in filter(None, (source.title, source.author, source.text))
                 for start, end in finder.spans(text)[:_PLACES]
             ][:_PLACES]
     return found
+
+
+def _place(text: str, start: int, end: int) -> Place:
+    """Return a span with the text beside it, and an ellipsis on each side that goes on."""
+    first, last = max(start - _BESIDE, 0), end + _BESIDE
+    before, after = "…" * (first > 0), "…" * (last < len(text))
+    return Place(before + text[first:start], text[start:end], text[end:last] + after)
