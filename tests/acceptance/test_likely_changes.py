@@ -116,6 +116,22 @@ def turn(role, text):
     return {"kind": "turn", "thread": "chat", "role": role, "author": role, "text": text}
 
 
+@pytest.mark.parametrize(
+    ("who", "later", "marked"),
+    [
+        ("I", "Cy lives in Bern.", False),
+        ("Ines Duarte", "Ines Duarte looks after Ledgerline.", False),
+        ("Ines Duarte", "Ines Duarte swapped Lisbon for Porto.", True),
+    ],
+)
+def test_a_proven_successor_is_marked_only_by_word_of_a_change(brain, who, later, marked):
+    verb = "live" if who == "I" else "lives"
+    notes(brain, f"{who} {verb} in Berlin.", f"{who} moved to Lisbon.", later)
+    items = brain.recall(f"Where does {who} live?".replace("does I", "do I"))["items"]
+    (moved,) = [one for one in items if "moved" in one["text"]]
+    assert (bool(moved["newer"]), moved is items[0]) == (marked, not marked)
+
+
 def test_a_repeat_does_not_outdate_what_it_repeats(brain):
     port, question = "The staging database listens on port 5433.", "the staging database's port"
     first = put(brain, turn("user", port), occurred_at="2026-03-01T09:00Z")[0]["id"]

@@ -48,6 +48,8 @@ class Contenders:
     """For each of the first `depth`, the ones that may outdate it."""
     bearings: dict[int, Bearing] = field(default_factory=dict)
     """By id, the passages that have been read so far."""
+    successors: frozenset[int] = frozenset()
+    """The ids of those that are known to replace a passage which the query matched."""
 
     @property
     def order(self) -> Floats:
@@ -111,7 +113,11 @@ def pair_rows(
         if _can_be_news(contenders, *pair, new)
         if not (_has_another_subject(old, new) or _is_another_record(contenders, *pair))
     }
-    return {pair: row for pair, row in rows.items() if not _is_off_the_subject(row)}
+    return {
+        (old, new): row
+        for (old, new), row in rows.items()
+        if not _is_off_the_subject(row, contenders.matches[old].id in contenders.successors)
+    }
 
 
 def with_echoes(contenders: Contenders, changes: Sequence[Change]) -> list[Change]:
@@ -143,7 +149,7 @@ def _is_another_record(contenders: Contenders, old: int, new: int) -> bool:
     return rarest not in later
 
 
-def _is_off_the_subject(row: Row) -> bool:
+def _is_off_the_subject(row: Row, is_successor: bool) -> bool:
     """Say whether a pair's features show that the later passage tells of something else."""
     if row["adrift_in_talk"] >= _OFF_THE_SUBJECT:
         return True
@@ -151,7 +157,8 @@ def _is_off_the_subject(row: Row) -> bool:
         return False
     lacks_the_name = row["query_names_all_lost"] and row["adrift"] == 1
     has_only_the_name = row["first_name_kept"] and row["only_values_shared"] and row["adrift"]
-    is_another_fact = has_only_the_name and not row["numbers_differ_in_sentence"]
+    # A successor ranks by the words of what it replaced, so the query shows nothing of the pair.
+    is_another_fact = (has_only_the_name or is_successor) and not row["numbers_differ_in_sentence"]
     is_one_more = row["asks_several"] and row["new_addition"] == 1
     return bool(row["cosine"] < _UNRELATED or lacks_the_name or is_another_fact or is_one_more)
 

@@ -79,7 +79,9 @@ def _with_likely(
     found, near = (found, []) if earlier else later_statements(indexes, found, ranked)
     contenders = gather(indexes, found, ranked, near, depth, before.bearings)
     fresh = [one.id not in before.checked for one in contenders.matches[: contenders.depth]]
-    contenders = replace(contenders, allowed=contenders.allowed & np.array(fresh)[:, None])
+    allowed = contenders.allowed & np.array(fresh)[:, None]
+    successors = (id_ for id_, link in linked.origins.items() if link.relation == "superseded_by")
+    contenders = replace(contenders, allowed=allowed, successors=frozenset(successors))
     changes = [*before.changes, *likely_changes(contenders, AT_RECALL)]
     changes += _echoes_of_the_replaced(indexes, linked, contenders, due - before.checked)
     newer = before.newer
