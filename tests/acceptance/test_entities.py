@@ -37,6 +37,18 @@ def test_sources_are_counted_however_many_passages_each_has(brain):
     assert entity(brain, "Ledgerline")["sources"] == 100
 
 
+def test_a_word_that_stands_only_in_a_title_means_that_title(brain):
+    put(
+        brain,
+        {"title": "Heron team", "text": "Four engineers in Tallinn."},
+        {"title": "Ledgerline", "text": "The Heron team carries its pager."},
+    )
+    assert found(brain, "Heron") == ["Heron team"]
+    assert routes(brain, "Ledgerline", "Heron") == [["Heron team"]]
+    notes(brain, "Omar Haddad sails the Heron on Sundays.")
+    assert found(brain, "Heron") == ["Heron", "Heron team"]
+
+
 def test_a_title_of_common_words_is_named_only_in_capitals(brain):
     put(brain, {"title": "The Who", "text": "A band from Acton."})
     notes(brain, "Ines Duarte toured with The Who.", "Omar Haddad knows the who and the why.")

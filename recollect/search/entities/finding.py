@@ -68,10 +68,12 @@ def _with_key(explorer: Explorer, key: int, subject: int) -> list[Thing]:
 
 
 def _written(explorer: Explorer, key: int) -> list[Thing]:
+    """Return the thing that some text names by a key, other than as a part of a title."""
     for passage in explorer.load(explorer.mentioning(key), _SAMPLE):
-        for place in passage.places_of(key, [key], {}):
+        explorer.learn_titles([passage])
+        for place in passage.places_of(key, [key], explorer.titles):
             # The index also holds the last word of a name that opens a sentence.
-            if " " in place.name or place in passage.namings({}):
+            if " " in place.name or place in explorer.namings(passage):
                 return [Thing(key, place.name, {key})]
     return []
 
