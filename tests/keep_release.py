@@ -26,7 +26,21 @@ def fill(brain):
     brain.post("claims", subject="Cy", predicate="lives_in", value="Bern")
     brain.post(f"sources/{archived}/archive")
     brain.post("erasures", source_id=doomed)
+    replaced, one, other = notes(brain, "Lint with flake8.", "Tea at ten.", "Cake at four.")
+    notes(brain, "Ruff does our style checks.", replaces=[replaced], expires_at="2200-01-01")
+    brain.post("replacements", earlier=one, later=other, keep="both")
     brain.settle()
+
+
+def held_by(brain):
+    """Return what must not change. A later extractor may give the same claims its own id."""
+    return {
+        name: [
+            {field: value for field, value in one.items() if field not in ("extractor", "rule")}
+            for one in brain.get(name, limit=100)["items"]
+        ]
+        for name in ("sources", "claims", "replacements", "fences")
+    }
 
 
 def keep_what_was_erased_later(server, folder):
@@ -36,6 +50,7 @@ def keep_what_was_erased_later(server, folder):
     source, _ = notes(brain, ERASED, "I live in Berlin. Bring snacks.")
     put(brain, {"text": "Ring Quillfeather about the kettle.", "key": "to/Quillfeather/1"})
     put(brain, "The parcel is late.", scope="user:ana")
+    notes(brain, "I left my umbrella on the tram.", author="Di")
     brain.post("shares", source_id=source, to_brain=other.name)
     server.command("export", str(folder / "export.jsonl"), "--brain", "kept", check=True)
     server.command("backup", str(folder / "backup"), check=True)
@@ -44,6 +59,7 @@ def keep_what_was_erased_later(server, folder):
     brain.post("erasures", claim_id=claim["id"])
     brain.post("erasures", text="Quillfeather")
     brain.post("erasures", scope="user:ana")
+    brain.post("erasures", author="Di")
     shutil.copytree(server.home.path / "journal", folder / "journal")
 
 
@@ -52,8 +68,8 @@ def main():
     folder.mkdir(parents=True)
     with scratch_server("networkx") as server:
         fill(brain := server.brain("kept"))
-        held = {name: brain.get(name, limit=100)["items"] for name in ("sources", "claims")}
-        (folder / "held.json").write_text(json.dumps(held, ensure_ascii=False) + "\n", "utf-8")
+        held = json.dumps(held_by(brain), ensure_ascii=False)
+        (folder / "held.json").write_text(held + "\n", "utf-8")
         server.command("export", str(folder / "export.jsonl"), "--brain", "kept", check=True)
         server.command("backup", str(folder / "backup"), check=True)
         shutil.copytree(server.home.path / "journal", folder / "journal")

@@ -68,7 +68,9 @@ def test_its_journal(new_server, release):
         assert [one["outcome"] for one in again] == ["fenced"] * 2
         assert put(brain, ERASED)[0]["outcome"] == "fenced"
         receipts = brain.get("erasures")["items"]
-        assert [brain.post(f"erasures/{r['id']}/verify")["clean"] for r in receipts] == [True] * 4
+        verified = [brain.post(f"erasures/{one['id']}/verify")["clean"] for one in receipts]
+        # The first release could not erase an author.
+        assert verified == [True] * (4 if release.name == "0.1.0" else 5)
     assert Brain(server.http, "other").get("sources")["items"] == []
     assert "Quillfeather" not in whole_database(server)
 
