@@ -59,10 +59,11 @@ def main() -> None:
     add = parser.add_argument
     add("earlier", type=Path, help="a checkout of that release, whose dependencies are installed")
     add("--data", type=Path, required=True)
+    add("--set", default="hotpotqa-dev", choices=sets.SETS, help="only its first Brain is used")
     add("--graph", nargs="+", default=["networkx", "neo4j"], choices=["neo4j", "networkx"])
     add("--out", type=Path, default=Path("reports/speed"))
     arguments = parser.parse_args()
-    (corpus,) = sets.load("hotpotqa-dev", arguments.data)
+    corpus, *_ = sets.load(arguments.set, arguments.data)
     rows: dict[str, Json] = {}
     for graph in arguments.graph:
         rows |= compare(corpus, graph, arguments.earlier)
