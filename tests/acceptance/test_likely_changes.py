@@ -116,18 +116,26 @@ def turn(role, text):
     return {"kind": "turn", "thread": "chat", "role": role, "author": role, "text": text}
 
 
+_OF_ONESELF = "Where do I live?", ("I live in Berlin.", "I moved to Lisbon.")
+_OF_ANOTHER = (
+    "Where does Ines Duarte live?",
+    ("Ines Duarte lives in Berlin.", "Ines Duarte moved to Lisbon."),
+)
+
+
 @pytest.mark.parametrize(
-    ("who", "later", "marked"),
+    ("question", "earlier", "later", "marked"),
     [
-        ("I", "Cy lives in Bern.", False),
-        ("Ines Duarte", "Ines Duarte looks after Ledgerline.", False),
-        ("Ines Duarte", "Ines Duarte swapped Lisbon for Porto.", True),
+        (*_OF_ONESELF, "Cy lives in Bern.", False),
+        (*_OF_ANOTHER, "Ines Duarte looks after Ledgerline.", False),
+        (*_OF_ANOTHER, "Ines Duarte swapped Lisbon for Porto.", True),
     ],
 )
-def test_a_proven_successor_is_marked_only_by_word_of_a_change(brain, who, later, marked):
-    verb = "live" if who == "I" else "lives"
-    notes(brain, f"{who} {verb} in Berlin.", f"{who} moved to Lisbon.", later)
-    items = brain.recall(f"Where does {who} live?".replace("does I", "do I"))["items"]
+def test_a_proven_successor_is_marked_only_by_word_of_a_change(
+    brain, question, earlier, later, marked
+):
+    notes(brain, *earlier, later)
+    items = brain.recall(question)["items"]
     (moved,) = [one for one in items if "moved" in one["text"]]
     assert (bool(moved["newer"]), moved is items[0]) == (marked, not marked)
 
