@@ -15,6 +15,20 @@ _BATCH = 64
 _LAST_BRAIN = 2**31 - 1
 _IS_DUE = "kind = %(kind)s AND bulk = %(bulk)s AND run_at <= now()"
 _ABANDONED = "a worker stopped while it was running this job"
+# A model's answer is kept, so a passage that it read too early would never replace the ones before.
+# It therefore waits for the earlier versions of its scope, unless their jobs have failed for good.
+# The first condition leaves the other lanes to other Brains.
+_IS_MODELS_TURN = """NOT EXISTS (
+    SELECT FROM jobs WHERE brain_id = %(brain)s AND kind = 'model' AND lease IS NOT NULL
+        AND run_at > now()
+) AND NOT EXISTS (
+    SELECT FROM (
+        SELECT FROM jobs WHERE brain_id = %(brain)s AND version_id < j.version_id
+            AND scope_id = j.scope_id AND kind IN ('index', 'claims', 'model')
+            AND run_at IS NOT NULL
+        ORDER BY version_id LIMIT 1
+    ) earlier
+)"""
 
 
 @dataclass(frozen=True)
@@ -115,22 +129,17 @@ def claim(
 
 
 def _lease(connection: Connection, params: Mapping[str, Any]) -> list[Job]:
-    """Lease a batch of one Brain's jobs, which is empty if others have locked them all.
+    """Lease a batch of one Brain's jobs, which is empty if all are locked or have to wait.
 
     A job whose last worker died goes alone, so that if it was the cause it cannot take its batch
-    mates down again. A chat model reads a Brain's passages in turn, so that it sees each one's
-    claims before the next.
+    mates down again. So does a chat model's job, when it is its turn.
     """
-    is_free = """NOT EXISTS (
-        SELECT FROM jobs WHERE brain_id = %(brain)s AND kind = 'model' AND lease IS NOT NULL
-            AND run_at > now()
-    )"""
+    is_ready, most = (_IS_MODELS_TURN, 1) if params["kind"] == "model" else ("true", _BATCH)
     query = f"""
         WITH due AS MATERIALIZED (
-            SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
-            WHERE {_IS_DUE} AND brain_id = %(brain)s
-                AND {is_free if params["kind"] == "model" else "true"}
-            ORDER BY id LIMIT {_BATCH} FOR UPDATE SKIP LOCKED
+            SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs j
+            WHERE {_IS_DUE} AND brain_id = %(brain)s AND {is_ready}
+            ORDER BY id LIMIT {most} FOR UPDATE SKIP LOCKED
         ), head AS (
             SELECT * FROM due ORDER BY id LIMIT 1
         ), batch AS MATERIALIZED (

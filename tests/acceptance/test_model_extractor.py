@@ -202,6 +202,46 @@ def test_text_is_recalled_before_the_model_has_read_it(hosted, brain, provider):
     assert claim_texts(brain) == [OLD]
 
 
+def test_stored_notes_are_read_in_order_and_each_after_the_last_ones_claims(hosted, provider):
+    brain, written = hosted.brain(), [f"Kiste {n} ist voll." for n in range(40)]
+    brain.write([{"kind": "note", "text": text} for text in written])
+    brain.settle()
+    brain.put("model", extract=True, token_ceiling=10**6)
+    brain.settle()
+    assert provider.passages_read() == written
+    shown = [earlier_in(one) for one in provider.materials()[-39:]]
+    assert [text for text, one in zip(written, shown, strict=False) if text not in one] == []
+
+
+def test_a_new_note_waits_for_the_notes_that_are_being_read_again(hosted, provider):
+    brain, opened = hosted.brain(), threading.Event()
+    notes(brain, OTHER, OLD)
+    provider.say = lambda material: (
+        ("Fips" not in material or opened.wait(60)) and reads_well(material)
+    )
+    brain.put("model", extract=True, token_ceiling=10**6)
+    eventually(provider.passages_read)
+    (saved,) = brain.write([{"kind": "note", "text": NEW}])
+    brain.post("settle", source_ids=[saved["id"]])
+    opened.set()
+    brain.settle()
+    assert provider.passages_read() == [OTHER, OLD, NEW]
+    assert marks(brain) == [(NEW, []), (OLD, [NEW])]
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+def test_a_note_waits_for_an_earlier_one_until_that_has_failed_for_good(brain, provider, failures):
+    def refuses_at_first(body):
+        return (400, {}) if len(provider.chats) <= failures else None
+
+    provider.interfere = refuses_at_first
+    brain.write([{"kind": "note", "text": text} for text in (OLD, NEW)])
+    state = brain.post("settle")
+    assert provider.passages_read() == [OLD, OLD, NEW]
+    assert state["failed"] == failures - 1
+    assert marks(brain) == ([(OLD, [])] if state["failed"] else [(NEW, []), (OLD, [NEW])])
+
+
 def test_an_unchanged_passage_is_never_paid_for_twice(hosted, brain, provider):
     text = f"{OLD} " + " ".join(f"Steht Kiste {n} seit dem Sommer im Keller?" for n in range(50))
     diary = {"key": "diary", "kind": "note"}

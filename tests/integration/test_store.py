@@ -106,6 +106,35 @@ def test_a_leased_job_is_not_handed_out_twice(runtime, access):
     assert claim(runtime, 60) == []
 
 
+def test_no_model_job_overtakes_an_earlier_job_of_its_scope(runtime, access):
+    def leased():
+        with runtime.database.connection(EVERY_BRAIN) as connection:
+            return jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
+
+    def queue(connection, *causes):
+        made = [jobs.NewJob("model", one.version_id, one.scope_id, False, 4) for one in causes]
+        jobs.enqueue(connection, access.brain.id, made)
+
+    write_sources(runtime, access, [SourceInput(text="Three.", scope="theirs")])
+    earlier, later, theirs = claim(runtime, 60)
+    with runtime.database.transaction(access.brain.id) as connection:
+        jobs.finish(connection, [later, theirs])
+        queue(connection, later, theirs)
+    (unrelated,) = leased()
+    assert unrelated.version_id == theirs.version_id
+    with runtime.database.transaction(access.brain.id) as connection:
+        jobs.finish(connection, [unrelated])
+        jobs.finish(connection, [earlier])
+        queue(connection, earlier)
+    with runtime.database.transaction(EVERY_BRAIN) as connection:
+        (first,) = jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
+        # Another worker cannot see this lease yet, but only that the row is locked.
+        assert (first.version_id, leased()) == (earlier.version_id, [])
+    with runtime.database.connection(access.brain.id) as connection:
+        jobs.finish(connection, [first])
+    assert [job.version_id for job in leased()] == [later.version_id]
+
+
 def test_a_worker_that_lost_its_lease_publishes_nothing(runtime, access):
     stale = claim(runtime, 0)
     lane = Lane(runtime, IndexTask())
