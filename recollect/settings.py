@@ -47,7 +47,7 @@ class Settings(BaseSettings):
     """`session` if a pooler or proxy before Postgres keeps sessions, which is quicker. By default
     one is taken to be in `transaction` mode."""
     cache_bytes: PositiveInt = 1536 * MIB
-    """The most that an API process keeps of vectors and common terms. The default holds a million
+    """The most that an API process keeps of vectors, terms and titles. The default holds a million
     passages, and a Brain that does not fit is searched far more slowly."""
     neo4j_url: SecretStr | None = None
     """A Neo4j of your own. It implies `RECOLLECT_GRAPH=neo4j`."""

@@ -132,7 +132,8 @@ def _asking(runtime: Runtime, access: Access, outlook: Outlook) -> Iterator[_Ask
         eligible = Eligibility(visible, valid_at=outlook.valid_at, known_at=outlook.known_at)
         search, indexed = Search(connection, eligible), progress(connection, visible)
         postings = partial(runtime.terms.postings, runtime.database, search, brain.uid, indexed)
-        explorer = Explorer(search, runtime.graph, Hasher(brain.secret), postings)
+        likely_titles = partial(runtime.titles.among, connection, brain.id, brain.uid, indexed)
+        explorer = Explorer(search, runtime.graph, Hasher(brain.secret), postings, likely_titles)
         yield _Asking(explorer, indexed, warnings)
 
 

@@ -4,7 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from recollect.store.database import array, column
+import numpy as np
+from numpy.typing import NDArray
+
+from recollect.store.database import Connection, array, column
 from recollect.store.eligibility import CLAIMS_OF_PASSAGE, in_scope, item_claims
 from recollect.store.search import Search
 from recollect.text.sketches import packed_entity
@@ -99,6 +102,20 @@ def titles_among(search: Search, entities: Iterable[int]) -> dict[int, str]:
     """
     params = search.eligible.params | {"entities": array(entities)}
     return dict(search.connection.execute(query, params).fetchall())
+
+
+def title_keys(
+    connection: Connection, brain: int, passages: Collection[int] | None = None
+) -> NDArray[np.int64]:
+    """Return the ascending keys of a Brain's titles and addresses, or those of some passages."""
+    query = f"""
+        SELECT coalesce(string_agg(int8send(entity), ''), '') FROM mentions
+        WHERE brain_id = %(brain)s AND about
+            AND {"true" if passages is None else "passage_id = ANY(%(ids)s::bigint[])"}
+    """
+    params = {"brain": brain, "ids": array(passages or ())}
+    ((packed,),) = connection.execute(query, params, binary=True)
+    return np.unique(np.frombuffer(packed, ">i8").astype(np.int64))
 
 
 def with_the_rest(search: Search, versions: Sequence[int], each: int) -> list[int]:

@@ -5,11 +5,12 @@ Stored passages depend on these layouts: changing one needs a re-index.
 
 import struct
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recollect.text.hashing import Hasher
 from recollect.text.names import Name
@@ -101,8 +102,12 @@ def links_of(packed: bytes) -> list[LinkSpan]:
     return [LinkSpan(*record) for record in _LINK.iter_unpack(packed)]
 
 
+def entity_array(spans: bytes) -> NDArray[np.int64]:
+    return np.frombuffer(spans, _SPAN)["entity"]
+
+
 def entities(spans: bytes) -> list[int]:
-    found: list[int] = np.frombuffer(spans, _SPAN)["entity"].tolist()
+    found: list[int] = entity_array(spans).tolist()
     return found
 
 
@@ -115,6 +120,11 @@ def own_entities(spans: bytes) -> list[int]:
     """Return the names of a passage's own source, with its whole title first."""
     records = takewhile(lambda record: record[3] == TITLE, _SPAN_FIELDS.iter_unpack(spans))
     return [record[0] for record in records]
+
+
+def all_spans(spans: bytes) -> Iterator[tuple[int, int, int, int]]:
+    """Yield the fields of each `NameSpan`."""
+    return _SPAN_FIELDS.iter_unpack(spans)
 
 
 def spans_of(spans: bytes, wanted: Container[int]) -> list[NameSpan]:

@@ -49,6 +49,15 @@ def test_a_word_that_stands_only_in_a_title_means_that_title(brain):
     assert found(brain, "Heron") == ["Heron", "Heron team"]
 
 
+def test_a_new_title_ties_the_sources_that_named_it_before(brain):
+    notes(brain, "Ines Duarte wrote the billing service.", "Omar Haddad runs the billing service.")
+    assert routes(brain, "Ines Duarte", "Omar Haddad") == []
+    (made,) = put(brain, {"title": "Billing service", "text": "It sends the invoices."})
+    assert routes(brain, "Ines Duarte", "Omar Haddad") == [["Billing service", "Omar Haddad"]]
+    erase(brain, source_id=made["id"])
+    assert routes(brain, "Ines Duarte", "Omar Haddad") == []
+
+
 def test_a_title_of_common_words_is_named_only_in_capitals(brain):
     put(brain, {"title": "The Who", "text": "A band from Acton."})
     notes(brain, "Ines Duarte toured with The Who.", "Omar Haddad knows the who and the why.")

@@ -3,6 +3,7 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import psycopg
 import pytest
 
@@ -197,3 +198,33 @@ def test_common_terms_that_were_read_ahead_are_what_postgres_holds(runtime, acce
         stored = postings.of_terms(connection, visible, wanted)
     assert [kept[term].live for term in wanted] == [COMMON + 1, 2, 0]
     assert all([*kept[term].packed] == [*stored[term].packed] for term in wanted)
+
+
+def test_the_kept_titles_rule_out_only_what_is_no_title(runtime, access):
+    brain, hasher = access.brain, Hasher(access.brain.secret)
+    keys = np.array([hasher.entity(key) for key in ("kiln", "loom", "forge", "absent")])
+
+    def write(title, others=0):
+        filling = [SourceInput(text=f"crate {n} of the {title}") for n in range(others)]
+        sources = [SourceInput(title=title, text="It is in the yard."), *filling]
+        for at in range(0, len(sources), 500):
+            write_sources(runtime, access, sources[at : at + 500])
+        while Lane(runtime, IndexTask()).step():
+            pass
+
+    def kept(times=1):
+        with runtime.database.connection(brain.id) as connection:
+            head = progress(connection, Visible(brain.id))
+            left = runtime.titles.among(connection, brain.id, brain.uid, head, keys.repeat(times))
+        return np.isin(keys, left).tolist()
+
+    write("Kiln", others=20)
+    assert [kept(), kept()] == [[True] * 4, [True, False, False, False]]
+    write("Loom")
+    assert kept() == [True, True, False, False]
+    # After this many changes they are dropped, and read again once that pays.
+    write("Forge", others=2000)
+    assert [kept(), kept(times=200)] == [[True] * 4, [True, True, True, False]]
+    assert runtime.titles.entries(brain.uid)
+    runtime.forget(brain.uid)
+    assert not runtime.titles.entries(brain.uid)

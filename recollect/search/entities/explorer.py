@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from recollect.models.entities import MOST_COUNTED
 from recollect.models.graph import HUB, EntityPassages, Graph
-from recollect.search.entities.naming import Naming, Passage
+from recollect.search.entities.naming import Naming, Passage, possible_in
+from recollect.search.title_cache import Keys
 from recollect.store import entities
 from recollect.store.postings import Postings, holding_all
 from recollect.store.search import Search
@@ -48,9 +49,10 @@ class Explorer:
         graph: Graph,
         hasher: Hasher,
         postings: Callable[[Collection[int]], Mapping[int, Postings]],
+        likely_titles: Callable[[Keys], Keys],
     ) -> None:
         self.search, self.hasher = search, hasher
-        self._graph, self._postings = graph, postings
+        self._graph, self._postings, self._likely_titles = graph, postings, likely_titles
         self._view = search.eligible.view
         self.titles: dict[int, str] = {}
         """By key, those that the loaded passages may name."""
@@ -66,9 +68,10 @@ class Explorer:
         rows = entities.naming(self.search, ids, limit, holding) if ids else []
         return [*map(Passage, rows)]
 
-    def learn_titles(self, passages: Iterable[Passage]) -> None:
+    def learn_titles(self, passages: Sequence[Passage]) -> None:
         """Find out which of these passages' spans are titles, so that their names can be told."""
-        if new := set[int]().union(*(one.possible for one in passages)) - self._checked:
+        likely = self._likely_titles(possible_in(passages)).tolist() if passages else ()
+        if new := {*likely} - self._checked:
             self.titles |= entities.titles_among(self.search, new)
             self._checked |= new
 

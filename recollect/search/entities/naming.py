@@ -1,11 +1,16 @@
 """Which entities a passage names, and where. A name inside stale words does not count."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from recollect.models.recall import ItemClaim
 from recollect.search.staleness import stale_spans
@@ -17,6 +22,7 @@ from recollect.text.words import fold, words
 Titles = Mapping[int, str]
 """A title that answers to each key. That of an address is empty."""
 
+_START = attrgetter("start")
 _REDACTED = "[REDACTED:"
 # The index also takes "Ana and Omar" for a name, which says less than its parts do.
 _JOINED = re.compile(r" (?:and|for|in|on|at|to|a|the) (?<! of the )")
@@ -62,9 +68,9 @@ class Passage:
         return next(iter(sketches.own_entities(self.row.spans)), None)
 
     @cached_property
-    def possible(self) -> set[int]:
-        """All that could be an entity in it, if some source had that title or address."""
-        return {*sketches.entities(self.row.spans), *(one.address for one in self._links)}
+    def addresses(self) -> list[int]:
+        """Its source's own, and all that its links may mean."""
+        return [one.address for one in self._links]
 
     def namings(self, titles: Titles) -> list[Naming]:
         """Return its own names, the longest titles in its text, and the other longest names."""
@@ -82,7 +88,7 @@ class Passage:
             return [Naming(entity, self.row.title, 0, 0, TITLE), *self._written(keys)]
         # A namesake's text means itself.
         wanted = {*keys}.difference(self.own)
-        if wanted.isdisjoint(self.possible):
+        if not any(sketches.packed_entity(key) in self._packed for key in wanted):
             return []
         written, text = self._names(titles, [*wanted, *self.row.mentions]), self.row.text
         longest = names.longest([o for o in written if o.entity in titles or o.entity in wanted])
@@ -96,8 +102,12 @@ class Passage:
         return found + [one for one in self._linked(titles) if one.entity in wanted]
 
     def _names(self, titles: Titles, others: Collection[int]) -> list[Naming]:
-        written = self._written({*filter(titles.__contains__, self.possible), *others})
+        written = self._written({*others}, titles)
         return [o for o in written if o.entity not in titles or _can_mean(o.name, titles[o.entity])]
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return self.row.spans + self.row.links
 
     @cached_property
     def _links(self) -> list[sketches.LinkSpan]:
@@ -109,12 +119,12 @@ class Passage:
         spans = stale_spans(claims, cut=True) if claims else []
         return [(one.start - self.row.start, one.end - self.row.start) for one in spans]
 
-    def _written(self, wanted: Container[int]) -> list[Naming]:
+    def _written(self, wanted: Container[int], titles: Container[int] = ()) -> list[Naming]:
         text = self.row.text
         found = [
             Naming(entity, text[start:end], start, end, part)
-            for entity, start, end, part in sketches.spans_of(self.row.spans, wanted)
-            if part != TITLE
+            for entity, start, end, part in sketches.all_spans(self.row.spans)
+            if (entity in titles or entity in wanted) and part != TITLE
         ]
         if self._stale:
             found = [one for one in found if self._stands(one.start, one.end)]
@@ -135,8 +145,18 @@ class Passage:
         return not any(a < end and start < b for a, b in self._stale)
 
 
+def possible_in(passages: Sequence[Passage]) -> NDArray[np.int64]:
+    """Return what could be an entity in them, if some source had that title or address."""
+    linked = np.array([key for one in passages for key in one.addresses], np.int64)
+    written = sketches.entity_array(b"".join(one.row.spans for one in passages))
+    # Keys that ascend are looked up several times as fast.
+    return np.sort(np.append(written, linked))
+
+
 def _is_inside(name: Naming, others: Sequence[Naming]) -> bool:
-    return any(one.start <= name.start and name.end <= one.end for one in others)
+    """Say whether a name lies inside one of some others, as `names.longest` gives them."""
+    after = bisect_right(others, name.start, key=_START)
+    return after > 0 and name.end <= others[after - 1].end
 
 
 def _goes_on(name: Naming, others: Sequence[Naming]) -> bool:

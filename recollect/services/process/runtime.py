@@ -15,6 +15,7 @@ from recollect.extraction import model
 from recollect.extraction.extractor import name_in
 from recollect.models.graph import Graph
 from recollect.search.term_cache import TermCache
+from recollect.search.title_cache import TitleCache
 from recollect.search.vector_cache import VectorCache
 from recollect.services.process.chat import ChatModel
 from recollect.services.process.embedders import Embedders
@@ -44,11 +45,13 @@ class Runtime:
     owner_key: str = field(repr=False)
     vectors: VectorCache
     terms: TermCache
+    titles: TitleCache
 
     def forget(self, brain: UUID) -> None:
         """Take out of every cache what text erased from a Brain may have left there."""
         self.language.forget()
         self.terms.forget(brain)
+        self.titles.forget(brain)
         self.vectors.erase(brain, partial(self._erased_passages, brain))
 
     def _erased_passages(self, brain: UUID) -> list[int] | None:
@@ -74,8 +77,8 @@ class Runtime:
         language, chat = Language(tagger, default), ChatModel(settings, database)
         extractors = Extractors(language, has_model=chat.provider is not None)
         models = default, embedders, reranker, language, extractors, chat
-        third = settings.cache_bytes // 3
-        caches = VectorCache(2 * third), TermCache(third)
+        third, of_titles = settings.cache_bytes // 3, settings.cache_bytes // 64
+        caches = VectorCache(2 * third), TermCache(third - of_titles), TitleCache(of_titles)
         return cls(settings, database, graph, *models, journal, owner_key, *caches)
 
     def extractor_problem(self, brain: Brain) -> str | None:
