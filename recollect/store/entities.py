@@ -35,10 +35,10 @@ class NamingRow(NamedTuple):
     spans: bytes
     links: bytes
     mentions: list[int]
-    metadata: dict[str, Any]
-    """Only the fields that give aliases."""
-    claims: list[dict[str, Any]]
-    """Empty while the whole passage is current."""
+    metadata: dict[str, Any] | None
+    """Only the fields that give aliases, if it has any."""
+    claims: list[dict[str, Any]] | None
+    """None while the whole passage is current."""
 
 
 def naming(
@@ -49,8 +49,10 @@ def naming(
         p.id, v.source_id, p.digest, {_TITLE}, p.text, p.start_at, p.spans, p.links,
         ARRAY(SELECT entity FROM mentions
             WHERE brain_id = p.brain_id AND passage_id = p.id AND NOT about),
-        jsonb_build_object('aliases', v.metadata -> 'aliases', 'alias', v.metadata -> 'alias'),
-        CASE WHEN c.status = 'current' THEN '[]' ELSE {item_claims(CLAIMS_OF_PASSAGE)} END
+        CASE WHEN v.metadata ?| ARRAY['aliases', 'alias'] THEN jsonb_build_object(
+            'aliases', v.metadata -> 'aliases', 'alias', v.metadata -> 'alias'
+        ) END,
+        CASE WHEN c.status <> 'current' THEN {item_claims(CLAIMS_OF_PASSAGE)} END
     """
     also = _HOLDS.format("%(keys)s::bytea[]") if holding else "true"
     query = f"""

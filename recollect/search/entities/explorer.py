@@ -186,7 +186,8 @@ class Explorer:
         row, hasher = lead.row, self.hasher
         written = (one.name for one in lead.places_of(lead.subject, lead.own, {}))
         spelt = {lead.subject: row.title}
-        for name in (names.bare_title(row.title), *addresses.aliases_of(row.metadata), *written):
+        given = addresses.aliases_of(row.metadata or {})
+        for name in (names.bare_title(row.title), *given, *written):
             for key in names.title_keys(name)[:1]:
                 spelt.setdefault(hasher.entity(key), name)
         aliases = [name for key, name in spelt.items() if key in lead.own[1:]]

@@ -115,7 +115,7 @@ class Passage:
 
     @cached_property
     def _stale(self) -> list[tuple[int, int]]:
-        claims = [ItemClaim(**one) for one in self.row.claims]
+        claims = [ItemClaim(**one) for one in self.row.claims or ()]
         spans = stale_spans(claims, cut=True) if claims else []
         return [(one.start - self.row.start, one.end - self.row.start) for one in spans]
 
@@ -167,8 +167,10 @@ def _can_mean(written: str, title: str) -> bool:
     """Plain words must be a whole title, so "silent film" does not name "A Silent Film"."""
     if written.istitle():
         return True
-    telling = [word.text for word in words(written) if not word.stop]
-    if not all(map(str.islower, telling)):
-        return True
+    telling = 0
+    for word in words(written):
+        if not (word.stop or word.text.islower()):
+            return True
+        telling += not word.stop
     whole = fold(names.bare_title(title))
-    return len(telling) > 1 and (fold(written) == whole or fold(written) not in whole)
+    return telling > 1 and (fold(written) == whole or fold(written) not in whole)

@@ -8,7 +8,7 @@ paths in the graph store could not follow time or status, which only Postgres kn
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import chain, count
 from typing import NamedTuple
@@ -76,7 +76,10 @@ class _Search:
         self._close_in(end, self._naming(start))
         self._close_in(start, self._naming(end))
         yield 2
-        near, far = self._beyond(self._naming(start)), self._beyond(self._naming(end))
+        sides = self._naming(start), self._naming(end)
+        # The graph store is asked about both ends at once.
+        explorer.around(self._names_in(chain(*sides)))
+        near, far = map(self._beyond, sides)
         self._add([id_ for id_ in near if id_ in far], _FURTHER)
         yield 3
         for other, ids in ((end, near), (start, far)):
@@ -93,7 +96,7 @@ class _Search:
             {one: places for one in pool if (places := explorer.places(one, thing))}
             for thing in (self._start, self._end)
         )
-        holders, sizes = self._joints(pool) if steps > 1 and entries and exits else ({}, {})
+        holders, sizes = self._joints(pool, self._usable(entries, exits, steps))
         return _Walk(exits, holders, sizes).best(entries, limit, steps)
 
     def _add(self, ids: Sequence[int], most: int, holding: Thing | None = None) -> list[Passage]:
@@ -115,19 +118,33 @@ class _Search:
 
     def _beyond(self, near: Sequence[Passage]) -> dict[int, None]:
         """Return the passages that share a name with some others, rarest names first."""
-        explorer = self._explorer
-        named = {one.entity: None for passage in near for one in explorer.namings(passage)}
-        tied = [[*one.about, *one.mentions] for one in explorer.around(named).values()]
+        around = self._explorer.around(self._names_in(near))
+        tied = [[*one.about, *one.mentions] for one in around.values()]
         return dict.fromkeys(chain(*sorted(tied, key=len)))
 
+    def _names_in(self, passages: Iterable[Passage]) -> dict[int, None]:
+        namings = self._explorer.namings
+        return {one.entity: None for passage in passages for one in namings(passage)}
+
+    def _usable(
+        self, entries: Collection[Passage], exits: Collection[Passage], steps: int
+    ) -> Collection[int]:
+        """Return the names by which a path of so many steps could pass from passage to passage."""
+        if steps < 2 or not entries or not exits:
+            return ()
+        if steps == 2:
+            return self._names_in(entries).keys() & self._names_in(exits)
+        return self._names_in([*entries, *exits] if steps == 3 else self._pool.values())
+
     def _joints(
-        self, pool: Sequence[Passage]
+        self, pool: Sequence[Passage], usable: Collection[int]
     ) -> tuple[dict[int, list[tuple[Passage, Naming]]], dict[int, int]]:
         """Return the places and the sizes of the names that tie passages together."""
         holders = defaultdict(list)
-        for passage in pool:
+        for passage in pool if usable else ():
             for one in self._explorer.namings(passage):
-                holders[one.entity].append((passage, one))
+                if one.entity in usable:
+                    holders[one.entity].append((passage, one))
         ends = self._start.keys | self._end.keys
         shared = [key for key, at in holders.items() if at[0][0] is not at[-1][0]]
         written = {key: min(holders[key], key=lambda at: at[1].is_own)[1].name for key in shared}
