@@ -16,19 +16,17 @@ _LAST_BRAIN = 2**31 - 1
 _IS_DUE = "kind = %(kind)s AND bulk = %(bulk)s AND run_at <= now()"
 _ABANDONED = "a worker stopped while it was running this job"
 # A model's answer is kept, so a passage that it read too early would never replace the ones before.
-# It therefore waits for the earlier versions of its scope, unless their jobs have failed for good.
+# It therefore waits for all that comes before it in its scope, unless that has failed for good.
+# Its own version's index and claims jobs count too, since they may yet queue an earlier passage.
 # The first condition leaves the other lanes to other Brains.
 _IS_MODELS_TURN = """NOT EXISTS (
     SELECT FROM jobs WHERE brain_id = %(brain)s AND kind = 'model' AND lease IS NOT NULL
         AND run_at > now()
-) AND NOT EXISTS (
-    SELECT FROM (
-        SELECT FROM jobs WHERE brain_id = %(brain)s AND version_id < j.version_id
-            AND scope_id = j.scope_id AND kind IN ('index', 'claims', 'model')
-            AND run_at IS NOT NULL
-        ORDER BY version_id LIMIT 1
-    ) earlier
-)"""
+) AND id = ANY(ARRAY(
+    SELECT DISTINCT ON (scope_id) id FROM jobs
+    WHERE brain_id = %(brain)s AND kind IN ('index', 'claims', 'model') AND run_at IS NOT NULL
+    ORDER BY scope_id, version_id, kind = 'model', part, id
+))"""
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class NewJob:
     bulk: bool
     cost: int
     part: int = 0
+    """For an index job it counts a version's parts. For a model job it is the passage's start."""
     passage_ids: list[int] = field(default_factory=list)
     space_id: int | None = None
     error: str | None = None
@@ -137,7 +136,7 @@ def _lease(connection: Connection, params: Mapping[str, Any]) -> list[Job]:
     is_ready, most = (_IS_MODELS_TURN, 1) if params["kind"] == "model" else ("true", _BATCH)
     query = f"""
         WITH due AS MATERIALIZED (
-            SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs j
+            SELECT id, cost, space_id, lease IS NOT NULL AS abandoned FROM jobs
             WHERE {_IS_DUE} AND brain_id = %(brain)s AND {is_ready}
             ORDER BY id LIMIT {most} FOR UPDATE SKIP LOCKED
         ), head AS (

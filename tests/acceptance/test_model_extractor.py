@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from recollect.store.jobs import PASSAGES_PER_JOB
 from tests.provider import earlier_in, fake_provider, passage_in, settings_for
 from tests.support import (
     as_member,
@@ -240,6 +241,15 @@ def test_a_note_waits_for_an_earlier_one_until_that_has_failed_for_good(brain, p
     assert provider.passages_read() == [OLD, OLD, NEW]
     assert state["failed"] == failures - 1
     assert marks(brain) == ([(OLD, [])] if state["failed"] else [(NEW, []), (OLD, [NEW])])
+
+
+def test_a_long_note_is_read_from_its_start_even_if_a_call_is_refused(brain, provider):
+    provider.interfere = lambda body: (400, {}) if len(provider.chats) == 1 else None
+    text = " ".join(f"Steht Kiste {n} seit dem Sommer im Keller?" for n in range(400))
+    notes(brain, text)
+    refused, *starts = (text.index(one) for one in provider.passages_read())
+    assert len(starts) > PASSAGES_PER_JOB
+    assert (refused, starts) == (starts[0], sorted(set(starts)))
 
 
 def test_an_unchanged_passage_is_never_paid_for_twice(hosted, brain, provider):

@@ -107,11 +107,12 @@ def test_a_leased_job_is_not_handed_out_twice(runtime, access):
     assert claim(runtime, 60) == []
 
 
-def test_no_model_job_overtakes_an_earlier_job_of_its_scope(runtime, access):
-    def leased():
-        with runtime.database.connection(EVERY_BRAIN) as connection:
-            return jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
+def model_jobs(runtime):
+    with runtime.database.connection(EVERY_BRAIN) as connection:
+        return jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
 
+
+def test_no_model_job_overtakes_an_earlier_job_of_its_scope(runtime, access):
     def queue(connection, *causes):
         made = [jobs.NewJob("model", one.version_id, one.scope_id, False, 4) for one in causes]
         jobs.enqueue(connection, access.brain.id, made)
@@ -121,7 +122,7 @@ def test_no_model_job_overtakes_an_earlier_job_of_its_scope(runtime, access):
     with runtime.database.transaction(access.brain.id) as connection:
         jobs.finish(connection, [later, theirs])
         queue(connection, later, theirs)
-    (unrelated,) = leased()
+    (unrelated,) = model_jobs(runtime)
     assert unrelated.version_id == theirs.version_id
     with runtime.database.transaction(access.brain.id) as connection:
         jobs.finish(connection, [unrelated])
@@ -130,10 +131,36 @@ def test_no_model_job_overtakes_an_earlier_job_of_its_scope(runtime, access):
     with runtime.database.transaction(EVERY_BRAIN) as connection:
         (first,) = jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
         # Another worker cannot see this lease yet, but only that the row is locked.
-        assert (first.version_id, leased()) == (earlier.version_id, [])
+        assert (first.version_id, model_jobs(runtime)) == (earlier.version_id, [])
     with runtime.database.connection(access.brain.id) as connection:
         jobs.finish(connection, [first])
-    assert [job.version_id for job in leased()] == [later.version_id]
+    assert [job.version_id for job in model_jobs(runtime)] == [later.version_id]
+
+
+def test_the_passages_of_one_version_go_to_the_model_in_the_order_of_its_text(runtime, access):
+    def queue(start):
+        made = jobs.NewJob("model", indexing.version_id, indexing.scope_id, False, 4, start)
+        jobs.enqueue(connection, access.brain.id, [made])
+
+    indexing, _ = claim(runtime, 60)
+    with runtime.database.transaction(access.brain.id) as connection:
+        queue(900)
+    assert model_jobs(runtime) == []
+    with runtime.database.transaction(access.brain.id) as connection:
+        jobs.finish(connection, [indexing])
+        queue(0)
+    with runtime.database.transaction(EVERY_BRAIN) as connection:
+        (first,) = jobs.claim(connection, "model", 1, 60, jobs.Rotation(bulk=False))
+        assert (first.part, model_jobs(runtime)) == (0, [])
+    with runtime.database.connection(access.brain.id) as connection:
+        jobs.fail(connection, first, "refused", retry_in_s=60)
+    assert model_jobs(runtime) == []
+    with runtime.database.connection(access.brain.id) as connection:
+        jobs.retry(connection, Visible(access.brain.id, None))
+    (again,) = model_jobs(runtime)
+    with runtime.database.connection(access.brain.id) as connection:
+        jobs.fail(connection, again, "refused", retry_in_s=None)
+    assert [again.part, *(job.part for job in model_jobs(runtime))] == [0, 900]
 
 
 def test_a_worker_that_lost_its_lease_publishes_nothing(runtime, access):

@@ -104,7 +104,7 @@ class ModelTask(ClaimsTask):
 
 def _for_model(job: Job, passage: PassageToRead) -> NewJob:
     place = passage.version_id, passage.scope_id, job.bulk
-    return NewJob("model", *place, cost=len(passage.text), passage_ids=[passage.id])
+    return NewJob("model", *place, len(passage.text), passage.start, [passage.id])
 
 
 def _by_extractor(
@@ -153,7 +153,7 @@ def _decide(
     for scope, ids in triggers.items():
         reconsider(connection, brain, scope, ids, comparison, reworded=ids & reworded)
     for job in batch:
-        if job.part == WEIGH_AGAIN:
+        if job.part == WEIGH_AGAIN and not job.passage_ids:
             ids = claims.in_version(connection, brain, job.version_id)
             reconsider(connection, brain, job.scope_id, ids, comparison, now(connection))
 
