@@ -187,11 +187,14 @@ def _quoted(explorer: Explorer, paths: Sequence[Sequence[Leg]], end: Thing) -> l
         quoted = quotation(items[leg.passage.row.id], [leg.entering, leg.leaving])
         return Step(**quoted, entity=name, entity_id=_id(key))
 
-    return [
-        EntityPath(steps=[*map(step, path, [*path[1:], None])])
-        for path in paths
-        if all(leg.passage.row.id in items for leg in path)
-    ]
+    distinct: dict[object, EntityPath] = {}
+    for path in paths:
+        if all(leg.passage.row.id in items for leg in path):
+            steps = [*map(step, path, [*path[1:], None])]
+            # Only now is it known that a title and a link, say, have meant the same thing.
+            through = tuple(one.entity_id for one in steps[:-1])
+            distinct.setdefault(through or steps[0].source_id, EntityPath(steps=steps))
+    return [*distinct.values()]
 
 
 def _joint(leg: Leg, following: Leg, meant: Mapping[int, Sequence[Thing]]) -> tuple[int, str]:

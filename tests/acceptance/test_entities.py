@@ -150,6 +150,23 @@ def test_plain_titles_links_and_far_sections_connect_too(any_brain):
     ]
 
 
+def test_a_source_with_several_names_and_addresses_gives_one_path(any_brain):
+    filler = "\n\n".join(f"Step {n} is to wait until the queue has drained." for n in range(80))
+    text = f"Ines Duarte wrote it.\n\n{filler}\n\nOmar Haddad keeps it."
+    put(any_brain, {"title": "Night Runbook", "key": "docs/ops/runbook.md", "text": text})
+    assert routes(any_brain, "Ines Duarte", "Omar Haddad") == [["Night Runbook", "Omar Haddad"]]
+
+    cited = "follows the Night Runbook, which is [here](docs/ops/runbook.md)."
+    put(any_brain, *({"key": who, "text": f"{who} {cited}"} for who in ("Ada Okafor", "Bo Lund")))
+    assert routes(any_brain, "Ada Okafor", "Bo Lund") == [["Night Runbook", "Bo Lund"]]
+
+    put(any_brain, "Ines Duarte is in Team Heron.", "Omar Haddad is in Team Heron.")
+    assert sorted(routes(any_brain, "Ines Duarte", "Omar Haddad", limit=2)) == [
+        ["Night Runbook", "Omar Haddad"],
+        ["Team Heron", "Omar Haddad"],
+    ]
+
+
 def test_a_part_of_a_name_or_a_shared_title_is_no_tie(brain):
     put(
         brain,

@@ -30,6 +30,8 @@ class Leg(NamedTuple):
     passage: Passage
     entering: Naming
     leaving: Naming
+    joint: int | None = None
+    """What ties it to the next leg. A source counts as one, whichever of its names is used."""
 
 
 class Found(NamedTuple):
@@ -181,7 +183,7 @@ class _Walk:
                 break
             _, cost, _, legs, at = heappop(due)
             if at is None:
-                through = tuple(leg.leaving.entity for leg in legs[:-1])
+                through = tuple(leg.joint for leg in legs[:-1])
                 found.setdefault(through or legs[0].passage.row.source_id, legs)
                 continue
             for leg, onward in self._legs_from(*at, legs):
@@ -204,13 +206,17 @@ class _Walk:
             return
         passed = {passage, *(leg.passage for leg in before)}
         used = {entering.entity, *(leg.entering.entity for leg in before)}
+        used |= {leg.joint for leg in before if leg.joint is not None}
         for leaving in self._joints[passage]:
             if leaving.entity not in used and not entering.overlaps(leaving):
                 for other, place in self._holders[leaving.entity]:
                     # Two sources with one title, such as README, need not be about one thing.
                     apart = other.row.source_id != passage.row.source_id
-                    if other not in passed and not (apart and leaving.is_own and place.is_own):
-                        yield Leg(passage, entering, leaving), (other, place)
+                    if other in passed or (apart and leaving.is_own and place.is_own):
+                        continue
+                    about = other if place.is_own else passage if leaving.is_own else None
+                    if (joint := about.own[0] if about else leaving.entity) not in used:
+                        yield Leg(passage, entering, leaving, joint), (other, place)
 
     def _steps_left(self, most: int) -> dict[Passage, int]:
         left = dict.fromkeys(self._exits, 1)
