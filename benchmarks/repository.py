@@ -22,10 +22,11 @@ _CUTS = (1, 3, 10)
 
 
 def holds(item: Json, place: str) -> bool:
-    """Say whether an item's text includes the line at `FILE:LINE`."""
+    """Say whether an item's text includes the line at `FILE:LINE`. A web page has no lines."""
     file, _, line = place.rpartition(":")
-    lines = range(item["line"], item["line"] + item["text"].count("\n") + 1)
-    return Path(item["file"]).match(file) and int(line) in lines
+    if item["line"] is None or not Path(item["file"]).match(file):
+        return False
+    return 0 <= int(line) - int(item["line"]) <= str(item["text"]).count("\n")
 
 
 def is_complete(items: Sequence[Json], evidence: Sequence[Sequence[str]]) -> bool:

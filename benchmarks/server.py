@@ -19,6 +19,9 @@ from recollect_api.local.postgres import LocalPostgres
 from recollect_api.local.processes import wait_for
 from recollect_api.proof.client import Brain
 
+# On a fast machine, one client that never pauses gets past the default limit.
+_UNTHROTTLED = {"RECOLLECT_MAX_REQUESTS_PER_SECOND": "100000"}
+
 
 def clean_environment() -> dict[str, str]:
     """The caller's own settings must not point a run at their data."""
@@ -30,7 +33,8 @@ class Server:
 
     def __init__(self, home: Path, settings: Mapping[str, str] | None = None) -> None:
         self.home = Home(home.resolve())
-        self.environment = {**clean_environment(), "RECOLLECT_HOME": str(home), **(settings or {})}
+        own = {"RECOLLECT_HOME": str(home), **_UNTHROTTLED, **(settings or {})}
+        self.environment = clean_environment() | own
         self.http = httpx.Client(timeout=3600, trust_env=False)
 
     def command(self, *arguments: str, **options: Any) -> "subprocess.CompletedProcess[str]":
